@@ -1,0 +1,1 @@
+"""From failures to new instructions: when to draft, drafting, guards, diff and promotion."""

@@ -1,0 +1,1 @@
+"""From records in files to runs, and from runs to the messages that they delivered."""

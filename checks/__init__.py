@@ -1,0 +1,1 @@
+"""Rules, numbers and the verdict table. Pure: no model, clock, network or store."""

@@ -1,0 +1,27 @@
+"""The two ways that gradeloop says no, and the hint that most of its messages share."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(Exception):
+    """Input or usage is wrong. The message names the place and the mend. Exit status 2."""
+
+
+class RefusalError(Exception):
+    """The request is sound and cannot be granted. The message says what is missing. Exit status 1."""
+
+
+def nearest(name: str, known: Iterable[str], *, cutoff: float = 0.6) -> str | None:
+    """The known name most like `name`, ignoring case. With `cutoff=0`, any name is near enough."""
+    by_folded = {candidate.casefold(): candidate for candidate in known}
+    matches = get_close_matches(name.casefold(), by_folded, n=1, cutoff=cutoff)
+    return by_folded[matches[0]] if matches else None
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence to append to an error: the nearest name, or else the choices."""
+    names = sorted(known)
+    if match := nearest(name, names):
+        return f' Did you mean "{match}"?'
+    return f" Choose from: {', '.join(names)}." if names else ""

@@ -1,0 +1,170 @@
+"""What grading makes of a run: its messages, their findings, the judge's readings and the verdict."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Verdict(StrEnum):
+    FAILED_RULES = "failed_rules"
+    REJECTED_NUMBERS = "rejected_numbers"
+    HARNESS_BROKEN = "harness_broken"
+    SILENT = "silent"
+    FAIL = "fail"
+    NOT_JUDGED = "not_judged"
+    PASS = "pass"
+
+
+class Check(StrEnum):
+    """The built-in checks."""
+
+    RUN_FAILED = "run_failed"
+    SEND_FAILED = "send_failed"
+    UNWANTED_SEND = "unwanted_send"
+    EMPTY = "empty"
+    BLANK = "blank"
+    LEAKED_VALUE = "leaked_value"
+    ESCAPES = "escapes"
+    NUMBERS = "numbers"
+
+
+class Blindness(StrEnum):
+    """Why the harness could not see what was sent."""
+
+    UNKNOWN_ASSISTANT = "unknown_assistant"
+    NO_MESSAGE = "no_message"
+    UNREADABLE_BODY = "unreadable_body"
+    UNCONFIRMED_SEND = "unconfirmed_send"
+    RULE_CRASHED = "rule_crashed"
+
+
+class Unjudged(StrEnum):
+    """Why a message has no valid reading."""
+
+    NO_JUDGE = "no_judge"
+    NO_CRITERIA = "no_criteria"
+    NOT_LIVE = "not_live"
+    PIN_CHANGED = "pin_changed"
+    WRONG_MODEL = "wrong_model"
+    KEY_REFUSED = "key_refused"
+    QUOTA_SPENT = "quota_spent"
+    UNREACHABLE = "unreachable"
+    TIMED_OUT = "timed_out"
+    RATE_LIMITED = "rate_limited"
+    SERVER_ERROR = "server_error"
+    REQUEST_REJECTED = "request_rejected"
+    REFUSAL = "refusal"
+    REPLY_CUT_OFF = "reply_cut_off"
+    BAD_JSON = "bad_json"
+    WRONG_CRITERIA = "wrong_criteria"
+    NO_EVIDENCE = "no_evidence"
+    TOO_LONG = "too_long"
+
+    @property
+    def may_pass(self) -> bool:
+        """Whether a later night could do better with the same message."""
+        return self is not Unjudged.TOO_LONG
+
+
+class Part(StrEnum):
+    BODY = "body"
+    SUBJECT = "subject"
+
+
+class NumberStatus(StrEnum):
+    COUNTED = "counted"
+    NOT_COUNTED = "not_counted"
+    SET_ASIDE = "set_aside"
+    UNCHECKED = "unchecked"
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """A text that reached a person."""
+
+    tool: str
+    to: tuple[str, ...]
+    text: str
+    subject: str | None = None
+    # In a conversation, the user's turn that this answers.
+    answers: str | None = None
+
+    def part(self, part: Part) -> str:
+        return self.text if part is Part.BODY else self.subject or ""
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """A fault that plain code found. `quote` is the part's text from `start` to `end`."""
+
+    check: str
+    detail: str
+    # None for a fault of the run, which has no place in a text.
+    message: int | None = None
+    quote: str = ""
+    start: int | None = None
+    end: int | None = None
+    part: Part = Part.BODY
+
+
+@dataclass(frozen=True, slots=True)
+class NumberNote:
+    """What the number check made of one number."""
+
+    message: int
+    quote: str
+    start: int
+    end: int
+    status: NumberStatus
+    # The fact that it matched, or why it was set aside or rejected.
+    detail: str
+    part: Part = Part.BODY
+
+
+@dataclass(frozen=True, slots=True)
+class BlindSpot:
+    """Something that was sent, or due, and that gradeloop could not check."""
+
+    kind: Blindness
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Capture:
+    """What a run delivered, and what stood in the way of knowing."""
+
+    messages: tuple[Message, ...] = ()
+    # Each failed send that nothing later made good, in words.
+    failed_sends: tuple[str, ...] = ()
+    # Sends whose text cannot be read, or whose outcome was not recorded.
+    blind_spots: tuple[BlindSpot, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """The judge's report on one criterion, after code has checked its quote."""
+
+    message: int
+    criterion: str
+    # None where the claim needed a quote and had none in the message.
+    met: bool | None
+    quote: str = ""
+    start: int | None = None
+    end: int | None = None
+    part: Part = Part.BODY
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """One grading of one run."""
+
+    verdict: Verdict
+    decided_by: str
+    # Set for `harness_broken` and `not_judged`, with `detail` saying it in words.
+    reason: Blindness | Unjudged | None = None
+    detail: str | None = None
+    messages: tuple[Message, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    numbers: tuple[NumberNote, ...] = ()
+    blind_spots: tuple[BlindSpot, ...] = ()
+    readings: tuple[Reading, ...] = ()
+    pin: str | None = None

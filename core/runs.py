@@ -1,0 +1,90 @@
+"""A run: what an assistant was asked, what it did, and what it said that it did."""
+
+import json
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from gradeloop.core.text import digest
+
+
+class Status(StrEnum):
+    OK = "ok"
+    ERROR = "error"
+
+
+class Role(StrEnum):
+    USER = "user"
+    ASSISTANT = "assistant"
+
+
+class Call(BaseModel):
+    """One call of a tool."""
+
+    model_config = ConfigDict(frozen=True, extra="allow")
+
+    tool: str
+    # Text only where the model wrote arguments that are not a JSON object.
+    arguments: dict[str, Any] | str = {}
+    result: Any = None
+    error: str | None = None
+    # False where a transcript asks for the call and ends before its result.
+    answered: bool = True
+
+
+class Turn(BaseModel):
+    """What one side said in a conversation."""
+
+    model_config = ConfigDict(frozen=True)
+
+    role: Role
+    text: str
+
+
+class Run(BaseModel):
+    """One run of an assistant. Fields that gradeloop does not know are kept, and not read."""
+
+    model_config = ConfigDict(frozen=True, extra="allow")
+
+    id: str
+    assistant: str
+    # In UTC. None where the record has no time; the store then uses the time of import.
+    started_at: datetime | None = None
+    status: Status = Status.OK
+    error: str | None = None
+    model: str | None = None
+    instructions: str | None = None
+    instructions_version: str | None = None
+    variables: dict[str, Any] = {}
+    input: Any = None
+    tools: tuple[str, ...] = ()
+    facts: Any = None
+    calls: tuple[Call, ...] = ()
+    reply: str | None = None
+    turns: tuple[Turn, ...] = ()
+    due: bool | None = None
+    locale: str | None = None
+    tags: dict[str, Any] = {}
+
+    @property
+    def task(self) -> str:
+        """The input as text."""
+        if self.input is None or isinstance(self.input, str):
+            return self.input or ""
+        return json.dumps(self.input, ensure_ascii=False)
+
+    @property
+    def failed(self) -> bool:
+        return self.status is Status.ERROR
+
+    def content(self) -> dict[str, Any]:
+        """The run as JSON values. Defaults are left out, so a field added later changes no hash."""
+        content = self.model_dump(exclude_defaults=True)
+        if self.started_at:
+            content["started_at"] = self.started_at.isoformat()
+        return content
+
+    def content_hash(self) -> str:
+        return digest(self.content())

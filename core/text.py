@@ -1,0 +1,26 @@
+"""Small operations on text that several folders must agree on."""
+
+import hashlib
+import json
+
+
+def flatten(text: str) -> str:
+    """The text without differences of case or whitespace."""
+    return " ".join(text.casefold().split())
+
+
+def digest(value: object) -> str:
+    """A hash of any JSON value that does not depend on the order of its keys."""
+    canonical = json.dumps(value, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(canonical.encode()).hexdigest()[:32]
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """For example "1 run" or "1,200 runs"."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def shorten(text: str, limit: int) -> str:
+    """One line of at most `limit` characters, for lists and error messages."""
+    line = " ".join(text[: limit * 4].split())
+    return line if len(line) <= limit and len(text) <= limit * 4 else line[: limit - 1] + "…"

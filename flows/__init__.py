@@ -1,0 +1,1 @@
+"""Prefect flows: order and retries. No rule of the product lives here."""

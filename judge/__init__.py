@@ -1,0 +1,1 @@
+"""The pinned judge: its prompt, its evidence and its pin."""

@@ -1,0 +1,1 @@
+"""Model clients over httpx. Every way that a call can fail is a value."""

@@ -1,0 +1,1 @@
+"""The guards' cases, and the runner that puts them through the real guards."""
