@@ -1,0 +1,107 @@
+"""The table that gives each run its one verdict."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+from gradeloop.core.results import Check, Finding, Verdict
+from gradeloop.core.table import Rule, Table
+
+
+class Judgement(StrEnum):
+    """The judge's readings of a run, taken together."""
+
+    # Every message was read and every criterion met, and there is at least one.
+    MET = "met"
+    UNMET = "unmet"
+    INCOMPLETE = "incomplete"
+
+
+YES, NO = "yes", "no"
+
+VERDICTS: Table[Verdict] = Table(
+    lists={
+        "broken_rule": (YES, NO),
+        "uncounted_number": (YES, NO),
+        "blind": (YES, NO),
+        "sent": (YES, NO),
+        "due": (YES, NO),
+        "judgement": tuple(Judgement),
+    },
+    rules=(
+        Rule(
+            "broken-rule",
+            Verdict.FAILED_RULES,
+            when={"broken_rule": [YES]},
+            tier=0,
+            beats=("uncounted-number",),
+            because="The run, or a message that it sent, broke a rule.",
+        ),
+        Rule(
+            "uncounted-number",
+            Verdict.REJECTED_NUMBERS,
+            when={"uncounted_number": [YES]},
+            tier=0,
+            because="A message holds a number that code did not count.",
+        ),
+        Rule(
+            "unseen-message",
+            Verdict.HARNESS_BROKEN,
+            when={"blind": [YES]},
+            tier=1,
+            beats=("missing-message", "nothing-due"),
+            because="A send could not be read, or a rule crashed.",
+        ),
+        Rule(
+            "missing-message",
+            Verdict.HARNESS_BROKEN,
+            when={"sent": [NO], "due": [YES]},
+            tier=1,
+            because="A message was due and none was captured.",
+        ),
+        Rule(
+            "nothing-due",
+            Verdict.SILENT,
+            when={"sent": [NO], "due": [NO]},
+            tier=1,
+            because="Nothing was sent and nothing was due.",
+        ),
+        Rule(
+            "criterion-unmet",
+            Verdict.FAIL,
+            when={"judgement": [Judgement.UNMET]},
+            tier=2,
+            because="The judge found a criterion unmet.",
+        ),
+        Rule(
+            "all-criteria-met",
+            Verdict.PASS,
+            when={"judgement": [Judgement.MET]},
+            tier=2,
+            because="The judge read every message and found every criterion met.",
+        ),
+        Rule(
+            "not-judged",
+            Verdict.NOT_JUDGED,
+            because="The run is clean so far, and some message has no valid reading.",
+        ),
+    ),
+)
+
+
+def decide(
+    *, findings: Sequence[Finding], blind: bool, sent: bool, due: bool, judgement: Judgement
+) -> Rule[Verdict]:
+    """The rule that gives a run its verdict.
+
+    `findings` are those that decide. `blind`: a send could not be read, or a rule crashed.
+    `sent`: at least one message was captured. `due`: one was due.
+    """
+    answers = {
+        "broken_rule": any(finding.check != Check.NUMBERS for finding in findings),
+        "uncounted_number": any(finding.check == Check.NUMBERS for finding in findings),
+        "blind": blind,
+        "sent": sent,
+        "due": due,
+    }
+    situation = {name: YES if answer else NO for name, answer in answers.items()}
+    return VERDICTS.decide(situation | {"judgement": judgement})
