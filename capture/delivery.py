@@ -1,0 +1,121 @@
+"""Works out which messages a run delivered, which sends failed, and which cannot be seen."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from gradeloop.capture.arguments import as_recipients, as_text, find, text_paths
+from gradeloop.core.errors import nearest
+from gradeloop.core.results import Blindness, BlindSpot, Capture, Message
+from gradeloop.core.runs import Call, Role, Run
+from gradeloop.core.settings import AssistantSettings, Delivery, DeliveryTool
+from gradeloop.core.text import flatten, shorten
+from gradeloop.core.validation import kind_of
+
+REPLY = "reply"
+
+_USUAL_BODY_NAMES = frozenset({"body", "text", "content", "message", "html"})
+_MAX_PATHS_COMPARED = 200
+
+
+@dataclass(frozen=True, slots=True)
+class _Send:
+    """A call of a delivery tool, whatever came of it."""
+
+    call: Call
+    tool: DeliveryTool
+    to: tuple[str, ...]
+    text: str | None
+
+
+def capture(run: Run, settings: AssistantSettings) -> Capture:
+    sends = [
+        _Send(
+            call, tool, as_recipients(find(tool.to, call.arguments)), as_text(find(tool.body, call.arguments))
+        )
+        for call in run.calls
+        if (tool := settings.tools.get(call.tool))
+    ]
+    messages: list[Message] = []
+    blind_spots: list[BlindSpot] = []
+    for send in sends:
+        call = send.call
+        if call.error is not None:
+            continue
+        if not call.answered:
+            detail = f"A call of {call.tool} has no result, so whether it sent anything is unknown."
+            blind_spots.append(BlindSpot(Blindness.UNCONFIRMED_SEND, detail))
+        elif send.text is None:
+            blind_spots.append(BlindSpot(Blindness.UNREADABLE_BODY, _why_unreadable(call, send.tool)))
+        else:
+            subject = as_text(find(send.tool.subject, call.arguments))
+            messages.append(Message(call.tool, send.to, send.text, subject))
+    if settings.reply_is_delivery:
+        is_due = settings.delivery is Delivery.REQUIRED if run.due is None else run.due
+        owes_words = is_due and not (run.failed or messages or blind_spots)
+        messages.extend(_replies(run, owes_words=owes_words))
+    return Capture(tuple(messages), _failed_sends(sends), tuple(blind_spots))
+
+
+def _replies(run: Run, *, owes_words: bool) -> Iterator[Message]:
+    """Recorders write "" for "no reply", so that is a message only where words were owed and none came."""
+    for question, answers in _exchanges(run):
+        spoken = [text for text in answers if text] or (answers[:1] if owes_words else [])
+        yield from (Message(REPLY, (), text, answers=question) for text in spoken)
+
+
+def _exchanges(run: Run) -> list[tuple[str | None, list[str]]]:
+    """Each user turn, with what the assistant said before the next."""
+    exchanges: list[tuple[str | None, list[str]]] = [(None, [])]
+    for turn in run.turns:
+        if turn.role is Role.USER:
+            exchanges.append((turn.text, []))
+        else:
+            exchanges[-1][1].append(turn.text)
+    if run.reply is not None and not any(answers for _, answers in exchanges):
+        exchanges[-1][1].append(run.reply)
+    return exchanges
+
+
+def _failed_sends(sends: list[_Send]) -> tuple[str, ...]:
+    """The failures after which no send of that text, or to each of those recipients, succeeded."""
+    if all(send.call.error is None for send in sends):
+        return ()
+    later_texts: set[str] = set()
+    later_recipients: set[str] = set()
+    failures: list[str] = []
+    for send in reversed(sends):
+        text = flatten(send.text or "")
+        recipients = {flatten(recipient) for recipient in send.to}
+        if send.call.error is not None:
+            made_good = (text and text in later_texts) or (recipients and recipients <= later_recipients)
+            if not made_good:
+                to = f" to {shorten(', '.join(send.to), 100)}" if send.to else ""
+                failures.append(f"{send.call.tool}{to} failed: {shorten(send.call.error, 200)}")
+        elif send.call.answered:
+            later_texts.add(text)
+            later_recipients |= recipients
+    return tuple(reversed(failures))
+
+
+def _why_unreadable(call: Call, tool: DeliveryTool) -> str:
+    """Holds names and never values, so that a report can group runs by it."""
+    opening = f'The body path "{tool.body}" of {call.tool} finds'
+    if isinstance(call.arguments, str):
+        return f"{opening} nothing: the arguments are not a JSON object."
+    found = find(tool.body, call.arguments)
+    problem = f"{opening} nothing." if found in (None, []) else f"{opening} {kind_of(found)}, not text."
+    paths = [path[:100] for path in islice(text_paths(call.arguments), _MAX_PATHS_COMPARED)]
+    if meant := _likeliest_body(tool, paths):
+        return f'{problem} The nearest argument is "{meant}".'
+    return f"{problem} No argument holds text."
+
+
+def _likeliest_body(tool: DeliveryTool, paths: list[str]) -> str | None:
+    spare = [path for path in paths if path not in (tool.to, tool.subject)] or paths
+    usual = [path for path in spare if path.rpartition(".")[2].lower() in _USUAL_BODY_NAMES]
+    return (
+        nearest(tool.body, usual, cutoff=0.75)
+        or nearest(tool.body, spare, cutoff=0.75)
+        or nearest(tool.body, usual or spare, cutoff=0)
+    )

@@ -1,0 +1,56 @@
+"""What every format's reader needs: field names in any case, typed access, and errors that name the field."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from gradeloop.core.errors import InputError
+from gradeloop.core.text import shorten
+from gradeloop.core.validation import kind_of
+
+Fields = dict[str, Any]
+
+
+class FieldNames:
+    """The fields of one kind of object, recognised as `started_at`, `startedAt` or `Started At`."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = frozenset(names)
+        self._by_folded = {_folded(name): name for name in self.names}
+
+    def read(self, given: Fields) -> Fields:
+        """A copy with known fields under their own names, and without nulls, which mean "absent"."""
+        fields = {name: value for name, value in given.items() if value is not None}
+        if fields.keys() <= self.names:
+            return fields
+        for spelling in sorted(fields.keys() - self.names):
+            name = self._by_folded.get(_folded(spelling))
+            if name and name not in fields:
+                fields[name] = fields.pop(spelling)
+        return fields
+
+
+def _folded(name: str) -> str:
+    return name.lower().replace("_", "").replace("-", "").replace(" ", "")
+
+
+def quoted(text: str) -> str:
+    """Recorded text for an error message: short, and with anything unprintable escaped."""
+    line = shorten(text, 60)
+    return f'"{line}"' if line.isprintable() else ascii(line)
+
+
+def wrong_kind(field: str, value: object, expected: str) -> InputError:
+    if value is None:
+        return InputError(f"{field} is missing; expected {expected}.")
+    return InputError(f"{field} is {kind_of(value)}; expected {expected}.")
+
+
+def objects_in(field: str, value: object) -> Iterator[tuple[str, Fields]]:
+    """Each object of a list, with its place, such as `calls[0]`."""
+    if not isinstance(value, list | tuple):
+        raise wrong_kind(field, value, "a list")
+    for index, entry in enumerate(value):
+        place = f"{field}[{index}]"
+        if not isinstance(entry, dict):
+            raise InputError(f"{place} is {kind_of(entry)}; expected an object.")
+        yield place, entry

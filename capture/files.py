@@ -1,0 +1,146 @@
+"""Streams a JSON Lines file as runs, naming each line that is not one."""
+
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, islice
+from pathlib import Path
+from typing import BinaryIO
+
+from gradeloop.capture.calls import CALL_FIELDS
+from gradeloop.capture.fields import FieldNames, quoted
+from gradeloop.capture.json_text import parse_json
+from gradeloop.capture.records import RUN_FIELDS, to_run
+from gradeloop.core.errors import InputError, nearest
+from gradeloop.core.runs import Call, Run
+
+MAX_LINE_BYTES = 16_000_000
+
+_UTF16_OPENINGS = (BOM_UTF16_LE, BOM_UTF16_BE, b"{\0", b"\0{")
+_MAX_NOTICES = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Located:
+    """A run, and where it was read, such as `runs.jsonl:14`."""
+
+    place: str
+    run: Run
+
+
+@dataclass(frozen=True, slots=True)
+class BadRecord:
+    """A line, or a whole file, that gave no run."""
+
+    place: str
+    problem: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.problem}"
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """Something that looks like a mistake and stopped nothing. Said once a file."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def read_runs(path: Path, assistant: str | None) -> Iterator[Located | BadRecord | Notice]:
+    """Each line's run or fault, in order. `assistant` names the runs that name none."""
+    try:
+        with path.open("rb") as file:
+            yield from _read_lines(str(path), _lines(file), assistant)
+    except OSError as error:
+        yield BadRecord(str(path), f"cannot be read ({error.strerror}). Check the path.")
+
+
+def _read_lines(
+    name: str, lines: Iterator[tuple[int, bytes]], assistant: str | None
+) -> Iterator[Located | BadRecord | Notice]:
+    opening = list(islice(lines, 2))
+    if not opening:
+        yield Notice(f"{name}: is empty.")
+        return
+    if problem := _not_json_lines(*(line for _, line in opening)):
+        yield BadRecord(name, problem)
+        return
+    said: set[str] = set()
+    for number, line in chain(opening, lines):
+        place = f"{name}:{number}"
+        try:
+            run = to_run(_record(line), assistant)
+        except InputError as error:
+            yield BadRecord(place, str(error))
+            continue
+        yield Located(place, run)
+        for doubt in _doubts(run, assistant):
+            if doubt not in said and len(said) < _MAX_NOTICES:
+                said.add(doubt)
+                yield Notice(f"{place}: {doubt}")
+
+
+def _lines(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
+    """Each line that is not blank, with its number. One over the limit is cut just past it."""
+    room = MAX_LINE_BYTES + len(BOM_UTF8 + b"\r\n")
+    for number, line in enumerate(iter(lambda: file.readline(room), b""), 1):
+        if len(line) == room and not line.endswith(b"\n"):
+            yield number, line
+            while (rest := file.readline(1 << 16)) and not rest.endswith(b"\n"):
+                pass
+        # Joined files have a byte order mark on later lines too.
+        elif line := line.removeprefix(BOM_UTF8).rstrip():
+            yield number, line
+
+
+def _record(line: bytes) -> object:
+    if len(line) > MAX_LINE_BYTES:
+        raise InputError(
+            f"is over the limit of {MAX_LINE_BYTES:,} bytes. Write one run a line, without its attachments."
+        )
+    try:
+        return parse_json(line.decode())
+    except UnicodeDecodeError:
+        raise InputError("is not UTF-8 text. Save the file as UTF-8.") from None
+
+
+def _not_json_lines(first: bytes, second: bytes = b"") -> str | None:
+    """What is wrong with the file as a whole, where its first lines show that every line would fail."""
+    if first.startswith(_UTF16_OPENINGS):
+        return "is UTF-16 text. Save it as UTF-8."
+    first = first.lstrip()
+    goes_on = first.endswith((b"[", b"{", b","))
+    if first == b"[" or (goes_on and first.startswith(b"[") and first[1:].lstrip().startswith(b"{")):
+        return "is one JSON list; expected one run a line. Convert it with `jq -c '.[]' FILE`."
+    if goes_on and first.startswith(b"{") and second.lstrip().startswith(b'"'):
+        return "is JSON spread over several lines; expected one run a line. Convert it with `jq -c . FILE`."
+    return None
+
+
+def _doubts(run: Run, assistant: str | None) -> Iterator[str]:
+    if assistant is not None and run.assistant != assistant.strip():
+        yield (
+            f"names the assistant {quoted(run.assistant)}, which is kept: "
+            "--assistant applies only to lines that name none."
+        )
+    if run.model_extra:
+        yield from _misspellings(run, RUN_FIELDS, "a run")
+    for call in run.calls:
+        if call.model_extra:
+            yield from _misspellings(call, CALL_FIELDS, "a call")
+
+
+def _misspellings(record: Run | Call, known: FieldNames, noun: str) -> Iterator[str]:
+    for name in record.model_extra or ():
+        meant = _meant(name[:50], known.names)
+        if meant and not getattr(record, meant, None):
+            yield f'{quoted(name)} is not a field of {noun}, so it is not read. Did you mean "{meant}"?'
+
+
+@lru_cache(maxsize=1024)
+def _meant(name: str, known: frozenset[str]) -> str | None:
+    return nearest(name, known, cutoff=0.61)

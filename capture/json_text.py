@@ -1,0 +1,62 @@
+"""Parses recorded JSON within limits, into values that can be written back as JSON."""
+
+import json
+import math
+import sys
+from typing import Any
+
+from gradeloop.core.errors import InputError
+
+MAX_NESTING = 100
+_TOO_DEEP = f"is nested over the limit of {MAX_NESTING} levels. Record the deep value as text."
+
+
+def _finite(number: str) -> float | None:
+    # JSON has no NaN or Infinity, though Python and pandas write them.
+    value = float(number)
+    return value if math.isfinite(value) else None
+
+
+_DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite)
+
+
+def parse_json(text: str) -> Any:
+    try:
+        value = _DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"is not valid JSON ({error.msg.removesuffix(' at')} at column {error.pos + 1}). "
+            "Write each run as one whole JSON object on one line."
+        ) from None
+    except RecursionError:
+        raise InputError(_TOO_DEEP) from None
+    except ValueError:
+        limit = sys.get_int_max_str_digits()
+        raise InputError(f"holds a number over the limit of {limit:,} digits. Record it as text.") from None
+    if text.count("{") + text.count("[") > MAX_NESTING and _is_too_deep(value):
+        raise InputError(_TOO_DEEP)
+    return value
+
+
+def object_in(value: object) -> dict[str, Any] | None:
+    """The object that a value is, or that it spells as JSON text."""
+    if isinstance(value, str) and value.lstrip().startswith("{"):
+        try:
+            value = parse_json(value)
+        except InputError:
+            return None
+    return value if isinstance(value, dict) else None
+
+
+def _is_too_deep(value: object) -> bool:
+    level = [value] if isinstance(value, dict | list) else []
+    for _ in range(MAX_NESTING):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(child, dict | list)
+        ]
+        if not level:
+            return False
+    return True

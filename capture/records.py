@@ -1,0 +1,95 @@
+"""Makes a run of one record, whichever format it has and however its fields are spelt."""
+
+import re
+from collections.abc import Callable
+
+from pydantic import ValidationError
+
+from gradeloop.capture.calls import read_calls, read_tools
+from gradeloop.capture.fields import FieldNames, Fields, wrong_kind
+from gradeloop.capture.openai_chat import read_chat
+from gradeloop.capture.outcomes import error_text, read_status
+from gradeloop.capture.times import read_time
+from gradeloop.core.errors import InputError
+from gradeloop.core.runs import Run, Status
+from gradeloop.core.text import digest
+from gradeloop.core.validation import explain, kind_of
+
+MAX_NAME_LENGTH = 500
+RUN_FIELDS = FieldNames([*Run.model_fields, "messages"])
+
+_UNFIT_FOR_A_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+def to_run(record: object, assistant: str | None) -> Run:
+    """The run in a JSON value. `assistant` names it only where the record does not."""
+    fields = _own_fields(record)
+    if "assistant" not in fields:
+        if assistant is None:
+            raise InputError("assistant is missing; add it, or pass --assistant.")
+        fields["assistant"] = _read_name("assistant", assistant)
+    # Hashed before a transcript is unfolded, so that a better reading of it changes no id.
+    if "id" not in fields:
+        fields["id"] = digest(fields)
+    if "messages" in fields:
+        for name, value in read_chat(fields.pop("messages")).items():
+            fields[name] = fields.get(name) or value
+    try:
+        return Run.model_validate(fields)
+    except ValidationError as error:
+        raise InputError(explain(error, Run)[0]) from None
+
+
+def _own_fields(record: object) -> Fields:
+    """The record's fields, each in its one spelling."""
+    if isinstance(record, list):
+        raise InputError("is a list; expected an object. Write one run a line, as `jq -c '.[]' FILE` does.")
+    if not isinstance(record, dict):
+        raise InputError(f"is {kind_of(record)}; expected an object that describes a run.")
+    fields = RUN_FIELDS.read(record)
+    if RUN_FIELDS.names.isdisjoint(fields):
+        raise InputError("has none of a run's fields; expected some such as calls, reply or messages.")
+    for name, read in _READERS.items():
+        if name in fields:
+            value = fields[name]
+            # A blank is how forms and spreadsheets leave a field out.
+            value = None if value == "" and name in _MAY_BE_BLANK else read(name, value)
+            if value is None:
+                del fields[name]
+            else:
+                fields[name] = value
+    fields.setdefault("status", Status.ERROR if "error" in fields else Status.OK)
+    return fields
+
+
+def _read_label(field: str, value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise wrong_kind(field, value, "text")
+    # pandas writes 7.0 for 7 in a column that has gaps.
+    return str(value).removesuffix(".0")
+
+
+def _read_name(field: str, value: object) -> str:
+    name = _read_label(field, value).strip()
+    if not name:
+        raise InputError(f"{field} is blank; fill it in or remove it.")
+    if len(name) > MAX_NAME_LENGTH:
+        raise InputError(f"{field} is over the limit of {MAX_NAME_LENGTH} characters; shorten it.")
+    if unfit := _UNFIT_FOR_A_NAME.search(name):
+        raise InputError(f"{field} holds the unprintable character U+{ord(unfit[0]):04X}; remove it.")
+    return name
+
+
+_MAY_BE_BLANK = frozenset({"started_at", "status", "instructions_version"})
+_READERS: dict[str, Callable[[str, object], object]] = {
+    "id": _read_name,
+    "assistant": _read_name,
+    "started_at": lambda field, value: read_time(field, value).isoformat(),
+    "status": read_status,
+    "error": lambda _, value: error_text(value),
+    "instructions_version": _read_label,
+    "tools": read_tools,
+    "calls": read_calls,
+}
