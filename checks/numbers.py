@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
 
@@ -53,7 +53,7 @@ def _sources(run: Run, settings: AssistantSettings) -> dict[str, object]:
     return {place: source for place, source in sources.items() if source not in (None, "", [], {})}
 
 
-def _counted(sources: Mapping[str, object]) -> dict[Decimal, str] | None:
+def _counted(sources: dict[str, object]) -> dict[Decimal, str] | None:
     """Each number in the sources, with the first place that holds it. None if there are no sources."""
     if not sources:
         return None

@@ -193,7 +193,7 @@ def _narrow(region: Box, covers: list[Box]) -> list[Box] | None:
 
 
 def _best_split(covers: list[Box]) -> tuple[str, int]:
-    """The condition that most covers share. A cover with few conditions is harder to escape, so weighs more."""
+    """The condition that most covers share. One with few conditions is harder to escape, so weighs more."""
     weights: defaultdict[tuple[str, int], float] = defaultdict(float)
     for cover in covers:
         weight = 0.25 ** len(cover)
