@@ -70,6 +70,7 @@ def _read_lines(
         yield BadRecord(name, problem)
         return
     said: set[str] = set()
+    expected = assistant and assistant.strip()
     for number, line in chain(opening, lines):
         place = f"{name}:{number}"
         try:
@@ -78,7 +79,13 @@ def _read_lines(
             yield BadRecord(place, str(error))
             continue
         yield Located(place, run)
-        for doubt in _doubts(run, assistant):
+        if expected and run.assistant != expected:
+            expected = None
+            yield Notice(
+                f"{place}: names the assistant {quoted(run.assistant)}, which is kept: "
+                "--assistant applies only to lines that name none."
+            )
+        for doubt in _misspelt_fields(run):
             if doubt not in said and len(said) < _MAX_NOTICES:
                 said.add(doubt)
                 yield Notice(f"{place}: {doubt}")
@@ -112,6 +119,8 @@ def _not_json_lines(first: bytes, second: bytes = b"") -> str | None:
     """What is wrong with the file as a whole, where its first lines show that every line would fail."""
     if first.startswith(_UTF16_OPENINGS):
         return "is UTF-16 text. Save it as UTF-8."
+    if not second and b"}\r{" in first:
+        return "has old Mac line ends (CR). Save it with LF or CRLF."
     first = first.lstrip()
     goes_on = first.endswith((b"[", b"{", b","))
     if first == b"[" or (goes_on and first.startswith(b"[") and first[1:].lstrip().startswith(b"{")):
@@ -121,12 +130,7 @@ def _not_json_lines(first: bytes, second: bytes = b"") -> str | None:
     return None
 
 
-def _doubts(run: Run, assistant: str | None) -> Iterator[str]:
-    if assistant is not None and run.assistant != assistant.strip():
-        yield (
-            f"names the assistant {quoted(run.assistant)}, which is kept: "
-            "--assistant applies only to lines that name none."
-        )
+def _misspelt_fields(run: Run) -> Iterator[str]:
     if run.model_extra:
         yield from _misspellings(run, RUN_FIELDS, "a run")
     for call in run.calls:

@@ -26,7 +26,8 @@ _FAILED = (
 _STATUSES = dict.fromkeys(_OK, Status.OK) | dict.fromkeys(_FAILED, Status.ERROR)
 _OPENS_WITH_FAILURE = re.compile(
     r"""\W{0,8}(?:
-        (?:[\w.]{0,60}(?:error|exception)|tool[ ]error|failed|failure)[ ]?(?:[:!(\]>]|-[ ]|\.?$)(?![ ]?(?:0|none|null|false)\b)
+        (?:[\w.]{0,60}(?:error|exception)|tool[ ]error|failed|failure)[ ]?(?:[:!(\]>]|-[ ]|\.?$)
+            (?![ ]?(?:0|none|null|false)\b)
         | error[ ](?:[a-z]{2,20}ing|while|when|occurred|code|in|from|\d{3})\b
         | (?:failed|unable)[ ]to\b | could[ ]not\b | an[ ]error[ ]occurred | traceback[ ]\(most
     )""",

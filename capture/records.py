@@ -30,6 +30,8 @@ def to_run(record: object, assistant: str | None) -> Run:
         fields["assistant"] = _read_name("assistant", assistant)
     # Hashed before a transcript is unfolded, so that a better reading of it changes no id.
     if "id" not in fields:
+        if "started_at" in fields:
+            fields["started_at"] = fields["started_at"].isoformat()
         fields["id"] = digest(fields)
     if "messages" in fields:
         for name, value in read_chat(fields.pop("messages")).items():
@@ -86,7 +88,7 @@ _MAY_BE_BLANK = frozenset({"started_at", "status", "instructions_version"})
 _READERS: dict[str, Callable[[str, object], object]] = {
     "id": _read_name,
     "assistant": _read_name,
-    "started_at": lambda field, value: read_time(field, value).isoformat(),
+    "started_at": read_time,
     "status": read_status,
     "error": lambda _, value: error_text(value),
     "instructions_version": _read_label,

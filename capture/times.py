@@ -3,6 +3,8 @@
 import re
 from datetime import UTC, date, datetime, timedelta, timezone
 
+from dateutil.parser import parse
+
 from gradeloop.capture.fields import quoted, wrong_kind
 from gradeloop.core.errors import InputError
 
@@ -62,9 +64,6 @@ def _from_epoch(count: float) -> datetime:
 
 
 def _from_spelling(field: str, text: str) -> datetime:
-    # Imported here because most files never need it.
-    from dateutil.parser import parse
-
     def zone(name: str | None, seconds: int | None) -> timezone:
         if seconds is not None:
             return timezone(timedelta(seconds=seconds))

@@ -1,0 +1,108 @@
+import pytest
+
+from gradeloop.capture.delivery import capture
+from gradeloop.core.results import Blindness, Capture, Message
+from gradeloop.core.runs import Run
+from gradeloop.core.settings import AssistantSettings
+
+
+def captured(*calls, body="body", settings=None, **fields):
+    tools = {"send": {"body": body, "to": "to", "subject": "subject"}}
+    run = Run(id="r", assistant="bot", calls=calls, **fields)
+    return capture(run, AssistantSettings(tools=tools, **settings or {}))
+
+
+def send(body="Hi", to=None, **outcome):
+    return {"tool": "send", "arguments": {"body": body, "to": to}, **outcome}
+
+
+def replies(*calls, delivery="required", **fields):
+    found = captured(*calls, settings={"reply_is_delivery": True, "delivery": delivery}, **fields)
+    return [(message.answers, message.text) for message in found.messages if message.tool == "reply"]
+
+
+def turns(*texts):
+    return [{"role": ("user", "assistant")[index % 2], "text": text} for index, text in enumerate(texts)]
+
+
+def test_only_successful_calls_of_delivery_tools_are_messages():
+    mail = {"tool": "send", "arguments": {"body": "Hi", "to": "ana", "subject": "News"}}
+    found = captured(
+        send(error="full"), {"tool": "draft", "arguments": {"body": "No"}}, mail, reply="I sent it."
+    )
+    assert found == Capture((Message("send", ("ana",), "Hi", "News"),))
+
+
+def test_a_list_of_texts_is_one_message():
+    call = {"tool": "send", "arguments": {"blocks": [{"text": "One"}, {"text": "Two"}]}}
+    assert captured(call, body="blocks[].text").messages[0].text == "One\nTwo"
+
+
+def test_an_empty_body_is_a_message():
+    assert captured(send("")).messages[0].text == ""
+
+
+def test_recipients_come_from_texts_numbers_and_objects():
+    to = ["ana", 5551234, {"name": "Bo", "email": "bo@x.test"}, {"emailAddress": {"address": "cy@x.test"}}]
+    assert captured(send(to=to)).messages[0].to == ("ana", "5551234", "bo@x.test", "cy@x.test")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "ending"),
+    [
+        ({"to": "ana", "content": "Hi", "bcc": "bo"}, 'nothing. The nearest argument is "content".'),
+        ({"body": {"html": "Hi"}}, 'an object, not text. The nearest argument is "body.html".'),
+        ({}, "nothing. No argument holds text."),
+        ('{"body": "Hi', "nothing: the arguments are not a JSON object."),
+    ],
+)
+def test_a_body_that_cannot_be_read_is_a_blind_spot_with_its_mend(arguments, ending):
+    found = captured({"tool": "send", "arguments": arguments})
+    assert found.messages == ()
+    assert [(spot.kind, spot.detail) for spot in found.blind_spots] == [
+        (Blindness.UNREADABLE_BODY, f'The body path "body" of send finds {ending}')
+    ]
+
+
+@pytest.mark.parametrize("path", ["join(' ', body)", "nonesuch(body)", "body[::0]", "body[?@ > 'a']"])
+def test_a_path_that_raises_is_a_blind_spot(path):
+    assert captured(send([1, 2]), body=path).blind_spots[0].kind is Blindness.UNREADABLE_BODY
+
+
+def test_an_unanswered_send_is_no_delivery():
+    found = captured(send(answered=False))
+    assert (found.messages, found.blind_spots[0].kind) == ((), Blindness.UNCONFIRMED_SEND)
+
+
+@pytest.mark.parametrize(
+    ("later", "made_good"),
+    [
+        ([], False),
+        ([send(" hi ", "cy")], True),
+        ([send("Other", "ANA"), send("Other", "bo")], True),
+        ([send("Other", "ana")], False),
+        ([send("Hi", ["ana", "bo"], answered=False)], False),
+    ],
+)
+def test_only_a_later_send_of_that_text_or_to_those_recipients_makes_a_failure_good(later, made_good):
+    found = captured(send("Hi", ["ana", "bo"]), send("Hi", ["ana", "bo"], error="full"), *later)
+    assert found.failed_sends == (() if made_good else ("send to ana, bo failed: full",))
+
+
+def test_sends_without_recipients_do_not_share_one():
+    assert captured(send("One", error="full"), send("Two")).failed_sends == ("send failed: full",)
+
+
+def test_each_reply_is_delivered_with_the_turn_that_it_answers():
+    assert replies(turns=turns("Q1", "A1", "Q2", "A2"), reply="A2") == [("Q1", "A1"), ("Q2", "A2")]
+    assert replies(reply="Hi") == [(None, "Hi")]
+
+
+def test_an_empty_reply_is_a_message_only_where_words_were_owed():
+    assert replies(reply="") == replies(reply="", delivery="optional", due=True) == [(None, "")]
+    assert replies(turns=turns("Q1", "", "Q2", "A2")) == [("Q1", ""), ("Q2", "A2")]
+    assert replies(reply=None) == []
+    assert replies(reply="", delivery="optional") == []
+    assert replies(reply="", due=False) == []
+    assert replies(reply="", status="error") == []
+    assert replies(send(), reply="") == []
