@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from enum import StrEnum
 from itertools import groupby
-from os.path import commonprefix
 
 # Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han put no spaces between words: each character is one.
 UNSPACED = (
@@ -22,9 +21,11 @@ WORD = re.compile(rf"[{UNSPACED}]|{_LETTERS}(?:(?:['’]|(?<=\d)[.,:](?=\d)){_LE
 TOKEN = re.compile(rf"{WORD.pattern}|\S")
 
 # difflib is cubic at worst, so it is never given more tokens than this from either side.
-_WINDOW = 80
+_WINDOW = 60
 # Longer texts are first pinned together at phrases of these lengths that occur once in each.
 _ANCHOR_LENGTHS = (12, 4, 1)
+# Where no phrase is unique, this many equal tokens in a row show that the texts are back in step.
+_IN_STEP = 3
 
 Pair = tuple[int, int]
 
@@ -71,7 +72,7 @@ def _replacement(old: str, new: str) -> list[tuple[Change, str]]:
 
 
 def _shared_indent(old: str, new: str) -> str:
-    return commonprefix([old.removesuffix(old.lstrip()), new])
+    return old[: _shared_length(old.removesuffix(old.lstrip()), new)]
 
 
 def align(old: Sequence[str], new: Sequence[str]) -> list[Pair]:
@@ -131,8 +132,12 @@ def _pairs_around_anchors(old: Sequence[str], new: Sequence[str], lengths: Seque
         old_start, new_start = old_end + 1, new_end + 1
 
 
+def _phrases(tokens: Sequence[str], length: int) -> list[tuple[str, ...]]:
+    return [tuple(tokens[i : i + length]) for i in range(len(tokens) - length + 1)]
+
+
 def _unique_phrases(tokens: Sequence[str], length: int) -> dict[tuple[str, ...], int]:
-    phrases = [tuple(tokens[i : i + length]) for i in range(len(tokens) - length + 1)]
+    phrases = _phrases(tokens, length)
     counts = Counter(phrases)
     return {phrase: i for i, phrase in enumerate(phrases) if counts[phrase] == 1}
 
@@ -159,10 +164,18 @@ def _pairs_by_window(old: Sequence[str], new: Sequence[str]) -> Iterator[Pair]:
             yield i, j
             i, j = i + 1, j + 1
             continue
-        matcher = SequenceMatcher(None, old[i : i + _WINDOW], new[j : j + _WINDOW], autojunk=False)
-        found = [(i + a + k, j + b + k) for a, b, size in matcher.get_matching_blocks() for k in range(size)]
-        yield from found
-        # Go on from the last match, but by half a window at least, which keeps the time linear.
-        last_i, last_j = found[-1] if found else (i - 1, j - 1)
-        skipped = max(0, _WINDOW // 2 - max(last_i + 1 - i, last_j + 1 - j))
-        i, j = last_i + 1 + skipped, last_j + 1 + skipped
+        old_window, new_window = old[i : i + _WINDOW], new[j : j + _WINDOW]
+        # difflib takes the longest match, which in repetitive text may be a repeat further on.
+        in_step = _back_in_step(old_window, new_window) if max(len(old), len(new)) > _WINDOW else None
+        old_size, new_size = in_step or (_WINDOW, _WINDOW)
+        matcher = SequenceMatcher(None, old_window[:old_size], new_window[:new_size], autojunk=False)
+        for a, b, size in matcher.get_matching_blocks():
+            yield from ((i + a + k, j + b + k) for k in range(size))
+        i, j = i + old_size, j + new_size
+
+
+def _back_in_step(old: Sequence[str], new: Sequence[str]) -> Pair | None:
+    """The nearest places from which the two agree again."""
+    in_new = {phrase: j for j, phrase in reversed(list(enumerate(_phrases(new, _IN_STEP))))}
+    shared = ((i, in_new[phrase]) for i, phrase in enumerate(_phrases(old, _IN_STEP)) if phrase in in_new)
+    return min(shared, key=sum, default=None)

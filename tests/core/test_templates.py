@@ -1,0 +1,85 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from jinja2 import Template
+
+from gradeloop.core.templates import Shape, variables_in
+
+
+@pytest.mark.parametrize(
+    ("text", "variables"),
+    [
+        ("{a} {b!r} {c:.2f} {d.e} {f[g]} {h:%d %B}", {"a", "b", "c", "d.e", "f.g", "h"}),
+        ("{{a}} {{- b.c -}} {{ d['e'] }} {{ f.upper() }}", {"a", "b.c", "d.e", "f"}),
+        ("{{ a | own_filter(b, size=2) | default('no name') }}", {"a", "b"}),
+        ("{% if a is not defined and b == 1 %}x{% elif c %}y{% endif %}", {"a", "b", "c"}),
+        ("{% for k, v in rows.items() %}{{ loop.index }}{{ k }}{{ v.x }}{% endfor %}", {"rows"}),
+        ("{% set a = b %}{{ a }}{% set c = c | trim %}", {"b", "c"}),
+        ("{# {{ a }} #}{% raw %}{{ b }}{% endraw %}", set()),
+        ('{"a": {"b": 1}} {a: string} {a:1} {} {{}} { a }', set()),
+        ('{{"to": "{name}", "ok": yes}}', {"name"}),
+        ("{{ broken {% also {# this {{ a }}", {"a"}),
+        ("{{ 9 ** 9 ** 9 ** 9 }}", set()),
+    ],
+)
+def test_variables_are_the_names_that_a_run_supplies(text, variables):
+    assert variables_in(text) == variables
+
+
+JINJA_PARTS = [
+    "Hello ",
+    '{"a": {"b": 1}}\n',
+    "{{ a }}",
+    "{{- a | upper -}}",
+    "{# note #}",
+    "{% set b = 1 %}",
+    "{% raw %}{{ a }}{% endraw %}",
+    "{%- if a %}yes{% if a == 'x' %}!{% endif %}{% else %}no{% endif -%}",
+    "{% for c in a %}- {{ c }}{% endfor %}",
+]
+
+
+@given(st.lists(st.sampled_from(JINJA_PARTS)).map("".join), st.text())
+def test_whatever_jinja_renders_fits(template, value):
+    assert Shape(template).fits(Template(template).render(a=value))
+
+
+FORMAT_PARTS = ["Hello ", "{a}", "{a!r:>9}", '{{"k": {{"n": "{a}"}}}}', "{{{a}}}", "{{}}", "\n"]
+
+
+@given(st.lists(st.sampled_from(FORMAT_PARTS)).map("".join), st.text())
+def test_whatever_a_format_string_gives_fits(template, value):
+    assert Shape(template).fits(template.format(a=value))
+
+
+@given(st.text("{}%#a: \n'"))
+def test_any_text_fits_itself_even_if_it_does_not_parse(text):
+    assert Shape(text).fits(text)
+
+
+def test_whitespace_and_a_byte_order_mark_do_not_matter():
+    assert Shape("\ufeffGreet {name}.\r\nBe  brief.\r\n").fits("Greet Jo. Be\nbrief.")
+
+
+@pytest.mark.parametrize(
+    ("template", "text"),
+    [
+        ("Be brief.", "Be brief. Be kind."),
+        ("Greet {name}.", "Now Greet Jo."),
+        ("Greet {name} now.", "Greet Jo now. Be kind."),
+        ("{a} one {b} two {c}", "two one"),
+        ("ab{x}ba", "aba"),
+        ("a{x}bc{y}c", "abc"),
+        ("One {# note #} two.", "One more two."),
+        ("{% if a %}x{% endif %} Be kind. {% if b %}y{% endif %}", "x Be brief. y"),
+        ("{% if a %} never closed", "anything"),
+        ('Send {"a": 1}.', 'Send {"a": 2}.'),
+        ('Send {{"a": 1}}.', 'Send {"a": 2}.'),
+    ],
+)
+def test_other_literal_text_does_not_fit(template, text):
+    assert not Shape(template).fits(text)
+
+
+def test_literal_length_counts_only_what_is_always_printed():
+    assert Shape("Hi {{ a }}! {# note #}{% if b %}maybe{% endif %}").literal_length == len("Hi!")
