@@ -27,6 +27,8 @@ class Located:
 
     place: str
     run: Run
+    # Of the record, in bytes.
+    size: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +80,7 @@ def _read_lines(
         except InputError as error:
             yield BadRecord(place, str(error))
             continue
-        yield Located(place, run)
+        yield Located(place, run, len(line))
         if expected and run.assistant != expected:
             expected = None
             yield Notice(

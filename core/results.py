@@ -37,14 +37,15 @@ class Blindness(StrEnum):
     RULE_CRASHED = "rule_crashed"
 
 
-class Unjudged(StrEnum):
-    """Why a message has no valid reading."""
+class NoAnswer(StrEnum):
+    """Why a model gave no usable answer, or was not asked."""
 
     NO_JUDGE = "no_judge"
     NO_CRITERIA = "no_criteria"
     NOT_LIVE = "not_live"
     PIN_CHANGED = "pin_changed"
     WRONG_MODEL = "wrong_model"
+    NO_KEY = "no_key"
     KEY_REFUSED = "key_refused"
     QUOTA_SPENT = "quota_spent"
     UNREACHABLE = "unreachable"
@@ -62,7 +63,7 @@ class Unjudged(StrEnum):
     @property
     def may_pass(self) -> bool:
         """Whether a later night could do better with the same message."""
-        return self is not Unjudged.TOO_LONG
+        return self is not NoAnswer.TOO_LONG
 
 
 class Part(StrEnum):
@@ -140,6 +141,14 @@ class Capture:
 
 
 @dataclass(frozen=True, slots=True)
+class Unanswered:
+    """Stands where a model's answer should be. It is never a verdict."""
+
+    reason: NoAnswer
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
 class Reading:
     """The judge's report on one criterion, after code has checked its quote."""
 
@@ -154,13 +163,21 @@ class Reading:
 
 
 @dataclass(frozen=True, slots=True)
+class Answer:
+    """The judge's readings of one message. With a fault they decide nothing."""
+
+    readings: tuple[Reading, ...] = ()
+    fault: Unanswered | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Result:
     """One grading of one run."""
 
     verdict: Verdict
     decided_by: str
     # Set for `harness_broken` and `not_judged`, with `detail` saying it in words.
-    reason: Blindness | Unjudged | None = None
+    reason: Blindness | NoAnswer | None = None
     detail: str | None = None
     messages: tuple[Message, ...] = ()
     findings: tuple[Finding, ...] = ()
@@ -168,3 +185,7 @@ class Result:
     blind_spots: tuple[BlindSpot, ...] = ()
     readings: tuple[Reading, ...] = ()
     pin: str | None = None
+
+    @property
+    def numbers_unchecked(self) -> bool:
+        return any(note.status is NumberStatus.UNCHECKED for note in self.numbers)

@@ -5,9 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
-
-from gradeloop.core.text import digest
+from pydantic import BaseModel, ConfigDict, Field
 
 
 class Status(StrEnum):
@@ -27,7 +25,7 @@ class Call(BaseModel):
 
     tool: str
     # Text only where the model wrote arguments that are not a JSON object.
-    arguments: dict[str, Any] | str = {}
+    arguments: dict[str, Any] | str = Field(default_factory=dict)
     result: Any = None
     error: str | None = None
     # False where a transcript asks for the call and ends before its result.
@@ -57,7 +55,7 @@ class Run(BaseModel):
     model: str | None = None
     instructions: str | None = None
     instructions_version: str | None = None
-    variables: dict[str, Any] = {}
+    variables: dict[str, Any] = Field(default_factory=dict)
     input: Any = None
     tools: tuple[str, ...] = ()
     facts: Any = None
@@ -66,7 +64,7 @@ class Run(BaseModel):
     turns: tuple[Turn, ...] = ()
     due: bool | None = None
     locale: str | None = None
-    tags: dict[str, Any] = {}
+    tags: dict[str, Any] = Field(default_factory=dict)
 
     @property
     def task(self) -> str:
@@ -85,6 +83,3 @@ class Run(BaseModel):
         if self.started_at:
             content["started_at"] = self.started_at.isoformat()
         return content
-
-    def content_hash(self) -> str:
-        return digest(self.content())

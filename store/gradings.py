@@ -1,0 +1,74 @@
+"""Finds the runs that wait for grading, and keeps every result."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import bindparam, insert, update
+from sqlmodel import Session, col, select
+
+from gradeloop.core.results import NoAnswer, Result, Verdict
+from gradeloop.store.runs import RESULT, StoredRun
+from gradeloop.store.tables import GradingRow, RunRow
+
+
+def never_graded(session: Session) -> list[int]:
+    return list(session.exec(select(RunRow.key).where(col(RunRow.verdict).is_(None))))
+
+
+def graded_otherwise(session: Session, assistant: str, basis: str, imported_since: datetime) -> list[int]:
+    """Recent runs that were graded under other settings or checks."""
+    query = select(RunRow.key).where(
+        RunRow.assistant == assistant, RunRow.imported_at >= imported_since, RunRow.basis != basis
+    )
+    return list(session.exec(query))
+
+
+def awaiting_judge(session: Session, assistant: str) -> list[int]:
+    query = select(RunRow.key).where(
+        RunRow.verdict == Verdict.NOT_JUDGED,
+        RunRow.assistant == assistant,
+        col(RunRow.reason).in_([reason for reason in NoAnswer if reason.may_pass]),
+    )
+    return list(session.exec(query))
+
+
+def add_gradings(session: Session, graded: Sequence[tuple[StoredRun, str, Result]], now: datetime) -> None:
+    """Makes each (run, basis, result) current, unless it is no news or another grader got there first."""
+    keys = [stored.key for stored, _, _ in graded]
+    locked = select(RunRow.key, RunRow.grading).where(col(RunRow.key).in_(keys)).with_for_update()
+    current = dict(session.exec(locked).all())
+    gradings, summaries = {}, {}
+    for stored, basis, result in graded:
+        if current[stored.key] != stored.grading or (basis, result) == (stored.basis, stored.result):
+            continue
+        if result != stored.result:
+            gradings[stored.key] = RESULT.dump_python(result, exclude_defaults=True)
+        summaries[stored.key] = {"basis": basis, **_summary(result)}
+    connection = session.connection()
+    if gradings:
+        rows = [{"run": run, "graded_at": now, "result": result} for run, result in gradings.items()]
+        adding = insert(GradingRow).returning(col(GradingRow.run), col(GradingRow.key))
+        current.update(connection.execute(adding, rows).all())
+    if summaries:
+        connection.execute(
+            update(RunRow).where(col(RunRow.key) == bindparam("run")),
+            [{"run": run, "grading": current[run], **summary} for run, summary in summaries.items()],
+        )
+
+
+def history(session: Session, run: int) -> list[tuple[datetime, Result]]:
+    """Every grading of a run, oldest first."""
+    rows = session.exec(select(GradingRow).where(GradingRow.run == run).order_by(col(GradingRow.key)))
+    return [(row.graded_at, RESULT.validate_python(row.result)) for row in rows]
+
+
+def _summary(result: Result) -> dict[str, object]:
+    return {
+        "verdict": result.verdict,
+        "reason": result.reason,
+        "messages": len(result.messages),
+        "checks": sorted({finding.check for finding in result.findings}) or None,
+        "blind_spot": result.blind_spots[0].detail if result.blind_spots else None,
+        "numbers_unchecked": result.numbers_unchecked,
+        "pin": result.pin,
+    }

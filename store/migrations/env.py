@@ -1,0 +1,7 @@
+"""Runs migrations inside the transaction that `Store.migrate` opened."""
+
+from alembic import context
+
+context.configure(connection=context.config.attributes["connection"], transactional_ddl=True)
+with context.begin_transaction():
+    context.run_migrations()

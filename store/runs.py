@@ -1,0 +1,135 @@
+"""Writes runs, and reads them back with their current results."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import Enum, auto
+from typing import Any
+
+from pydantic import TypeAdapter
+from sqlalchemy import ColumnElement, func, insert
+from sqlmodel import Session, col, select
+
+from gradeloop.core.results import Result, Verdict
+from gradeloop.core.runs import Run
+from gradeloop.core.text import digest
+from gradeloop.store.tables import ContentRow, GradingRow, RunRow, SeenToolRow
+
+RESULT = TypeAdapter(Result)
+MAX_TOOL_NAME = 500
+
+
+class Arrival(Enum):
+    NEW = auto()
+    KNOWN = auto()
+    # The id is taken by a run with other content.
+    CONFLICT = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class StoredRun:
+    key: int
+    run: Run
+    started_at: datetime
+    version: int | None
+    # The current grading, if there is one.
+    grading: int | None
+    basis: str | None
+    result: Result | None
+
+
+def add_runs(session: Session, runs: Sequence[Run], now: datetime) -> list[Arrival]:
+    """Stores the runs whose ids are new, and says what became of each."""
+    known_ids = select(RunRow.id, RunRow.content_hash).where(col(RunRow.id).in_([run.id for run in runs]))
+    hashes = dict(session.exec(known_ids).all())
+    arrivals, rows, contents = [], [], {}
+    for run in runs:
+        content = run.content()
+        content_hash = digest(content)
+        if run.id in hashes:
+            arrivals.append(Arrival.KNOWN if hashes[run.id] == content_hash else Arrival.CONFLICT)
+            continue
+        arrivals.append(Arrival.NEW)
+        hashes[run.id], contents[run.id] = content_hash, content
+        rows.append(
+            {
+                "id": run.id,
+                "assistant": run.assistant,
+                "started_at": run.started_at or now,
+                "imported_at": now,
+                "content_hash": content_hash,
+                "named_version": run.instructions_version,
+                "instructions_hash": digest(run.instructions) if run.instructions else None,
+            }
+        )
+    if rows:
+        connection = session.connection()
+        added = connection.execute(insert(RunRow).returning(col(RunRow.key), col(RunRow.id)), rows).all()
+        connection.execute(insert(ContentRow), [{"run": key, "content": contents[id]} for key, id in added])
+    return arrivals
+
+
+def note_tools(session: Session, tools: Iterable[tuple[str, str]]) -> None:
+    """Remembers (assistant, tool) pairs."""
+    for assistant, tool in tools:
+        session.merge(SeenToolRow(assistant=assistant, tool=tool[:MAX_TOOL_NAME]))
+
+
+def seen_tools(session: Session, assistant: str) -> set[str]:
+    return set(session.exec(select(SeenToolRow.tool).where(SeenToolRow.assistant == assistant)))
+
+
+def assistants_with_runs(session: Session) -> list[str]:
+    return sorted(session.exec(select(RunRow.assistant).distinct()))
+
+
+def count_runs(session: Session, assistant: str, verdicts: Collection[Verdict]) -> int:
+    query = select(func.count()).where(RunRow.assistant == assistant, col(RunRow.verdict).in_(verdicts))
+    return session.exec(query).one()
+
+
+def runs_by_key(session: Session, keys: Collection[int]) -> list[StoredRun]:
+    return list(_stored(session, col(RunRow.key).in_(keys)))
+
+
+def run_by_id(session: Session, run_id: str) -> StoredRun | None:
+    found = list(_stored(session, col(RunRow.id) == run_id))
+    return found[0] if found else None
+
+
+def find_runs(
+    session: Session,
+    *,
+    assistant: str | None = None,
+    verdicts: Collection[Verdict] = (),
+    version: int | None = None,
+    since: datetime | None = None,
+) -> Iterator[StoredRun]:
+    """Streams the runs that meet every condition given, in the order of their import."""
+    conditions: list[ColumnElement[bool]] = []
+    if assistant is not None:
+        conditions.append(col(RunRow.assistant) == assistant)
+    if verdicts:
+        conditions.append(col(RunRow.verdict).in_(verdicts))
+    if version is not None:
+        conditions.append(col(RunRow.version) == version)
+    if since is not None:
+        conditions.append(col(RunRow.started_at) >= since)
+    return _stored(session, *conditions)
+
+
+def _stored(session: Session, *conditions: ColumnElement[bool]) -> Iterator[StoredRun]:
+    columns: list[Any] = [RunRow.key, RunRow.started_at, RunRow.version, RunRow.grading, RunRow.basis]
+    columns += [ContentRow.content, GradingRow.result]
+    query = (
+        select(*columns)
+        .select_from(RunRow)
+        .join(ContentRow, col(ContentRow.run) == RunRow.key)
+        .outerjoin(GradingRow, col(GradingRow.key) == RunRow.grading)
+        .where(*conditions)
+        .order_by(col(RunRow.key))
+        .execution_options(yield_per=200)
+    )
+    for key, started_at, version, grading, basis, content, result in session.connection().execute(query):
+        graded = result and RESULT.validate_python(result)
+        yield StoredRun(key, Run.model_validate(content), started_at, version, grading, basis, graded)

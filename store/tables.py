@@ -1,0 +1,150 @@
+"""The tables. A change here needs a migration in `migrations/versions/`."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Index, MetaData, UniqueConstraint
+from sqlmodel import Field, SQLModel
+
+from gradeloop.store.columns import JsonText, Label, UtcTime
+
+
+class Table(SQLModel):
+    """Keeps these tables apart from those of a program that uses SQLModel itself."""
+
+    metadata = MetaData()
+
+
+class RunRow(Table, table=True):
+    """A run and a summary of its current grading. Narrow, so that reports scan little."""
+
+    __tablename__ = "runs"
+    __table_args__ = (
+        Index("runs_by_time", "assistant", "started_at"),
+        Index("runs_by_import", "assistant", "imported_at"),
+        Index("runs_by_verdict", "verdict", "assistant"),
+        Index("runs_by_version", "assistant", "version", "matched_up_to"),
+    )
+
+    key: int = Field(default=None, primary_key=True)
+    id: str = Field(sa_type=Label, unique=True)
+    assistant: str = Field(sa_type=Label)
+    started_at: datetime = Field(sa_type=UtcTime)
+    imported_at: datetime = Field(sa_type=UtcTime)
+    content_hash: str
+
+    named_version: str | None = Field(default=None, sa_type=Label)
+    instructions_hash: str | None = None
+    version: int | None = None
+    # The newest version that the run has been compared with; 0 before there is one.
+    matched_up_to: int = 0
+
+    grading: int | None = None
+    # A hash of the settings and checks behind the current grading.
+    basis: str | None = None
+    verdict: str | None = None
+    reason: str | None = None
+    messages: int = 0
+    checks: list[str] | None = Field(default=None, sa_type=JsonText)
+    blind_spot: str | None = Field(default=None, sa_type=Label)
+    numbers_unchecked: bool = False
+    pin: str | None = None
+
+
+class ContentRow(Table, table=True):
+    __tablename__ = "run_contents"
+
+    run: int = Field(primary_key=True, foreign_key="runs.key")
+    content: dict[str, Any] = Field(sa_type=JsonText)
+
+
+class GradingRow(Table, table=True):
+    """Every grading of every run. Rows are only added."""
+
+    __tablename__ = "gradings"
+
+    key: int = Field(default=None, primary_key=True)
+    run: int = Field(foreign_key="runs.key", index=True)
+    graded_at: datetime = Field(sa_type=UtcTime)
+    result: dict[str, Any] = Field(sa_type=JsonText)
+
+
+class SeenToolRow(Table, table=True):
+    """A tool that some run of an assistant declared or called."""
+
+    __tablename__ = "seen_tools"
+
+    assistant: str = Field(sa_type=Label, primary_key=True)
+    tool: str = Field(sa_type=Label, primary_key=True)
+
+
+class ExchangeRow(Table, table=True):
+    """One call of a model, whole."""
+
+    __tablename__ = "exchanges"
+    __table_args__ = (Index("exchanges_by_question", "question", "pin"),)
+
+    key: int = Field(default=None, primary_key=True)
+    at: datetime = Field(sa_type=UtcTime)
+    assistant: str = Field(sa_type=Label)
+    purpose: str
+    pin: str | None = None
+    question: str
+    prompt: dict[str, Any] = Field(sa_type=JsonText)
+    model: str = Field(sa_type=Label)
+    served: str | None = Field(default=None, sa_type=Label)
+    reply: str | None = Field(default=None, sa_type=JsonText, nullable=True)
+    # None where the reply was usable.
+    fault: str | None = None
+
+
+class VersionRow(Table, table=True):
+    __tablename__ = "versions"
+
+    assistant: str = Field(sa_type=Label, primary_key=True)
+    number: int = Field(primary_key=True)
+    text: str = Field(sa_type=JsonText)
+    replaced: int | None = None
+
+
+class ChangeRow(Table, table=True):
+    """The audit trail. An assistant's last row names its active version, so the two cannot disagree."""
+
+    __tablename__ = "changes"
+
+    assistant: str = Field(sa_type=Label, primary_key=True)
+    step: int = Field(primary_key=True)
+    action: str
+    before: int | None = None
+    after: int
+    by: str = Field(sa_type=Label)
+    at: datetime = Field(sa_type=UtcTime)
+    reason: str | None = Field(default=None, sa_type=Label)
+    candidate: int | None = Field(default=None, foreign_key="candidates.number")
+
+
+class CandidateRow(Table, table=True):
+    __tablename__ = "candidates"
+
+    number: int = Field(default=None, primary_key=True)
+    assistant: str = Field(sa_type=Label, index=True)
+    base: int
+    source: str
+    draft: dict[str, Any] = Field(sa_type=JsonText)
+    status: str
+    created_at: datetime = Field(sa_type=UtcTime)
+    decided_at: datetime | None = Field(default=None, sa_type=UtcTime)
+    decided_by: str | None = Field(default=None, sa_type=Label)
+    reason: str | None = Field(default=None, sa_type=Label)
+
+
+class CauseRow(Table, table=True):
+    """A failure that a candidate was drafted for, as it was graded then."""
+
+    __tablename__ = "causes"
+    __table_args__ = (UniqueConstraint("candidate", "failure"),)
+
+    candidate: int = Field(primary_key=True, foreign_key="candidates.number")
+    grading: int = Field(primary_key=True, foreign_key="gradings.key")
+    # The hash by which failures count as the same.
+    failure: str

@@ -1,0 +1,61 @@
+"""Counts runs for the report, without reading their text."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any
+
+from sqlalchemy import Date, func
+from sqlmodel import Session, col, select
+
+from gradeloop.core.results import Verdict
+from gradeloop.store.tables import RunRow
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """A number of runs that are alike in all that a report tells apart."""
+
+    runs: int
+    messages: int
+    day: date
+    captured: bool
+    verdict: Verdict | None
+    reason: str | None
+    checks: tuple[str, ...]
+    blind_spot: str | None
+    numbers_unchecked: bool
+    version: int | None
+    pin: str | None
+
+
+def tallies(session: Session, assistant: str, since: datetime | None = None) -> list[Tally]:
+    alike: list[Any] = [
+        func.date(RunRow.started_at, type_=Date),
+        (col(RunRow.messages) > 0).label("captured"),
+        RunRow.verdict,
+        RunRow.reason,
+        RunRow.checks,
+        RunRow.blind_spot,
+        RunRow.numbers_unchecked,
+        RunRow.version,
+        RunRow.pin,
+    ]
+    query = select(func.count(), func.sum(RunRow.messages), *alike).where(RunRow.assistant == assistant)
+    if since:
+        query = query.where(RunRow.started_at >= since)
+    return [
+        Tally(runs, messages, day, captured, verdict and Verdict(verdict), reason, tuple(checks or ()), *rest)
+        for runs, messages, day, captured, verdict, reason, checks, *rest in session.exec(
+            query.group_by(*alike)
+        )
+    ]
+
+
+def versions_used_since(session: Session, assistant: str, since: datetime) -> dict[int | None, int]:
+    """How many runs each version has had since then. None stands for instructions that match no version."""
+    query = (
+        select(RunRow.version, func.count())
+        .where(RunRow.assistant == assistant, RunRow.started_at > since)
+        .group_by(col(RunRow.version))
+    )
+    return dict(session.exec(query).all())
