@@ -1,0 +1,59 @@
+"""Holds the judge's report against the message. A claim stands only on words that are really there."""
+
+import re
+from collections.abc import Mapping
+
+from gradeloop.core.results import Answer, Message, NoAnswer, Part, Reading, Unanswered
+from gradeloop.core.settings import Criterion
+from gradeloop.llm.prompts import json_object
+
+# One character for one, so that places in the plain text are places in the original.
+_PLAIN_QUOTES = str.maketrans("‘’‚‛‹›“”„‟«»", "''''''\"\"\"\"\"\"")
+_LATIN = "[0-9A-Za-z]"
+
+
+def read_report(reply: str, criteria: Mapping[str, Criterion], message: Message) -> Answer:
+    report = json_object(reply)
+    if isinstance(report, Unanswered):
+        return Answer(fault=report)
+    if missing := criteria.keys() - report.keys():
+        return Answer(fault=Unanswered(NoAnswer.WRONG_CRITERIA, f"the reply leaves out {_names(missing)}"))
+    if report.keys() - criteria.keys():
+        return Answer(fault=Unanswered(NoAnswer.WRONG_CRITERIA, "the reply adds a criterion of its own"))
+    readings = []
+    for name, criterion in criteria.items():
+        match report[name]:
+            case {"quote": str(quote), "met": bool(met)}:
+                readings.append(_reading(name, criterion, met, quote, message))
+            case _:
+                return Answer(fault=Unanswered(NoAnswer.BAD_JSON, f"the report on {name} has the wrong form"))
+    undecided = {reading.criterion for reading in readings if reading.met is None}
+    if undecided and not any(reading.met is False for reading in readings):
+        detail = f"the judge quoted no words of the message for {_names(undecided)}"
+        return Answer(tuple(readings), Unanswered(NoAnswer.NO_EVIDENCE, detail))
+    return Answer(tuple(readings))
+
+
+def find_quote(quote: str, text: str) -> tuple[int, int] | None:
+    """Where the text has the quote as whole words, across whitespace and styles of quotation mark."""
+    words = quote.translate(_PLAIN_QUOTES).strip().strip("\"'").split()
+    if not any(character.isalnum() for word in words for character in word):
+        return None
+    opening = f"(?<!{_LATIN})" if re.match(_LATIN, words[0]) else ""
+    closing = f"(?!{_LATIN})" if re.match(_LATIN, words[-1][-1]) else ""
+    match = re.search(opening + r"\s++".join(map(re.escape, words)) + closing, text.translate(_PLAIN_QUOTES))
+    return match.span() if match else None
+
+
+def _reading(name: str, criterion: Criterion, met: bool, quote: str, message: Message) -> Reading:
+    for part in Part:
+        text = message.part(part)
+        if place := find_quote(quote, text):
+            return Reading(0, name, met, text[slice(*place)], *place, part)
+    # An absence cannot be quoted: a thing asked for and missing, or a thing forbidden and left out.
+    claims_absence = met == criterion.forbids
+    return Reading(0, name, met if claims_absence else None)
+
+
+def _names(criteria: set[str]) -> str:
+    return ", ".join(sorted(criteria))

@@ -1,0 +1,25 @@
+"""What the judge is shown: the criteria, one delivered message, and its task where a criterion needs it."""
+
+from collections.abc import Mapping
+
+from gradeloop.core.exchanges import Prompt
+from gradeloop.core.results import Message
+from gradeloop.core.settings import Criterion
+from gradeloop.llm.prompts import PromptTemplate, closed_object
+
+TEMPLATE = PromptTemplate("gradeloop.judge", "prompt.j2")
+_ANSWERS = ("true if the message meets the criterion", "false if it does not")
+_REPORT = closed_object({"quote": {"type": "string"}, "met": {"type": "boolean"}})
+
+
+def judge_prompt(criteria: Mapping[str, Criterion], message: Message, task: str) -> Prompt:
+    """It takes no run, so the assistant's own account cannot reach it."""
+    in_order = dict(sorted(criteria.items()))
+    return TEMPLATE.render(
+        closed_object(dict.fromkeys(in_order, _REPORT)),
+        criteria=in_order,
+        answers=_ANSWERS,
+        task=task if any(criterion.needs_task for criterion in criteria.values()) else None,
+        subject=message.subject,
+        text=message.text,
+    )

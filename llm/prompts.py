@@ -1,0 +1,69 @@
+"""Renders prompts, with recorded text fenced so that it stays evidence."""
+
+import json
+import re
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, StrictUndefined
+
+from gradeloop.core.exchanges import Prompt
+from gradeloop.core.results import NoAnswer, Unanswered
+from gradeloop.core.text import digest
+
+_FENCE = re.compile(r"<[\s/]*+evidence\b(?:[^<>]{0,40}>)?", re.IGNORECASE)
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def fence(text: str, name: str) -> str:
+    """A copy of the fence leaves a mark behind, so that its neighbours cannot close up into a new one."""
+    return f'<evidence name="{name}">\n{_FENCE.sub("⋯", text)}\n</evidence>'
+
+
+_JINJA = Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, autoescape=False)
+_JINJA.filters["fence"] = fence
+
+
+class PromptTemplate:
+    """A Jinja2 file in a package, with a `system` block and a `user` block."""
+
+    def __init__(self, package: str, name: str) -> None:
+        source = files(package).joinpath(name).read_text(encoding="utf-8")
+        self.hash = digest(source)
+        self._template = _JINJA.from_string(source)
+
+    def render(self, schema: dict[str, Any], **values: object) -> Prompt:
+        context = self._template.new_context(values)
+        system, user = (
+            _LONE_SURROGATE.sub("\ufffd", "".join(self._template.blocks[block](context)).strip())
+            for block in ("system", "user")
+        )
+        return Prompt(system, user, schema)
+
+
+def closed_object(properties: dict[str, Any]) -> dict[str, Any]:
+    """A schema with every field required and no other allowed, as strict structured output demands."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def json_object(reply: str) -> dict[str, Any] | Unanswered:
+    try:
+        value = json.loads(reply, object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError):
+        value = None
+    if not isinstance(value, dict):
+        return Unanswered(NoAnswer.BAD_JSON, "the reply is not the JSON object that was asked for")
+    return value
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A key given twice is two answers, and taking either would be a guess."""
+    fields = dict(pairs)
+    if len(fields) != len(pairs):
+        raise ValueError("a key is repeated")
+    return fields
