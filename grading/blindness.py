@@ -1,0 +1,19 @@
+"""Says, loudly, where the loop is not looking."""
+
+from collections.abc import Collection, Mapping
+
+from gradeloop.capture.tool_list import unmatched_tools
+from gradeloop.core.settings import AssistantSettings
+from gradeloop.core.text import counted
+
+
+def blindness_warnings(
+    settings: AssistantSettings | None, seen_tools: Collection[str], blind_spots: Mapping[str, int]
+) -> list[str]:
+    """For one assistant: listed tools that no run has, then each blind spot with its number of runs."""
+    warnings = []
+    for name, similar in unmatched_tools(settings, seen_tools) if settings else ():
+        hint = f' The nearest real name is "{similar}".' if similar else ""
+        warnings.append(f'no run declares or calls the delivery tool "{name}", so it captures nothing.{hint}')
+    commonest = sorted(blind_spots.items(), key=lambda spot: -spot[1])
+    return warnings + [f"in {counted(runs, 'run')}, {detail}" for detail, runs in commonest]
