@@ -10,6 +10,7 @@ from enum import StrEnum
 from gradeloop.candidates.details import details_missing
 from gradeloop.candidates.diff import TOKEN, WORD, align
 from gradeloop.core.errors import InputError
+from gradeloop.core.instructions import Objection
 from gradeloop.core.templates import squeeze
 from gradeloop.core.text import counted, shorten
 
@@ -29,12 +30,8 @@ class Guard(StrEnum):
     CUT_TOO_MUCH = "cut_too_much"
     DROPPED_DETAIL = "dropped_detail"
     NO_CHANGE = "no_change"
-
-
-@dataclass(frozen=True)
-class Breach:
-    guard: Guard
-    detail: str
+    # A model's edits could not be applied, so there is no text to guard.
+    BAD_EDIT = "bad_edit"
 
 
 @dataclass(frozen=True)
@@ -46,10 +43,10 @@ class _Revision:
     fixed: Sequence[str]
 
 
-def guard_draft(base: str, draft: str, fixed: Sequence[str]) -> list[Breach]:
+def guard_draft(base: str, draft: str, fixed: Sequence[str]) -> list[Objection]:
     """Every reason to refuse `draft` as the successor of `base`. With none, it may be a candidate."""
     revision = _Revision(unicodedata.normalize("NFC", base), unicodedata.normalize("NFC", draft), fixed)
-    return [Breach(guard, detail) for guard, check in _GUARDS.items() for detail in check(revision)]
+    return [Objection(guard, detail) for guard, check in _GUARDS.items() for detail in check(revision)]
 
 
 def check_size(text: str, place: str) -> None:

@@ -1,0 +1,82 @@
+"""Picks out the failures that better instructions could mend."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from gradeloop.core.results import Part, Result, Verdict
+from gradeloop.core.text import digest, flatten
+from gradeloop.store.runs import StoredRun
+
+FAILING = (Verdict.FAILED_RULES, Verdict.REJECTED_NUMBERS, Verdict.FAIL)
+_CONTEXT = 120
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """One thing wrong with a message: a check's finding, or a criterion that the judge found unmet."""
+
+    # The name of the check or of the criterion.
+    kind: str
+    judged: bool
+    detail: str
+    quote: str
+    # The quote with the text around it; without a quote, the message's opening.
+    excerpt: str
+    message: int
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    # Failures with the same input and text, but for case and whitespace, have the same hash.
+    hash: str
+    grading: int
+    faults: tuple[Fault, ...]
+
+
+def faults_in(result: Result) -> list[Fault]:
+    """Faults in a message's text. A crash or a failed send is not one: no wording mends it."""
+
+    def excerpt(message: int, part: Part, start: int | None, end: int | None) -> str:
+        text = result.messages[message].part(part)
+        if start is None or end is None:
+            return text[: _CONTEXT * 5]
+        return text[max(0, start - _CONTEXT) : min(end, start + _CONTEXT * 3) + _CONTEXT]
+
+    faults = [
+        Fault(
+            one.check,
+            False,
+            one.detail,
+            one.quote,
+            excerpt(one.message, one.part, one.start, one.end),
+            one.message,
+        )
+        for one in result.findings
+        if one.message is not None
+    ]
+    return faults + [
+        Fault(
+            one.criterion,
+            True,
+            "unmet",
+            one.quote,
+            excerpt(one.message, one.part, one.start, one.end),
+            one.message,
+        )
+        for one in result.readings
+        if one.met is False
+    ]
+
+
+def distinct_failures(runs: Iterable[StoredRun]) -> list[Failure]:
+    failures: dict[str, Failure] = {}
+    for stored in runs:
+        if stored.result and stored.grading and (faults := faults_in(stored.result)):
+            faulty = [stored.result.messages[index] for index in {fault.message for fault in faults}]
+            texts = sorted({(flatten(message.subject or ""), flatten(message.text)) for message in faulty})
+            same = digest([flatten(stored.run.task), texts])
+            one_of_each_kind = {(fault.kind, fault.judged): fault for fault in reversed(faults)}
+            failures.setdefault(
+                same, Failure(same, stored.grading, tuple(reversed(one_of_each_kind.values())))
+            )
+    return list(failures.values())
