@@ -1,4 +1,28 @@
+import pytest
+import stamina
 from hypothesis import settings
+from projects import SETTINGS, Project
+from scripted_model import ScriptedModel
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    monkeypatch.delenv("GRADELOOP_DATABASE_URL", raising=False)
+    return Project(tmp_path)
+
+
+@pytest.fixture
+def model():
+    """A scripted server. Retries keep their number and lose their waits."""
+    with stamina.set_testing(True, attempts=100, cap=True), ScriptedModel() as server:
+        yield server
+
+
+@pytest.fixture
+def judge(project, model):
+    """The scripted server, set as the project's judge."""
+    project.settings(SETTINGS, model.section("judge"))
+    return model

@@ -1,0 +1,73 @@
+"""`check`: capture, rules and numbers on files."""
+
+from collections import Counter, defaultdict
+
+from gradeloop.capture.files import BadRecord, Located, read_runs
+from gradeloop.capture.tool_list import tool_names
+from gradeloop.cli.options import Config, Files, Json, Supplied
+from gradeloop.cli.results import describe, result_json, result_line
+from gradeloop.cli.terminal import notice, say, say_json, warn
+from gradeloop.core.results import Result, Verdict
+from gradeloop.core.settings_file import load_settings
+from gradeloop.core.text import counted
+from gradeloop.grading.blindness import blindness_warnings
+from gradeloop.grading.examine import examine
+
+_CLEAR = (Verdict.NOT_JUDGED, Verdict.SILENT)
+
+
+def check(*files: Files, assistant: Supplied = None, json: Json = False, config: Config = None) -> int:
+    """Exits with 1 if a run fails a check or its message cannot be seen, and with 2 if a line is bad."""
+    settings = load_settings(config)
+    seen = _Seen()
+    bad = 0
+    for record in (record for path in files for record in read_runs(path, assistant)):
+        if not isinstance(record, Located):
+            bad += isinstance(record, BadRecord)
+            notice(str(record))
+            continue
+        run = record.run
+        result = examine(run, settings).result()
+        seen.add(run.assistant, tool_names(run), result)
+        if json:
+            say_json(result_json(run, result))
+        elif result.findings or result.verdict not in _CLEAR:
+            say(*result_line(run, result)[:3], (f"  {record.place}", "dim"))
+            for line in (*map(describe, result.findings), *filter(None, [_blindness(result)])):
+                say(f"    {line}")
+    for name, tools in seen.tools.items():
+        warn(name, blindness_warnings(settings.assistants.get(name), tools, seen.blind_spots[name]))
+    notice(str(seen) + (f" {counted(bad, 'record')} could not be read." if bad else ""))
+    return 2 if bad else int(any(verdict not in _CLEAR for verdict in seen.verdicts))
+
+
+def _blindness(result: Result) -> str | None:
+    return result.detail if result.verdict is Verdict.HARNESS_BROKEN else None
+
+
+class _Seen:
+    def __init__(self) -> None:
+        self.verdicts: Counter[Verdict] = Counter()
+        self.tools: dict[str, set[str]] = defaultdict(set)
+        self.blind_spots: dict[str, Counter[str]] = defaultdict(Counter)
+        self.captured = self.messages = self.unchecked = 0
+
+    def add(self, assistant: str, tools: set[str], result: Result) -> None:
+        self.verdicts[result.verdict] += 1
+        self.tools[assistant] |= tools
+        for detail in {spot.detail for spot in result.blind_spots}:
+            self.blind_spots[assistant][detail] += 1
+        self.captured += bool(result.messages)
+        self.messages += len(result.messages)
+        self.unchecked += result.numbers_unchecked
+
+    def __str__(self) -> str:
+        verdicts = ", ".join(f"{self.verdicts[one]:,} {one}" for one in Verdict if self.verdicts[one])
+        summary = (
+            f"Read {counted(self.verdicts.total(), 'run')}; captured {counted(self.messages, 'message')} "
+            f"from {self.captured:,} of them; judged none."
+        )
+        unchecked = (
+            f" In {counted(self.unchecked, 'run')} the numbers are unchecked." if self.unchecked else ""
+        )
+        return summary + (f" Verdicts: {verdicts}." if verdicts else "") + unchecked

@@ -1,0 +1,77 @@
+"""The `gradeloop` command. Each subcommand is loaded only when it is called, so that `check` starts fast."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from io import TextIOWrapper
+
+from cyclopts import App, CycloptsError, Group, Parameter
+
+from gradeloop.cli.terminal import notice
+from gradeloop.core.errors import InputError, RefusalError
+
+_GRADE, _READ, _REVIEW, _SET_UP = (
+    Group.create_ordered(name) for name in ("Grade", "Read", "Review", "Set up")
+)
+_COMMANDS = (
+    (_GRADE, "check", "check:check", "Run capture, rules and numbers on files. No store, no model."),
+    (_GRADE, "import", "grading:import_files", "Record runs."),
+    (_GRADE, "grade", "grading:grade", "Grade what is pending."),
+    (_GRADE, "draft", "drafting:draft", "Draft better instructions where the gate allows."),
+    (_GRADE, "nightly", "nightly:nightly", "Import, grade, draft and report, as one Prefect flow."),
+    (_READ, "runs", "runs:runs", "List runs with their verdicts."),
+    (_READ, "show", "runs:show", "Explain one run."),
+    (_READ, "report", "report:report", "Show the funnel and the trend."),
+    (_REVIEW, "instructions", "instructions:app", "Set, show and trace an assistant's instructions."),
+    (_REVIEW, "propose", "drafting:propose", "Put your own draft through the guards."),
+    (_REVIEW, "candidates", "review:candidates", "List candidates."),
+    (_REVIEW, "diff", "review:diff", "Show a candidate's changes and the failures behind them."),
+    (_REVIEW, "promote", "review:promote", "Make a candidate the active instructions."),
+    (_REVIEW, "reject", "review:reject", "Turn a candidate down."),
+    (_REVIEW, "rollback", "review:rollback", "Restore the version that the active one replaced."),
+    (_SET_UP, "init", "init:init", "Write first settings."),
+    (_SET_UP, "suites", "suites:suites", "Run the guards' cases."),
+)
+
+app = App(
+    name="gradeloop",
+    help="A quality loop for AI assistants that send messages to real people.",
+    version=lambda: version("gradeloop"),
+    default_parameter=Parameter(negative=(), show_default=False),
+    suppress_keyboard_interrupt=False,
+)
+for _place, (_group, _name, _target, _summary) in enumerate(_COMMANDS):
+    app.command(f"gradeloop.cli.{_target}", name=_name, help=_summary, group=_group, sort_key=_place)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Exit status: 0 done; 1 a refusal, or a failure found; 2 bad input or usage."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    tokens = _config_last(list(sys.argv[1:] if arguments is None else arguments))
+    try:
+        status: int = app(tokens, exit_on_error=False, result_action="return_int_as_exit_code_else_zero")
+        sys.stdout.flush()
+    except CycloptsError:
+        return 2
+    except (InputError, RefusalError) as error:
+        notice(str(error))
+        return 2 if isinstance(error, InputError) else 1
+    except KeyboardInterrupt:
+        notice("Stopped. What was finished is stored.")
+        return 130
+    except BrokenPipeError:
+        # The reader, such as `head`, has gone. Python would otherwise complain again on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    return status
+
+
+def _config_last(tokens: list[str]) -> list[str]:
+    """Lets `--config` stand before the command too."""
+    if tokens and tokens[0].partition("=")[0] == "--config":
+        length = 1 if "=" in tokens[0] else 2
+        return tokens[length:] + tokens[:length]
+    return tokens

@@ -1,0 +1,27 @@
+"""`nightly`: runs the flow and prints what came of it."""
+
+from gradeloop.cli.drafting import say_drafts
+from gradeloop.cli.grading import graded_summary, notice_unjudged
+from gradeloop.cli.options import Config, Live
+from gradeloop.cli.project import opened
+from gradeloop.cli.report import say_report
+from gradeloop.cli.terminal import notice, progress, say
+
+
+def nightly(*, live: Live = False, config: Config = None) -> int:
+    """Needs no server. Exits with 2 if a source had a bad line; the rest of the night is still done."""
+    # Bad settings, or a store from a newer release, are refused before the wait for Prefect.
+    with opened(config) as (settings, _):
+        notice("Starting Prefect. With no server of yours, that takes 10 to 30 seconds.")
+    from gradeloop.flows.launch import launch
+    from gradeloop.flows.nightly import nightly as flow
+    from gradeloop.flows.steps import Watcher
+
+    night = launch(lambda: flow(str(settings.path), live), Watcher(notice, progress))
+    notice(str(night.imported))
+    notice(graded_summary(night.graded))
+    notice_unjudged(night.graded)
+    say_report(night.report)
+    say()
+    say_drafts(night.drafts, config)
+    return 2 if night.imported.refused else 0

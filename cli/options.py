@@ -1,0 +1,33 @@
+"""The options that several commands share."""
+
+import getpass
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from gradeloop.core.errors import InputError
+
+Config = Annotated[Path | None, Parameter(help="The settings file. Default: gradeloop.toml.")]
+Files = Annotated[Path, Parameter(help="Files of runs.", required=True)]
+Supplied = Annotated[str | None, Parameter(help="The assistant of the runs that name none.")]
+Only = Annotated[str | None, Parameter(help="Only this assistant.")]
+Assistant = Annotated[str, Parameter(help="The assistant's name in the settings.")]
+Json = Annotated[bool, Parameter(help="Print one JSON object a line.")]
+Live = Annotated[bool, Parameter(help="Call the set models, which may cost money.")]
+By = Annotated[str | None, Parameter(help="Your name, for the audit trail. Default: the login name.")]
+Yes = Annotated[bool, Parameter(help="Do not ask first.")]
+Reason = Annotated[str | None, Parameter(help="Why, for the record.")]
+
+
+def person(by: str | None) -> str:
+    try:
+        return getpass.getuser() if by is None else by
+    except (KeyError, OSError):
+        raise InputError("There is no login name to record. Pass --by NAME.") from None
+
+
+def command_line(config: Path | None, *words: str) -> str:
+    """A command that a person can paste into a shell."""
+    return shlex.join(["gradeloop", *words, *(["--config", str(config)] if config else [])])

@@ -1,0 +1,134 @@
+"""`runs` and `show`."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from gradeloop.checks.verdicts import VERDICTS
+from gradeloop.cli.options import Config, Json, Only, command_line
+from gradeloop.cli.project import opened
+from gradeloop.cli.results import describe, result_json, result_line, styled_verdict
+from gradeloop.cli.terminal import Styled, notice, say, say_json
+from gradeloop.core.errors import InputError
+from gradeloop.core.instructions import version_name
+from gradeloop.core.results import Finding, Message, NumberStatus, Part, Result, Verdict
+from gradeloop.core.text import shorten
+from gradeloop.grading.versions import match_runs_to_versions
+from gradeloop.store.gradings import history
+from gradeloop.store.runs import StoredRun, find_runs, run_by_id
+
+_READINGS = {True: ("met", "green"), False: ("unmet", "red"), None: ("undecided, no quote", "yellow")}
+
+
+def runs(
+    *,
+    assistant: Only = None,
+    verdict: Annotated[Verdict | None, Parameter(help="Only this verdict.", name_transform=str.lower)] = None,
+    json: Json = False,
+    config: Config = None,
+) -> None:
+    """In the order of their import."""
+    found = False
+    with opened(config, assistant) as (_, store), store.reading() as session:
+        for stored in find_runs(session, assistant=assistant, verdicts=[verdict] if verdict else ()):
+            found = True
+            if json:
+                say_json(_stored_json(stored))
+            else:
+                say((f"{stored.started_at:%Y-%m-%d %H:%M}  ", "dim"), *result_line(stored.run, stored.result))
+    if not found:
+        notice(f"No runs found. `{command_line(config, 'import', 'FILE')}` records some.")
+
+
+def show(
+    run: Annotated[str, Parameter(help="The run's id.")], /, *, json: Json = False, config: Config = None
+) -> None:
+    """Its messages, each finding and number, the judge's quotes and the deciding rule."""
+    with opened(config) as (_, store):
+        with store.reading() as session:
+            stored = run_by_id(session, run)
+        if stored is None:
+            raise InputError(f'There is no run "{run}". `gradeloop runs` lists them.')
+        match_runs_to_versions(store, stored.run.assistant)
+        with store.reading() as session:
+            stored, gradings = run_by_id(session, run) or stored, history(session, stored.key)
+    if json:
+        say_json(_stored_json(stored))
+        return
+    version = f", instructions {version_name(stored.version)}" if stored.version else ""
+    say((stored.run.id, "bold"), f"  {stored.run.assistant}, {stored.started_at:%Y-%m-%d %H:%M} UTC{version}")
+    if stored.result:
+        _say_result(stored.result)
+    else:
+        say(styled_verdict(None), f": not graded yet. Run `{command_line(config, 'grade')}`.")
+    if stored.run.task:
+        say(("\nTask", "bold"), f"\n  {shorten(stored.run.task, 400)}")
+    delivered = {message.text for message in stored.result.messages} if stored.result else set()
+    if stored.run.reply and stored.run.reply not in delivered:
+        say(("\nThe assistant's own account (not graded)", "bold"), f"\n  {shorten(stored.run.reply, 400)}")
+    if len(gradings) > 1:
+        say(("\nEarlier verdicts", "bold"))
+        for graded_at, result in gradings[:-1]:
+            pin = f", pin {result.pin}" if result.pin else ""
+            say(f"  {graded_at:%Y-%m-%d %H:%M}  {result.verdict} ({result.reason or result.decided_by}{pin})")
+
+
+def _stored_json(stored: StoredRun) -> dict[str, object]:
+    return result_json(stored.run, stored.result) | {"started_at": stored.started_at.isoformat()}
+
+
+def _say_result(result: Result) -> None:
+    say(styled_verdict(result.verdict), f": {VERDICTS.rule(result.decided_by).because} [{result.decided_by}]")
+    if result.reason:
+        say(f"  {result.reason}: {result.detail}")
+    for spot in result.blind_spots:
+        if spot.detail != result.detail:
+            say(f"  {spot.kind}: {spot.detail}")
+    for finding in result.findings:
+        if finding.message is None:
+            say(f"  {describe(finding)}")
+    for index, message in enumerate(result.messages):
+        _say_message(index, message, result)
+
+
+def _say_message(index: int, message: Message, result: Result) -> None:
+    findings = [finding for finding in result.findings if finding.message == index]
+    to = f" to {', '.join(message.to)}" if message.to else ""
+    say((f"\nMessage {index + 1} of {len(result.messages)}", "bold"), f", by {message.tool}{to}")
+    if message.subject is not None:
+        say("  | Subject: ", *_highlighted(message, Part.SUBJECT, findings))
+    say("  | ", *_highlighted(message, Part.BODY, findings))
+    for finding in findings:
+        say(("  Finding  ", "red"), f"{describe(finding)} ({finding.part} {finding.start}-{finding.end})")
+    for note in result.numbers:
+        if note.message == index:
+            style = "red" if note.status is NumberStatus.NOT_COUNTED else ""
+            say(
+                f"  Number   {shorten(note.quote, 60)}: ",
+                (note.status.replace("_", " "), style),
+                f" ({note.detail})",
+            )
+    for reading in result.readings:
+        if reading.message == index:
+            quote = f' "{shorten(reading.quote, 200)}"' if reading.quote else ""
+            say(
+                f"  Judge    {reading.criterion}: ",
+                _READINGS[reading.met],
+                quote,
+                (f" (pin {result.pin})", "dim"),
+            )
+
+
+def _highlighted(message: Message, part: Part, findings: list[Finding]) -> Iterator[Styled]:
+    text, shown = message.part(part), 0
+    for start, end in sorted((one.start or 0, one.end or 0) for one in findings if one.part is part):
+        yield _barred(text[shown:start])
+        yield _barred(text[max(shown, start) : end]), "bold red underline"
+        shown = max(shown, end)
+    yield _barred(text[shown:])
+
+
+def _barred(text: str) -> str:
+    """Every line of a message stands behind a bar, so that none can pass for gradeloop's own."""
+    return text.replace("\n", "\n  | ")

@@ -1,0 +1,98 @@
+"""Writes to the terminal. Recorded text stays text: it is never markup and never an escape code."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from gradeloop.core.errors import RefusalError
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+# A stretch of text, alone or with a rich style.
+Styled = str | tuple[str, str]
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_WIDTH_OF_A_PIPE = 1000
+
+
+def visible(text: str) -> str:
+    """Control characters as their escapes, so that they cannot redraw or reorder the screen."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def say(*pieces: Styled) -> None:
+    """One line of data, on standard output."""
+    plain = [
+        (visible(piece), "") if isinstance(piece, str) else (visible(piece[0]), piece[1]) for piece in pieces
+    ]
+    if sys.stdout.isatty():
+        from rich.text import Text
+
+        _console().print(Text.assemble(*plain), soft_wrap=True)
+    else:
+        print("".join(text for text, _ in plain))
+
+
+def say_json(value: object) -> None:
+    print(json.dumps(value))
+
+
+def say_table(header: Sequence[str], rows: Iterable[Sequence[Styled]], *, indent: int = 0) -> None:
+    from rich.padding import Padding
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    table = Table(*(Column(name, overflow="fold") for name in header), box=None, pad_edge=False)
+    for row in rows:
+        cells = ((cell, "") if isinstance(cell, str) else cell for cell in row)
+        table.add_row(*(Text(visible(text), style) for text, style in cells))
+    console = _console()
+    with console.capture() as captured:
+        console.print(Padding(table, (0, 0, 0, indent), expand=False))
+    for line in captured.get().splitlines():
+        print(line.rstrip())
+
+
+def notice(text: str) -> None:
+    """Progress or trouble, on standard error."""
+    sys.stdout.flush()
+    print(visible(text), file=sys.stderr)
+
+
+def warn(assistant: str, warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        notice(f"WARNING {assistant}: {warning}")
+
+
+def confirm(question: str) -> None:
+    sys.stdout.flush()
+    print(f"{visible(question)} [y/N] ", end="", file=sys.stderr, flush=True)
+    answer = sys.stdin.readline() if sys.stdin else ""
+    if answer.strip().lower() not in ("y", "yes"):
+        hint = "" if answer else "\nNobody confirmed it. Pass --yes to go ahead without the question. "
+        raise RefusalError(f"{hint}Nothing was changed.")
+
+
+@contextmanager
+def progress(what: str, total: int) -> Iterator[Callable[[], None]]:
+    """A bar on a terminal, and nothing elsewhere. Yields the function that advances it."""
+    if not (total and sys.stderr.isatty()):
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(what, total=total)
+        yield lambda: bar.advance(task)
+
+
+def _console() -> "Console":
+    from rich.console import Console
+
+    return Console(highlight=False, width=None if sys.stdout.isatty() else _WIDTH_OF_A_PIPE)

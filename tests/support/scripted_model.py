@@ -1,0 +1,110 @@
+"""A scripted stand-in for a model's server, on loopback. For tests and benchmarks only."""
+
+import json
+import re
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+MODEL = "scripted-2026-01-01"
+
+
+@dataclass
+class Request:
+    path: str
+    headers: dict
+    body: dict
+
+    @property
+    def text(self):
+        return "\n".join(message["content"] for message in self.body["messages"])
+
+    @property
+    def message(self):
+        return re.search(r'<evidence name="message">\n(.*?)\n</evidence>', self.text, re.DOTALL)[1]
+
+    @property
+    def fields(self):
+        return list(self.body["response_format"]["json_schema"]["schema"]["properties"])
+
+
+@dataclass
+class Response:
+    # JSON values, bytes as they are, or None to drop the connection.
+    body: object
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+
+
+def completion(content, *, model=MODEL, finish_reason="stop", **message):
+    text = content if content is None or isinstance(content, str) else json.dumps(content)
+    choice = {"message": {"role": "assistant", "content": text, **message}, "finish_reason": finish_reason}
+    return Response(
+        {"model": model, "choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 20}}
+    )
+
+
+def report(request, *, met=True, quote=None):
+    """The same reading for every criterion. By default it quotes the message's first words."""
+    quote = " ".join(request.message.split()[:3]) if quote is None else quote
+    return {name: {"quote": quote, "met": met} for name in request.fields}
+
+
+def approves(request):
+    return completion(report(request))
+
+
+def disapproves(request):
+    return completion(report(request, met=False, quote=""))
+
+
+class ScriptedModel(ThreadingHTTPServer):
+    """Answers each request with `script(request)`, and keeps the requests."""
+
+    request_queue_size = 128
+
+    def __init__(self, script=approves):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.script, self.requests = script, []
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def handle_error(self, request, client_address):
+        """A client that gave up waiting is part of the script."""
+
+    def section(self, name="judge", *lines, model=MODEL):
+        return "\n".join([f"[{name}]", f'base_url = "{self.url}"', f'model = "{model}"', *lines, ""])
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        request = Request(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
+        self.server.requests.append(request)
+        response = self.server.script(request)
+        if response.body is None:
+            self.close_connection = True
+            return
+        content = response.body if isinstance(response.body, bytes) else json.dumps(response.body).encode()
+        self.send_response(response.status)
+        for name, value in {
+            "Content-Type": "application/json",
+            "Content-Length": len(content),
+            **response.headers,
+        }.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(content)
+
+    def log_message(self, *_):
+        pass
