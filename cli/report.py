@@ -69,4 +69,5 @@ def _row(part: Slice) -> tuple[str, str, str]:
 
 
 def _counts(counts: Counter[Any]) -> str:
-    return ", ".join(f"{count:,} {what}" for what, count in counts.most_common())
+    commonest = sorted(counts, key=lambda what: (-counts[what], what))
+    return ", ".join(f"{counts[what]:,} {what}" for what in commonest)

@@ -36,7 +36,7 @@ def test_the_earliest_verdict_that_applies_wins(change, name, verdict):
     assert (rule.name, rule.then) == (name, verdict)
 
 
-def test_only_a_judge_passes_a_run():
+def test_no_situation_passes_without_the_judge():
     both = (True, False)
     passing = {
         (findings, blind, sent, judgement)

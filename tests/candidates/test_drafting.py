@@ -1,0 +1,169 @@
+import pytest
+from projects import INSTRUCTIONS, SETTINGS, days_ago, failures, run
+from scripted_model import MODEL, Response, completion, disapproves
+
+from gradeloop.candidates.gate import GATE
+from gradeloop.candidates.stock import REMEDIES
+from gradeloop.core.table_checker import check_table
+
+
+@pytest.fixture
+def drafter(project, model):
+    project.settings(SETTINGS, model.section("drafter"))
+    project.set_instructions()
+    project.grade(*failures(3, reply="I did it splendidly."))
+    return model
+
+
+def edits(*pairs):
+    return lambda _: completion({"edits": [{"find": a, "replace": b, "why": "blanks"} for a, b in pairs]})
+
+
+def from_source(project, source):
+    return [one for one in project.candidates() if one["source"] == source]
+
+
+def test_the_gate_is_a_sound_table():
+    assert check_table(GATE) == []
+
+
+def test_two_failures_are_refused_with_one_missing_and_a_third_makes_a_candidate(project):
+    project.set_instructions()
+    project.grade(*failures(2))
+    refusal = project("draft")
+    assert (refusal.status, project.candidates()) == (1, [])
+    assert "2 failures of the 3 needed; 1 more is missing" in refusal.err
+
+    project.grade(run("third", "Bookings rose to 12."))
+    project.ok("draft")
+
+    [candidate] = project.candidates()
+    assert (candidate["status"], candidate["author"]) == ("pending", "stock remedies")
+    assert candidate["text"].startswith(INSTRUCTIONS)
+    assert [kind for kind, sentence in REMEDIES.items() if sentence in candidate["text"]] == [
+        "blank",
+        "numbers",
+    ]
+
+
+@pytest.mark.parametrize(
+    "third",
+    [
+        run("x", "HI  [NAME], all is well at the bad desk", input="write the  review."),
+        run("x", "Dear [name]", started_at=days_ago(15)),
+        run("x", status="error", error="Boom"),
+        run("x", due=False),
+        run("x", None),
+    ],
+    ids=["a repeat", "old", "a crash", "an unwanted send", "a broken harness"],
+)
+def test_what_instructions_cannot_mend_does_not_count(project, third):
+    project.set_instructions()
+    project.grade(*failures(2), third)
+    assert "1 more is missing" in project("draft").err
+
+
+def test_settings_can_raise_the_gate_and_never_lower_it(project):
+    project.set_instructions()
+    project.grade(*failures(3))
+    project.settings(SETTINGS.replace("fixed", "failures_to_draft = 5\nfixed"))
+    assert "2 more are missing" in project("draft").err
+    project.settings(SETTINGS.replace("fixed", "failures_to_draft = 2\nfixed"))
+    assert project("draft").status == 2
+
+
+def test_without_instructions_the_refusal_says_how_to_set_them(project):
+    project.grade(*failures(3))
+    assert "gradeloop instructions set weekly FILE" in project("draft").err
+
+
+def test_a_second_night_on_the_same_failures_drafts_nothing_new(project, drafter):
+    drafter.script = edits(("", "Fill in every name."))
+    project.ok("draft", "--live")
+    first = project.candidates()
+    project.ok("reject", "c1", "--yes")
+
+    assert project("draft", "--live").status == 1
+    assert (len(first), len(project.candidates()), len(drafter.requests)) == (2, 2, 1)
+
+
+def test_new_failures_of_the_same_kind_join_the_waiting_candidate(project):
+    project.set_instructions()
+    project.grade(*failures(3))
+    project.ok("draft")
+    project.grade(*failures(3, "later"))
+
+    assert "the same as c1" in project("draft").err
+    assert "Caused by 6 failures" in project.ok("diff", "c1").out
+
+
+def test_a_remedy_that_is_already_there_is_not_drafted_again(project):
+    project.set_instructions(INSTRUCTIONS + REMEDIES["blank"])
+    project.grade(*failures(3))
+    assert "no stock remedy" in project("draft").err
+    assert project.candidates() == []
+
+
+def test_the_judges_failures_draft_from_the_criterion(project, judge):
+    judge.script = disapproves
+    project.set_instructions()
+    project.grade(*(run(word, f"A {word} week.") for word in ("calm", "busy", "long")), live=True)
+    project.ok("draft")
+    assert "Says what the reader should do next." in project.candidates()[0]["text"]
+
+
+def test_a_model_edits_the_instructions_and_the_stock_remedy_stands_beside_it(project, drafter):
+    drafter.script = edits(("in plain words", "in plain words and with no placeholder"))
+    project.ok("draft", "--live")
+
+    [by_model] = from_source(project, "model")
+    assert by_model["text"] == INSTRUCTIONS.replace(
+        "in plain words", "in plain words and with no placeholder"
+    )
+    assert (by_model["author"], len(from_source(project, "stock"))) == (MODEL, 1)
+    assert "Hi [name], all is well" in drafter.requests[0].text
+    assert "splendidly" not in drafter.requests[0].text
+
+
+@pytest.mark.parametrize(
+    ("edit", "guard"),
+    [
+        (("{owner}", "the owner"), "dropped_detail"),
+        (("Reply STOP", "Text us"), "dropped_detail"),
+        (("Say how the week went, in plain words, and what to do next.", "Be good. " * 20), "cut_too_much"),
+        (("plain words", "plain  words"), "no_change"),
+        (("words that are not there", "x"), "bad_edit"),
+        (("", "Half a character \ud83d"), "bad_edit"),
+    ],
+)
+def test_a_refused_draft_is_kept_with_its_reasons_and_cannot_be_promoted(project, drafter, edit, guard):
+    drafter.script = edits(edit)
+    project("draft", "--live")
+
+    refused = from_source(project, "model")[0]
+    assert (refused["status"], {one["guard"] for one in refused["objections"]}) == ("refused", {guard})
+    assert guard in project.ok("diff", refused["id"]).out
+    assert project("promote", refused["id"], "--yes").status == 1
+
+
+@pytest.mark.parametrize(
+    "fault", [Response({}, 500), completion("Be nicer."), completion({"edits": [{"find": 1}]})]
+)
+def test_a_drafter_that_fails_tries_again_the_next_night(project, drafter, fault):
+    drafter.script = lambda _: fault
+    assert "gave no draft" in project.ok("draft", "--live").err
+    assert from_source(project, "model") == []
+
+    drafter.script = edits(("", "Fill in every name."))
+    project.ok("draft", "--live")
+    assert [one["source"] for one in project.candidates()] == ["stock", "model"]
+
+
+def test_a_persons_draft_goes_through_the_same_guards(project):
+    project.set_instructions()
+    refused = project.propose(INSTRUCTIONS.replace("Reply STOP to opt out", "Reply STOP to quit"))
+    assert (refused.status, 'drops the fixed detail "Reply STOP to opt out"' in refused.out) == (1, True)
+
+    for _ in range(2):
+        assert project.propose(INSTRUCTIONS + "Be kind.").status == 0
+    assert [one["status"] for one in project.candidates()] == ["refused", "pending"]

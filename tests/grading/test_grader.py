@@ -1,0 +1,85 @@
+from projects import SETTINGS, days_ago, failures, run
+from scripted_model import Response
+
+from gradeloop.core.settings_file import load_settings
+from gradeloop.grading.grader import Grader
+from gradeloop.store.database import open_store
+
+
+def test_a_listed_tool_that_no_run_has_is_reported_with_the_nearest_real_name(project):
+    project.settings(SETTINGS.replace("tools.send_email", "tools.send_mail"))
+    project.runs_file(run("r", tools=["count_week", "send_email"]))
+    warning = 'the delivery tool "send_mail", so it captures nothing. The nearest real name is "send_email".'
+
+    assert warning in project("check", "runs.jsonl").err
+    project.ok("import", "runs.jsonl")
+    assert warning in project.ok("grade").err
+    assert warning in project.ok("report").out
+    assert project.results()["r"]["verdict"] == "harness_broken"
+
+
+def test_a_listed_tool_that_runs_declare_and_do_not_call_is_no_alarm(project):
+    project.grade(run("r", None, tools=["send_email"], due=False))
+    assert "WARNING" not in project.ok("report").out
+
+
+def test_a_body_path_that_finds_nothing_is_reported_even_where_a_rule_decides(project):
+    project.settings(SETTINGS.replace('body = "body"', 'body = "bdy"'))
+    results = project.grade(run("a"), run("b", status="error"))
+
+    assert [row["verdict"] for row in results.values()] == ["harness_broken", "failed_rules"]
+    [warning] = [line for line in project.ok("report").out.splitlines() if "WARNING" in line]
+    assert all(part in warning for part in ("in 2 runs", '"bdy"', '"body"'))
+
+
+def test_mending_the_settings_grades_recently_imported_runs_again_and_keeps_the_earlier_verdict(project):
+    project.settings(SETTINGS.replace("assistants.weekly", "assistants.weakly"))
+    before = project.grade(run("r", started_at=days_ago(400)))["r"]
+    assert (before["reason"], '"weakly"' in before["detail"]) == ("unknown_assistant", True)
+
+    project.settings(SETTINGS)
+
+    assert project.grade()["r"]["verdict"] == "not_judged"
+    assert "harness_broken (unknown_assistant)" in project.ok("show", "r").out
+
+
+def test_a_setting_that_cannot_change_a_verdict_grades_nothing_again(project):
+    project.grade(run("r"))
+    project.settings(SETTINGS.replace("Reply STOP", "Text STOP"))
+    assert project.ok("grade").out == "Nothing is pending.\n"
+
+
+def test_a_run_says_why_no_judge_read_it(project, model):
+    reasons = [project.grade(run("r"), live=True)["r"]["reason"]]
+    project.settings(SETTINGS, model.section("judge"))
+    reasons.append(project.grade()["r"]["reason"])
+    project.settings(SETTINGS.replace("criteria", "# criteria"), model.section("judge"))
+    reasons.append(project.grade(live=True)["r"]["reason"])
+    assert reasons == ["no_judge", "not_live", "no_criteria"]
+
+
+def test_no_model_is_called_for_a_run_that_code_has_decided(project, judge):
+    project.grade(
+        *failures(1), run("n", "Now 12."), run("e", status="error"), run("s", None, due=False), live=True
+    )
+    assert judge.requests == []
+
+
+def test_a_message_too_long_for_the_judge_is_not_sent_again(project, judge):
+    judge.script = lambda request: Response({"error": {"code": "context_length_exceeded"}}, 400)
+    assert project.grade(run("r"), live=True)["r"]["reason"] == "too_long"
+    assert project.ok("grade", "--live").out == "Nothing is pending.\n"
+
+
+def test_two_graders_with_the_same_runs_leave_one_grading_each(project):
+    project.ok("import", project.runs_file(run("r")))
+    settings = load_settings(project.folder / "gradeloop.toml")
+    with (
+        open_store(project.folder) as store,
+        Grader(settings, store, live=False) as slow,
+        Grader(settings, store, live=False) as fast,
+    ):
+        keys = slow.pending()
+        slow.grade(keys, after_each=lambda: fast.grade(keys))
+    assert "Earlier verdicts" not in project.ok("show", "r").out
+    assert project.results()["r"]["verdict"] == "not_judged"

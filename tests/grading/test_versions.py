@@ -1,0 +1,52 @@
+import re
+
+import pytest
+from projects import INSTRUCTIONS, days_ago, failures, run
+
+SECOND = INSTRUCTIONS + "Be kind to {reader}"
+
+
+def version_of(project, id):
+    found = re.search(r"instructions (v\d+)", project.ok("show", id).out)
+    return found and found[1]
+
+
+@pytest.mark.parametrize(
+    ("fields", "version"),
+    [
+        ({}, "v2"),
+        ({"started_at": days_ago(3)}, "v1"),
+        ({"instructions_version": 1}, "v1"),
+        ({"instructions_version": "v1", "instructions": SECOND}, "v1"),
+        ({"instructions_version": "a1b2c3", "instructions": SECOND}, "v2"),
+        ({"instructions_version": 7}, None),
+        ({"instructions": INSTRUCTIONS.format(owner="Dr Ana Ruiz").replace("\r\n", "\n")}, "v1"),
+        ({"instructions": SECOND.format(owner="Ana", reader="all"), "started_at": days_ago(3)}, "v2"),
+        ({"instructions": "Write whatever you like."}, None),
+    ],
+)
+def test_a_run_belongs_to_the_version_that_it_names_or_carries_or_started_under(project, fields, version):
+    project.set_instructions()
+    project.propose(SECOND)
+    project.ok("promote", "c1", "--yes")
+    project.grade(run("r", **fields))
+    assert version_of(project, "r") == version
+
+
+def test_text_that_matches_no_version_is_reported_and_drafts_nothing_until_it_is_one(project):
+    project.set_instructions()
+    project.grade(*failures(3, instructions=SECOND))
+    assert "in 3 runs, the instructions match no version" in project.ok("report").out
+    assert project("draft").status == 1
+
+    project.propose(SECOND)
+    project.ok("promote", "c1", "--yes")
+
+    assert "match no version" not in project.ok("report").out
+    project.ok("draft")
+
+
+def test_runs_graded_before_the_first_version_belong_to_it(project):
+    project.grade(run("r"))
+    project.set_instructions()
+    assert version_of(project, "r") == "v1"

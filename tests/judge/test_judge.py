@@ -1,0 +1,97 @@
+import json
+
+import pytest
+from projects import CLEAN, SETTINGS, run
+from scripted_model import MODEL, approves, completion, disapproves, report
+
+
+def lock(project):
+    return json.loads((project.folder / "judge.lock").read_text())
+
+
+def asked_about(judge, text):
+    return [request for request in judge.requests if request.message == text]
+
+
+def test_the_first_live_run_pins_the_model_asked_for_and_the_one_served(project, judge):
+    judge.script = lambda request: completion(report(request), model="served-name")
+    result = project.grade(run("r"), live=True)["r"]
+
+    pin = lock(project)["pins"]["weekly"]
+    assert (pin["model"], pin["served"], result["verdict"]) == (MODEL, "served-name", "pass")
+    assert result["pin"]
+
+
+def test_a_reply_from_another_model_is_no_verdict(project, judge):
+    project.grade(run("first"), live=True)
+    pinned = lock(project)
+    judge.script = lambda request: completion(report(request), model="newer-model")
+
+    result = project.grade(run("second", "Call us today."), live=True)["second"]
+
+    assert (result["verdict"], result["reason"], result["readings"]) == ("not_judged", "wrong_model", [])
+    assert lock(project) == pinned
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(MODEL, "other-2026-02-02"), ("do next", "do now"), ("model =", "temperature = 1\nmodel =")],
+)
+def test_settings_that_differ_from_the_pin_stop_the_judge_before_any_call(project, judge, old, new):
+    project.grade(run("first"), live=True)
+    judge.requests.clear()
+    project.settings((SETTINGS + judge.section("judge")).replace(old, new))
+
+    assert project.grade(run("second", "Call us today."), live=True)["second"]["reason"] == "pin_changed"
+    assert judge.requests == []
+
+
+def test_a_message_is_judged_once_so_the_bar_cannot_move(project, judge):
+    judge.script = disapproves
+    project.grade(run("first"), run("twin"), live=True)
+    judge.script = approves
+    project.settings(SETTINGS.replace("fixed", 'delivery = "optional"\nfixed'), judge.section("judge"))
+
+    results = project.grade(run("later"))
+
+    assert [row["verdict"] for row in results.values()] == ["fail"] * 3
+    assert len(asked_about(judge, CLEAN)) == 1
+
+
+def test_the_task_is_sent_only_where_a_criterion_needs_it(project, judge):
+    project.grade(run("r", input="A private task."), live=True)
+    assert "A private task." not in asked_about(judge, CLEAN)[0].text
+
+    (project.folder / "judge.lock").unlink()
+    project.settings(
+        SETTINGS.replace("Says what the reader should do next.", "Answers the request."), judge.section()
+    )
+    project.grade(live=True)
+    assert "A private task." in asked_about(judge, CLEAN)[-1].text
+
+
+def test_a_reply_reaches_the_judge_where_it_is_the_delivery(project, judge):
+    project.settings(SETTINGS.replace("fixed", "reply_is_delivery = true\nfixed"), judge.section())
+    assert project.grade(run("r", None, reply="Call us back."), live=True)["r"]["verdict"] == "pass"
+    assert asked_about(judge, "Call us back.")
+
+
+@pytest.mark.parametrize(
+    ("second", "verdict"),
+    [(approves, "pass"), (disapproves, "fail"), (lambda _: completion("?"), "not_judged")],
+)
+def test_a_run_passes_only_if_every_message_does(project, judge, second, verdict):
+    judge.script = lambda request: (second if request.message == "Call us." else approves)(request)
+    calls = run("")["calls"] + run("", "Call us.")["calls"]
+    assert project.grade(run("r", calls=calls), live=True)["r"]["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("content", "status", "words"), [("{oops", 2, "is damaged"), ('{"format": 2}', 1, "newer release")]
+)
+def test_a_lock_that_cannot_be_read_is_never_overwritten(project, judge, content, status, words):
+    project.ok("import", project.runs_file(run("r")))
+    project.write("judge.lock", content)
+    outcome = project("grade", "--live")
+    assert (outcome.status, words in outcome.err) == (status, True)
+    assert (project.folder / "judge.lock").read_text() == content
