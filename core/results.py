@@ -24,6 +24,7 @@ class Check(StrEnum):
     BLANK = "blank"
     LEAKED_VALUE = "leaked_value"
     ESCAPES = "escapes"
+    CUT_OFF = "cut_off"
     NUMBERS = "numbers"
 
 
@@ -105,6 +106,8 @@ class Finding:
     start: int | None = None
     end: int | None = None
     part: Part = Part.BODY
+    # From a check that settings turned down to `warn`: shown, and never deciding.
+    warning: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,14 +1,17 @@
 """The settings that `gradeloop.toml` can hold."""
 
 import re
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
 import jmespath
 from jmespath.exceptions import JMESPathError
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
+
+from gradeloop.core.fact_settings import FactSettings
+from gradeloop.core.rule_settings import Level, OwnRule
+from gradeloop.core.setting_types import Choice, Section, Text, Texts
 
 _FORBIDS = re.compile(
     r"\s*(?:(?:the (?:message|response|reply|email)|it)\s+)?"
@@ -16,14 +19,6 @@ _FORBIDS = re.compile(
     re.IGNORECASE,
 )
 _MENTIONS_TASK = re.compile(r"\b(?:task|request|question|ask|input)(?:s|ed)?\b", re.IGNORECASE)
-
-
-class Choice(StrEnum):
-    """A closed set that people type, so letter case does not matter."""
-
-    @classmethod
-    def _missing_(cls, value: object) -> Self | None:
-        return next((choice for choice in cls if choice == str(value).strip().lower()), None)
 
 
 class Delivery(Choice):
@@ -67,19 +62,7 @@ def _variable_name(name: str) -> str:
     return name
 
 
-def _not_blank(text: str) -> str:
-    if not text.strip():
-        raise ValueError("is empty; fill it in or remove it")
-    return text
-
-
-Text = Annotated[str, AfterValidator(_not_blank)]
-Texts = Annotated[tuple[Text, ...], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
 JmesPath = Annotated[str, AfterValidator(_jmespath)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
 
 class DeliveryTool(Section):
@@ -140,6 +123,12 @@ class AssistantSettings(Section):
     reply_is_delivery: bool = False
     tools: dict[str, DeliveryTool] = {}
     numbers: NumberSource = NumberSource.FACTS
+    numbers_in_instructions: bool = False
+    locale: Text = "en"
+    facts: dict[Text, FactSettings] = {}
+    checks: dict[Text, Level] = {}
+    allow: Texts = ()
+    rules: dict[Text, OwnRule] = {}
     criteria: dict[Text, Criterion] = {}
     fixed: Texts = ()
     recent_days: int = Field(default=14, ge=1, le=36500)
