@@ -5,12 +5,14 @@ from enum import StrEnum
 from typing import Any
 
 from gradeloop.core.results import Unanswered
-from gradeloop.core.text import digest
+from gradeloop.core.text import counted, digest
 
 
 class Purpose(StrEnum):
     JUDGE = "judge"
     DRAFT = "draft"
+    CANARY = "canary"
+    CALIBRATION = "calibration"
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +30,37 @@ class Prompt:
 
 
 @dataclass(frozen=True, slots=True)
+class Usage:
+    """What one call cost, or several."""
+
+    # Requests sent, retries included.
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    seconds: float = 0
+    # None where no price is set.
+    money: float | None = None
+
+    def __add__(self, other: "Usage") -> "Usage":
+        prices = [usage.money for usage in (self, other) if usage.money is not None]
+        return Usage(
+            self.calls + other.calls,
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            self.seconds + other.seconds,
+            sum(prices) if prices else None,
+        )
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def __str__(self) -> str:
+        cost = "no price set" if self.money is None else f"cost {self.money:,.4f}"
+        return f"{counted(self.calls, 'call')}, {counted(self.tokens, 'token')}, {cost}"
+
+
+@dataclass(frozen=True, slots=True)
 class Exchange:
     """One question to a model. With a fault, whatever reply there is must not be used."""
 
@@ -38,3 +71,8 @@ class Exchange:
     fault: Unanswered | None = None
     # False where the question never left the machine.
     sent: bool = True
+    usage: Usage = Usage()
+    # The server's own word on its build. Kept for people; nothing is gated on it.
+    fingerprint: str | None = None
+    # For each true or false in the reply, in order, the model's probability of true.
+    probabilities: tuple[float, ...] = ()

@@ -44,6 +44,10 @@ class NoAnswer(StrEnum):
     NO_JUDGE = "no_judge"
     NO_CRITERIA = "no_criteria"
     NOT_LIVE = "not_live"
+    SAMPLED_OUT = "sampled_out"
+    OVER_BUDGET = "over_budget"
+    MOVING_ALIAS = "moving_alias"
+    DRIFTED = "drifted"
     PIN_CHANGED = "pin_changed"
     WRONG_MODEL = "wrong_model"
     NO_KEY = "no_key"
@@ -64,7 +68,7 @@ class NoAnswer(StrEnum):
     @property
     def may_pass(self) -> bool:
         """Whether a later night could do better with the same message."""
-        return self is not NoAnswer.TOO_LONG
+        return self not in (NoAnswer.TOO_LONG, NoAnswer.SAMPLED_OUT)
 
 
 class Part(StrEnum):

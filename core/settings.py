@@ -3,13 +3,13 @@
 import re
 from pathlib import Path
 from typing import Annotated, Any, Self
-from urllib.parse import urlsplit
 
 import jmespath
 from jmespath.exceptions import JMESPathError
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from gradeloop.core.fact_settings import FactSettings
+from gradeloop.core.model_settings import BudgetSettings, ModelSettings
 from gradeloop.core.rule_settings import Level, OwnRule
 from gradeloop.core.setting_types import Choice, Section, Text, Texts
 
@@ -32,10 +32,6 @@ class NumberSource(Choice):
     OFF = "off"
 
 
-class Api(Choice):
-    OPENAI = "openai"
-
-
 def _jmespath(expression: str) -> str:
     try:
         jmespath.compile(expression)
@@ -47,21 +43,7 @@ def _jmespath(expression: str) -> str:
     return expression
 
 
-def _web_address(url: str) -> str:
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError("is not a web address; write one such as http://127.0.0.1:11434/v1")
-    if parts.username or parts.password:
-        raise ValueError("holds a password; put the key in the variable that api_key_env names")
-    return url
-
-
-def _variable_name(name: str) -> str:
-    if not re.fullmatch(r"[A-Za-z_]\w*", name):
-        raise ValueError("must be the name of an environment variable, never the key itself")
-    return name
-
-
+OwnModel = Annotated[ModelSettings | None, BeforeValidator(lambda table: None if table is False else table)]
 JmesPath = Annotated[str, AfterValidator(_jmespath)]
 
 
@@ -105,18 +87,6 @@ class Criterion(Section):
         return bool(_MENTIONS_TASK.search(self.sentence)) if self.task is None else self.task
 
 
-class ModelSettings(Section):
-    """A model behind an API: the judge or the drafter."""
-
-    api: Api = Api.OPENAI
-    base_url: Annotated[str, AfterValidator(_web_address)]
-    model: Text
-    api_key_env: Annotated[str, AfterValidator(_variable_name)] | None = None
-    temperature: float = Field(default=0, ge=0, le=2)
-    max_tokens: int = Field(default=1024, ge=1)
-    timeout_seconds: float = Field(default=300, gt=0)
-
-
 class AssistantSettings(Section):
     sources: Texts = ()
     delivery: Delivery = Delivery.REQUIRED
@@ -130,6 +100,11 @@ class AssistantSettings(Section):
     allow: Texts = ()
     rules: dict[Text, OwnRule] = {}
     criteria: dict[Text, Criterion] = {}
+    # Absent: the one at the top of the file. False, which is held as None: none.
+    judge: OwnModel = None
+    drafter: OwnModel = None
+    sample: float = Field(default=1, ge=0, le=1)
+    canaries: Texts = ()
     fixed: Texts = ()
     recent_days: int = Field(default=14, ge=1, le=36500)
     failures_to_draft: int = Field(default=3, ge=3)
@@ -140,6 +115,26 @@ class SettingsFile(Section):
     assistants: dict[str, AssistantSettings] = {}
     judge: ModelSettings | None = None
     drafter: ModelSettings | None = None
+    budget: BudgetSettings = BudgetSettings()
+
+    def judge_of(self, name: str) -> ModelSettings | None:
+        own = self.assistants[name]
+        return own.judge if "judge" in own.model_fields_set else self.judge
+
+    def drafter_of(self, name: str) -> ModelSettings | None:
+        own = self.assistants[name]
+        return own.drafter if "drafter" in own.model_fields_set else self.drafter
+
+    @model_validator(mode="after")
+    def _money_has_prices(self) -> Self:
+        models = (find(name) for name in self.assistants for find in (self.judge_of, self.drafter_of))
+        unpriced = next((model for model in models if model and not model.price), None)
+        if self.budget.money is not None and unpriced:
+            raise ValueError(
+                f"budget.money needs a price for {unpriced.model}; add one for a million tokens, "
+                "such as price = { input = 2, output = 8 }"
+            )
+        return self
 
 
 class Settings(SettingsFile):

@@ -9,7 +9,8 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from gradeloop.core.errors import InputError, RefusalError
-from gradeloop.core.settings import Criterion, ModelSettings
+from gradeloop.core.model_settings import ModelSettings
+from gradeloop.core.settings import Criterion
 from gradeloop.core.settings_file import read_text
 from gradeloop.core.text import digest
 from gradeloop.judge.prompt import TEMPLATE

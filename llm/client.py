@@ -7,8 +7,8 @@ import httpx
 import stamina
 
 from gradeloop.core.exchanges import Exchange, Prompt
+from gradeloop.core.model_settings import ModelSettings
 from gradeloop.core.results import NoAnswer, Unanswered
-from gradeloop.core.settings import ModelSettings
 from gradeloop.llm import openai
 
 ATTEMPTS = 3

@@ -1,0 +1,60 @@
+"""Settings for the models that judge and draft, and for what they may spend."""
+
+import re
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field
+
+from gradeloop.core.setting_types import Choice, Section, Text
+
+
+class Api(Choice):
+    OPENAI = "openai"
+    ANTHROPIC = "anthropic"
+
+
+def _web_address(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("is not a web address; write one such as http://127.0.0.1:11434/v1")
+    if parts.username or parts.password:
+        raise ValueError("holds a password; put the key in the variable that api_key_env names")
+    return url
+
+
+def _variable_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_]\w*", name):
+        raise ValueError("must be the name of an environment variable, never the key itself")
+    return name
+
+
+class Price(Section):
+    """For a million tokens, in any one currency."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+
+class ModelSettings(Section):
+    """A model behind an API."""
+
+    api: Api = Api.OPENAI
+    base_url: Annotated[str, AfterValidator(_web_address)]
+    model: Text
+    api_key_env: Annotated[str, AfterValidator(_variable_name)] | None = None
+    temperature: float = Field(default=0, ge=0, le=2)
+    max_tokens: int = Field(default=1024, ge=1)
+    timeout_seconds: float = Field(default=300, gt=0)
+    concurrency: int = Field(default=4, ge=1, le=256)
+    price: Price | None = None
+    # Lets a judge be pinned under a name that its vendor moves to newer models.
+    accept_alias: bool = False
+
+
+class BudgetSettings(Section):
+    """What one night may spend, on all its models together."""
+
+    calls: int | None = Field(default=None, ge=0)
+    tokens: int | None = Field(default=None, ge=0)
+    money: float | None = Field(default=None, ge=0)
