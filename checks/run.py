@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from gradeloop.checks.numbers import check_numbers
+from gradeloop.checks.numbers.check import check_numbers
 from gradeloop.checks.rules import RULES, TextRule
 from gradeloop.core.results import (
     Blindness,

@@ -1,6 +1,6 @@
 import pytest
 
-from gradeloop.checks.numbers import check_numbers
+from gradeloop.checks.numbers.check import check_numbers
 from gradeloop.core.results import Message
 from gradeloop.core.runs import Run
 from gradeloop.core.settings import AssistantSettings

@@ -1,0 +1,78 @@
+"""What the number check works with: the numerals that a message writes, and the facts that code counted."""
+
+from decimal import Decimal
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Language(StrEnum):
+    """The languages whose words the check reads."""
+
+    EN = "en"
+    ES = "es"
+    DE = "de"
+    FR = "fr"
+    # Any other. Digits are read, and words are not.
+    OTHER = "other"
+
+
+class Bound(StrEnum):
+    """What the words around a numeral say of the fact behind it."""
+
+    OVER = "over"
+    AT_LEAST = "at least"
+    UNDER = "under"
+    AT_MOST = "at most"
+    ABOUT = "about"
+
+
+class Numeral(NamedTuple):
+    """A number as a message writes it. Its place holds its sign and scale ("-1.2k"), and no unit or "%"."""
+
+    start: int
+    end: int
+    # Without its sign: 1200 for "-1.2k", 22 for "22%".
+    value: Decimal
+    # What its last digit is worth: 100 for "1.2k".
+    step: Decimal = Decimal(1)
+    # 1 or -1 where a sign is written.
+    sign: int = 0
+    percent: bool = False
+    bound: Bound | None = None
+    in_words: bool = False
+    # One end of "5-7", "5 to 7" or "between 5 and 7".
+    in_range: bool = False
+    # Written with "k", "million" or the like.
+    scaled: bool = False
+    # The value and step that its separators could also mean.
+    other_reading: tuple[Decimal, Decimal] | None = None
+
+
+class Origin(StrEnum):
+    """How a fact stands in the run."""
+
+    # A number, or a text that is only a number.
+    VALUE = "value"
+    IN_TEXT = "in text"
+    IN_KEY = "in key"
+    LENGTH = "length"
+    DERIVED = "derived"
+
+
+class Fact(NamedTuple):
+    """A number that code counted."""
+
+    # As settings name it: "last_week.booked", "weeks[0].sales". Outside the facts: "calls[2].result.total".
+    path: str
+    # The path's keys, outermost first, without places in lists: ("weeks", "sales").
+    keys: tuple[str, ...]
+    # With its sign. A derived rate or change in percent is in percent: 22, not 0.22.
+    value: Decimal
+    origin: Origin = Origin.VALUE
+    aliases: tuple[str, ...] = ()
+    # Declared in settings as a change or a change in percent, so that its sign is its direction.
+    is_change: bool = False
+    # Known to be in percent: a derived rate or change in percent, or the text "22%".
+    is_percent: bool = False
+    # False for the input, tool results and instructions.
+    in_facts: bool = True
