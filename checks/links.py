@@ -1,6 +1,9 @@
 """Hides web links from the checks, for which a link is neither a blank nor a number."""
 
 import re
+from collections.abc import Iterator
+
+from gradeloop.checks.patterns import Pattern, Span
 
 HIDDEN = "\0"
 
@@ -15,3 +18,28 @@ _LINK = re.compile(
 def hide_links(text: str) -> str:
     """The text with each character of a link replaced by `HIDDEN`, so that places in it stay true."""
     return _LINK.sub(lambda link: HIDDEN * len(link[0]), text)
+
+
+_PATH = r"""(?: [^\s<>"`\\|()\[\]\ufffc]++ | \( [^\s()]*+ \) | \[ [^\s\[\]]*+ \] )*+"""
+_ADDRESS = Pattern(
+    rf"""
+    \b (?: [a-zA-Z]{{2,12}}+:// | mailto: | tel:(?=[+\d]) | [wW]{{3}}\. ) {_PATH}
+  | (?<=\]\() {_PATH} (?= \) | [ ]" )                 # a Markdown link's target
+  | < (?: [@\#] \w | ! [a-z] ) [^<>\n]*+ >            # Slack's mentions, channels and dates
+  | (?<![\w.@+-]) (?:
+        [\w.+-]++ @ [\w-]++ (?: \. [\w-]++ )+
+      | @ [^\W\d] [\w.-]*+
+      | (?: [a-zA-Z0-9-]++ \. ){{1,8}}
+        (?: [a-z]{{2,12}}+ (?=/\w) | (?:com|org|net|edu|gov|io|ly|co|app|dev|ai|info|biz|uk|de|fr|es|eu)\b )
+        (?: (?= [/?] | :\d ) {_PATH} )?
+    )"""
+)
+_DOTTED_NAME = re.compile(r"\.[a-z]")
+_SENTENCE_MARKS = ".,;:!?'’”*_"
+
+
+def links(text: str) -> Iterator[Span]:
+    """Web and email addresses and mentions, without the punctuation that follows them."""
+    if "@" in text or "/" in text or "<" in text or "(" in text or _DOTTED_NAME.search(text):
+        for link in _ADDRESS.finditer(text):
+            yield link.start(), link.start() + len(link[0].rstrip(_SENTENCE_MARKS))

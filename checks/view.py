@@ -1,0 +1,84 @@
+"""A message as its reader sees it, with links, code and quoted mail told apart from the prose."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from operator import attrgetter
+
+from gradeloop.checks.links import links
+from gradeloop.checks.patterns import Span
+from gradeloop.checks.view_html import Piece, Rendering
+from gradeloop.checks.view_zones import OBJECT, Zone, ZoneKind, code, quoted
+
+__all__ = ["OBJECT", "View", "Zone", "ZoneKind", "view"]
+
+_START = attrgetter("start")
+_AT = attrgetter("at")
+
+
+@dataclass(slots=True)
+class View:
+    source: str
+    text: str
+    # Sorted and disjoint, as places in `text`.
+    zones: tuple[Zone, ...]
+    # `text`, with `OBJECT` for each character of a zone but its line breaks.
+    prose: str
+    # Where HTML links lead and pictures come from, as places in `source`.
+    targets: Sequence[Span]
+    pieces: Sequence[Piece]
+
+    def original(self, start: int, end: int) -> Span:
+        """The place in the source of a stretch of `text`, which must not be empty."""
+        if not self.pieces:
+            return start, end
+        return self._source_of(start)[0], self._source_of(end - 1)[1]
+
+    def kind_at(self, position: int) -> ZoneKind | None:
+        """The kind of zone that holds this character of `text`. None in prose."""
+        after = bisect_right(self.zones, position, key=_START)
+        return self.zones[after - 1].kind if after and position < self.zones[after - 1].end else None
+
+    def _source_of(self, position: int) -> Span:
+        piece = self.pieces[bisect_right(self.pieces, position, key=_AT) - 1]
+        if piece.length != piece.end - piece.start:
+            return piece.start, piece.end
+        start = piece.start + position - piece.at
+        return start, start + 1
+
+
+@lru_cache(maxsize=4)
+def view(source: str) -> View:
+    html = Rendering(source) if "<" in source or "&" in source else None
+    text = html.text if html else source
+    zones = list(html.zones) if html else []
+    zones += [Zone(ZoneKind.QUOTED, *span) for span in quoted(text)]
+    zones += [Zone(ZoneKind.CODE, *span) for span in code(text)]
+    zones += [Zone(ZoneKind.LINK, *span) for span in links(text)]
+    apart = _disjoint(zones)
+    return View(
+        source, text, apart, _masked(text, apart), html.targets if html else (), html.pieces if html else ()
+    )
+
+
+def _disjoint(zones: Iterable[Zone]) -> tuple[Zone, ...]:
+    """Where zones overlap, the one that opens first holds."""
+    apart = []
+    covered = 0
+    for kind, start, end in sorted(zones, key=_START):
+        start = max(start, covered)
+        if start < end:
+            apart.append(Zone(kind, start, end))
+            covered = end
+    return tuple(apart)
+
+
+def _masked(text: str, zones: Iterable[Zone]) -> str:
+    parts = []
+    position = 0
+    for _, start, end in zones:
+        parts.append(text[position:start])
+        parts.append("\n".join(OBJECT * len(line) for line in text[start:end].split("\n")))
+        position = end
+    return "".join([*parts, text[position:]])
