@@ -12,12 +12,12 @@ def nightly(*, live: Live = False, config: Config = None) -> int:
     """Needs no server. Exits with 2 if a source had a bad line; the rest of the night is still done."""
     # Bad settings, or a store from a newer release, are refused before the wait for Prefect.
     with opened(config) as (settings, _):
-        notice("Starting Prefect. With no server of yours, that takes 10 to 30 seconds.")
+        path = str(settings.path)
     from gradeloop.flows.launch import launch
     from gradeloop.flows.nightly import nightly as flow
     from gradeloop.flows.steps import Watcher
 
-    night = launch(lambda: flow(str(settings.path), live), Watcher(notice, progress))
+    night = launch(lambda: flow(path, live), Watcher(notice, progress))
     notice(str(night.imported))
     notice(graded_summary(night.graded))
     notice_unjudged(night.graded)

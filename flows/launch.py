@@ -2,12 +2,16 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import TypeVar
 
 from prefect.logging.configuration import setup_logging
+from prefect.settings import get_current_settings
 
 from gradeloop.core.errors import InputError
+from gradeloop.core.text import shorten
 from gradeloop.flows.steps import WATCHER, StepFailedError, Watcher
+from gradeloop.flows.temporary_server import temporary_server
 
 Value = TypeVar("Value")
 
@@ -17,15 +21,25 @@ def launch(run: Callable[[], Value], watcher: Watcher) -> Value:
     setup_logging()
     for handler in (*logging.getLogger().handlers, *logging.getLogger("prefect").handlers):
         handler.addFilter(_is_not_a_failed_step)
+    settings = get_current_settings()
+    if not settings.api.url:
+        watcher.notice("Starting a temporary Prefect server, which takes 10 to 30 seconds.")
     token = WATCHER.set(watcher)
     try:
-        return run()
+        with nullcontext() if settings.api.url else temporary_server():
+            return run()
     except StepFailedError as failure:
         raise failure.error from None
-    except (RuntimeError, OSError) as error:
+    except Exception as error:
+        # Every error of gradeloop's own is a StepFailedError, so this one is Prefect's.
+        mend = (
+            "Check PREFECT_API_URL (it may be in your Prefect profile), or unset it to run with no server."
+            if settings.api.url
+            else f"Check Prefect's folder, {settings.home}, or set PREFECT_HOME to a new one."
+        )
         raise InputError(
-            f"Prefect could not run the flow: {error}\nCheck PREFECT_API_URL, or unset it to run with no "
-            "server. `gradeloop import`, `grade`, `draft` and `report` do the same work without Prefect."
+            f"Prefect could not run the flow: {shorten(str(error) or type(error).__name__, 300)}\n{mend}\n"
+            "`gradeloop import`, `grade`, `draft` and `report` do the same work without Prefect."
         ) from None
     finally:
         WATCHER.reset(token)

@@ -6,9 +6,11 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TypeVar
+from uuid import UUID
 
 from prefect import task
 from prefect.cache_policies import NO_CACHE
+from prefect.runtime import task_run
 
 Value = TypeVar("Value")
 
@@ -23,6 +25,8 @@ class Watcher:
 
 _UNWATCHED = Watcher(logging.getLogger("gradeloop").warning, lambda _what, _total: nullcontext(lambda: None))
 WATCHER: ContextVar[Watcher] = ContextVar("watcher", default=_UNWATCHED)
+# Where this is set, each step adds the id of its task run.
+TASK_RUNS: ContextVar[list[UUID]] = ContextVar("task_runs")
 
 
 class StepFailedError(Exception):
@@ -46,6 +50,7 @@ def private_errors(name: str) -> Iterator[None]:
 def step(name: str, work: Callable[[], Value]) -> Value:
     @task(name=name, cache_policy=NO_CACHE, persist_result=False)
     def run() -> Value:
+        TASK_RUNS.get([]).append(UUID(task_run.id))
         with private_errors(name):
             return work()
 
