@@ -1,0 +1,41 @@
+# `make demo` and `make test` each do their own set-up, in .venv/. They need Python 3.11 or newer.
+PYTHON ?= python3
+BIN := .venv/bin
+
+# A strict editable install links each file, so it is made again when a source folder gains or loses one.
+FOLDERS := $(patsubst %/py.typed,%,$(wildcard */py.typed))
+FILE_LIST := $(shell { pwd; find $(FOLDERS) -type f ! -name '.*' ! -path '*/__pycache__/*' | sort; } | cksum | cut -d' ' -f1)
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --config-settings editable_mode=strict
+
+.PHONY: demo test clean
+
+demo: .venv/installed-$(FILE_LIST)
+	@$(BIN)/python examples/demo.py
+
+test: .venv/installed-dev-$(FILE_LIST)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/mypy examples/demo.py
+	$(BIN)/lint-imports
+	$(BIN)/gradeloop suites
+	$(BIN)/pytest -n 2 --dist loadfile
+
+clean:
+	rm -rf .venv .demo build *.egg-info
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("gradeloop needs Python 3.11 or newer. Name one, as in: make demo PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed-$(FILE_LIST): pyproject.toml | $(BIN)/pip
+	@echo "Installing gradeloop in .venv/. The first time takes a minute or two."
+	@rm -f .venv/installed-*
+	@$(INSTALL) --editable .
+	@touch $@
+
+.venv/installed-dev-$(FILE_LIST): pyproject.toml | $(BIN)/pip
+	@echo "Installing gradeloop and its test tools in .venv/. The first time takes a minute or two."
+	@rm -f .venv/installed-*
+	@$(INSTALL) --editable '.[dev]'
+	@touch $@ .venv/installed-$(FILE_LIST)

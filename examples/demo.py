@@ -1,0 +1,118 @@
+"""Runs the example week through the real commands, in a fresh copy under .demo/."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import sysconfig
+import textwrap
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+EXAMPLE = Path(__file__).parent / "weekly-review"
+ASSISTANT = "weekly-review"
+DEMO = Path(".demo")
+CONFIG = ("--config", str(DEMO / "gradeloop.toml"))
+PROGRAMS = Path(sysconfig.get_path("scripts"))
+USERS_STORE = "GRADELOOP_DATABASE_URL"
+
+VERDICTS = {
+    "failed_rules": "Plain rules catch a message that nobody should have received.",
+    "rejected_numbers": "Every number in a message must be one that code counted. Here, one is not.",
+    "harness_broken": "The assistant says that it sent the summary, but no email was captured.",
+    "silent": "Nothing was due and nothing was sent.",
+    "not_judged": "This one clears every check. Only a judge can pass a run, and the demo has none.",
+}
+
+
+def main() -> None:
+    users_store = os.environ.pop(USERS_STORE, None)
+    use_own_prefect()
+    copy_example()
+    explain(
+        "An assistant emails a weekly review to the owners of small clinics. Its runs here are written "
+        f"examples, not a model's output. They are now in {DEMO}/, dated so that the week ends today."
+    )
+    step(
+        "Record the assistant's instructions.",
+        *("instructions", "set", ASSISTANT, str(DEMO / "instructions.txt")),
+    )
+    step("Run one night: import, grade, draft, report.", "nightly")
+
+    results = ask("runs")
+    for verdict, lesson in VERDICTS.items():
+        step(lesson, "show", next(result["id"] for result in results if result["verdict"] == verdict))
+
+    candidate = next(one for one in ask("candidates") if one["status"] == "pending")
+    step(
+        "With three failures or more, the night drafts new instructions. Added words stand in {+...+}.",
+        *("diff", candidate["id"]),
+    )
+
+    promoted = f"v{int(candidate['base'].removeprefix('v')) + 1}"
+    explain(
+        "The instructions have not changed: only a person promotes. Paste the first command to promote the "
+        "candidate (it asks first), and the second to roll back. They carry the program's path, which the "
+        "hints above leave out."
+    )
+    # Pasted as they stand, they would otherwise reach the user's own store.
+    prefix = f"env -u {USERS_STORE} " if users_store else ""
+    print(f"\n  {prefix}{command_line('promote', candidate['id'])}")
+    print(f"  {prefix}{command_line('rollback', ASSISTANT, '--from', promoted)}")
+
+
+def use_own_prefect() -> None:
+    """Leaves the user's Prefect server, profile and database alone."""
+    for name in [name for name in os.environ if name.startswith("PREFECT_")]:
+        del os.environ[name]
+    os.environ["PREFECT_HOME"] = str(DEMO.absolute() / "prefect")
+
+
+def copy_example() -> None:
+    """Only recent failures count toward a draft, so the runs are moved in time."""
+    if DEMO.exists():
+        shutil.rmtree(DEMO)
+    shutil.copytree(EXAMPLE, DEMO, ignore=shutil.ignore_patterns(".gradeloop"))
+    path = DEMO / "runs.jsonl"
+    runs = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+    times = [datetime.fromisoformat(run["started_at"]) for run in runs]
+    shift = datetime.now(UTC).replace(microsecond=0) - max(times)
+    for run, time in zip(runs, times, strict=True):
+        run["started_at"] = (time + shift).isoformat()
+    path.write_text("".join(json.dumps(run) + "\n" for run in runs), encoding="utf-8")
+
+
+def explain(text: str) -> None:
+    lines = textwrap.fill(text, 100, initial_indent="# ", subsequent_indent="# ")
+    print(f"\n\033[1;36m{lines}\033[0m" if sys.stdout.isatty() else f"\n{lines}")
+
+
+def step(lesson: str, *words: str) -> None:
+    explain(lesson)
+    print(f"$ {command_line(*words)}", flush=True)
+    gradeloop(*words, stdout=None)
+
+
+def ask(listing: str) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in gradeloop(listing, "--json", stdout=subprocess.PIPE).splitlines()]
+
+
+def gradeloop(*words: str, stdout: int | None) -> bytes:
+    done = subprocess.run([PROGRAMS / "gradeloop", *words, *CONFIG], stdout=stdout, check=False)
+    if done.returncode:
+        sys.exit(f"The demo stopped: `{command_line(*words)}` ended with status {done.returncode}.")
+    return done.stdout
+
+
+def command_line(*words: str) -> str:
+    """With the program's path, so that it works where no virtual environment is active."""
+    here = Path.cwd()
+    folder = PROGRAMS.relative_to(here) if PROGRAMS.is_relative_to(here) else PROGRAMS
+    return shlex.join([str(folder / "gradeloop"), *words, *CONFIG])
+
+
+if __name__ == "__main__":
+    main()
