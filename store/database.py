@@ -78,7 +78,13 @@ class Store:
 @contextmanager
 def open_store(folder: Path) -> Iterator[Store]:
     """The store that `GRADELOOP_DATABASE_URL` names, or else the one under `.gradeloop/` in the folder."""
-    store = Store(_engine(os.environ.get(URL_VARIABLE) or _default_url(folder)))
+    with open_store_at(os.environ.get(URL_VARIABLE) or _default_url(folder)) as store:
+        yield store
+
+
+@contextmanager
+def open_store_at(url: str | URL) -> Iterator[Store]:
+    store = Store(_engine(url))
     try:
         store.migrate()
         yield store
