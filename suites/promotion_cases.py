@@ -1,0 +1,169 @@
+"""Cases about the gate, promotion and rollback: steps taken on a store that lasts for one case."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, model_validator
+
+from gradeloop.candidates import drafting, promotion
+from gradeloop.capture.files import Located
+from gradeloop.capture.records import to_run
+from gradeloop.core.errors import InputError, RefusalError
+from gradeloop.core.setting_types import Choice, Section, Text, Texts
+from gradeloop.core.settings import AssistantSettings, Settings
+from gradeloop.grading.grader import Grader
+from gradeloop.grading.intake import record
+from gradeloop.store.candidates import find_candidates
+from gradeloop.store.database import Store, open_store_at
+from gradeloop.store.versions import active_version, changes
+from gradeloop.suites.case import Assistant, Case, Mismatch
+from gradeloop.suites.run_cases import ExactTexts
+
+_IN_MEMORY = "sqlite://"
+
+
+class Do(Choice):
+    SET = "set"
+    SEND = "send"
+    DRAFT = "draft"
+    PROPOSE = "propose"
+    PROMOTE = "promote"
+    REJECT = "reject"
+    ROLLBACK = "rollback"
+
+
+class Step(Section):
+    do: Do
+    # Words of the refusal. Without them, the step has to succeed.
+    refused: Text | None = None
+    # Settings that differ for this step alone.
+    settings: AssistantSettings | None = None
+
+    text: str = ""
+    # One run for each text, recorded and graded, with the further fields in `run`.
+    texts: ExactTexts = ()
+    run: dict[str, Any] = Field(default_factory=dict)
+    days_ago: int | None = None
+    id: str = ""
+    from_version: int | None = None
+    by: str = "a person"
+
+    @model_validator(mode="after")
+    def _has_the_keys_of_its_action(self) -> Self:
+        action = _ACTIONS[self.do]
+        given = self.model_fields_set - {"do", "refused", "settings"}
+        if missing := set(action.needs) - given:
+            raise ValueError(f"needs {' and '.join(sorted(missing))} to {self.do}")
+        if stray := given - {*action.needs, *action.takes}:
+            raise ValueError(f"has {' and '.join(sorted(stray))}, which {self.do} does not take")
+        return self
+
+
+class PromotionCase(Case):
+    steps: list[Step] = Field(min_length=1)
+
+    # After the last step: each candidate's status, oldest first; the active version; the audit trail.
+    candidates: Texts | None = None
+    active: Text | None = None
+    active_text: str | None = None
+    active_text_lacks: Texts = ()
+    trail: Texts | None = None
+
+    @model_validator(mode="after")
+    def _expects_something(self) -> Self:
+        self._require_any("candidates", "active", "active_text", "trail")
+        return self
+
+    def mismatches(self, assistant: Assistant) -> Iterator[Mismatch]:
+        with open_store_at(_IN_MEMORY) as store:
+            for number, step in enumerate(self.steps, start=1):
+                refusal = _refusal_of(step, store, assistant.but(step.settings))
+                if not (step.refused in (refusal or "") if step.refused else refusal is None):
+                    yield Mismatch(f"refusal of step {number} ({step.do})", step.refused, refusal)
+                    return
+            with store.reading() as session:
+                candidates = find_candidates(session, assistant.name)
+                active = active_version(session, assistant.name)
+                trail = changes(session, assistant.name)
+        yield from self._compare(
+            candidates=tuple(candidate.status for candidate in candidates),
+            active=active and active.name,
+            active_text=active and active.text,
+            trail=tuple(f"{change.action} v{change.after} by {change.by}" for change in trail),
+        )
+        if active and any(text in active.text for text in self.active_text_lacks):
+            yield Mismatch("active_text_lacks", self.active_text_lacks, active.text)
+
+
+def _refusal_of(step: Step, store: Store, assistant: Assistant) -> str | None:
+    try:
+        _ACTIONS[step.do].take(step, store, assistant)
+    except (InputError, RefusalError) as error:
+        return str(error)
+    return None
+
+
+def _settings(assistant: Assistant) -> Settings:
+    """With no judge and no drafter, nothing is read from the settings' folder."""
+    return Settings(assistants=assistant.settings_file.assistants, path=Path())
+
+
+def _set(step: Step, store: Store, assistant: Assistant) -> None:
+    promotion.set_first(store, assistant.name, step.text, by=step.by)
+
+
+def _send(step: Step, store: Store, assistant: Assistant) -> None:
+    fields = dict(step.run)
+    if step.days_ago is not None:
+        fields["started_at"] = datetime.now(UTC) - timedelta(days=step.days_ago)
+    records = [{"reply": text, **fields} for text in step.texts]
+    complaints: list[str] = []
+    record(store, [Located("texts", to_run(one, assistant.name), 0) for one in records], complaints.append)
+    if complaints:
+        raise RefusalError(" ".join(complaints))
+    replying = assistant.but(AssistantSettings(reply_is_delivery=True))
+    with Grader(_settings(replying), store, live=False) as grader:
+        grader.grade(grader.pending())
+
+
+def _draft(step: Step, store: Store, assistant: Assistant) -> None:
+    for outcome in drafting.draft_all(_settings(assistant), store, live=False):
+        if isinstance(outcome, drafting.Withheld):
+            raise RefusalError(outcome.why)
+
+
+def _propose(step: Step, store: Store, assistant: Assistant) -> None:
+    drafting.propose(store, assistant.name, assistant.settings, step.text, step.by)
+
+
+def _promote(step: Step, store: Store, assistant: Assistant) -> None:
+    promotion.promote(store, assistant.settings_file, step.id, by=step.by)
+
+
+def _reject(step: Step, store: Store, assistant: Assistant) -> None:
+    promotion.reject(store, step.id, by=step.by)
+
+
+def _roll_back(step: Step, store: Store, assistant: Assistant) -> None:
+    promotion.roll_back(store, assistant.name, by=step.by, leaving=step.from_version)
+
+
+@dataclass(frozen=True, slots=True)
+class _Action:
+    take: Callable[[Step, Store, Assistant], None]
+    needs: tuple[str, ...] = ()
+    takes: tuple[str, ...] = ()
+
+
+_ACTIONS = {
+    Do.SET: _Action(_set, needs=("text",), takes=("by",)),
+    Do.SEND: _Action(_send, needs=("texts",), takes=("run", "days_ago")),
+    Do.DRAFT: _Action(_draft),
+    Do.PROPOSE: _Action(_propose, needs=("text",), takes=("by",)),
+    Do.PROMOTE: _Action(_promote, needs=("id",), takes=("by",)),
+    Do.REJECT: _Action(_reject, needs=("id",), takes=("by",)),
+    Do.ROLLBACK: _Action(_roll_back, takes=("from_version", "by")),
+}

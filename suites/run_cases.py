@@ -1,0 +1,123 @@
+"""Cases about one run: what it delivered, what the checks find in it, and its verdict."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, field_validator, model_validator
+
+from gradeloop.capture.json_text import parse_json
+from gradeloop.capture.records import to_run
+from gradeloop.core.errors import InputError, did_you_mean
+from gradeloop.core.results import Blindness, Finding, NoAnswer, Part, Verdict
+from gradeloop.core.runs import Run
+from gradeloop.core.setting_types import Text, Texts
+from gradeloop.core.settings import AssistantSettings, DeliveryTool
+from gradeloop.grading.examine import Examined, examine
+from gradeloop.suites.case import Assistant, Case, Mismatch
+
+# `text` is sent through a tool of its own, so that it works whichever way the assistant delivers.
+_TEXT_TOOL = "case_text"
+_TEXT_PATHS = DeliveryTool(body="text", subject="subject")
+_TEXT_KEYS = ("subject", "facts", "locale")
+
+
+def _one_of(*names: str) -> AfterValidator:
+    def known(given: str) -> str:
+        if (name := given.strip().lower()) not in names:
+            raise ValueError(f'is "{given}", which is not known.{did_you_mean(name, names)}'.rstrip("."))
+        return name
+
+    return AfterValidator(known)
+
+
+VerdictName = Annotated[str, _one_of(*Verdict)]
+ReasonName = Annotated[str, _one_of(*Blindness, *NoAnswer)]
+Names = Annotated[Texts, AfterValidator(lambda names: tuple(sorted(set(names))))]
+# Unlike `Texts`, any of these may be blank.
+ExactTexts = Annotated[tuple[str, ...], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
+
+
+class Scenario(Case):
+    """A case that starts from a run: a whole record, or `text` for a run that sent that one message."""
+
+    text: str | None = None
+    subject: str | None = None
+    facts: Any = None
+    locale: Text | None = None
+    run: Any = None
+    settings: AssistantSettings | None = None
+
+    @field_validator("facts", "run")
+    @classmethod
+    def _as_json(cls, value: object) -> object:
+        """TOML has dates, which a recorded run would hold as text."""
+        try:
+            return parse_json(json.dumps(value, default=lambda moment: moment.isoformat()))
+        except (InputError, RecursionError):
+            raise ValueError("is nested too deeply; write the deep value as text") from None
+
+    @field_validator("run")
+    @classmethod
+    def _is_a_run(cls, value: object) -> object:
+        try:
+            record = parse_json(value) if isinstance(value, str) else value
+            to_run(record, "any assistant")
+        except InputError as error:
+            raise ValueError(f"cannot be read: {str(error).removesuffix('.')}") from None
+        return record
+
+    @model_validator(mode="after")
+    def _has_one_run(self) -> Self:
+        if (self.text is None) == (self.run is None):
+            raise ValueError("needs exactly one of text and run")
+        if self.run is not None and (stray := self.model_fields_set.intersection(_TEXT_KEYS)):
+            raise ValueError(f"has {' and '.join(sorted(stray))} beside run; move that into the run")
+        return self
+
+    def _examined(self, assistant: Assistant) -> Examined:
+        assistant = assistant.but(self.settings)
+        if self.text is not None:
+            tools = assistant.settings.tools | {_TEXT_TOOL: _TEXT_PATHS}
+            assistant = assistant.but(AssistantSettings(tools=tools))
+        return examine(self._run(assistant.name), assistant.settings_file)
+
+    def _run(self, assistant: str) -> Run:
+        if self.run is not None:
+            return to_run(self.run, assistant)
+        call = {"tool": _TEXT_TOOL, "arguments": {"text": self.text, "subject": self.subject}}
+        return to_run({"calls": [call], "facts": self.facts, "locale": self.locale}, assistant)
+
+
+class RunCase(Scenario):
+    # Every check that finds something, and no other.
+    expect: Names | None = None
+    quotes: ExactTexts | None = None
+    verdict: VerdictName | None = None
+    reason: ReasonName | None = None
+    messages: ExactTexts | None = None
+
+    @model_validator(mode="after")
+    def _expects_something(self) -> Self:
+        self._require_any("expect", "quotes", "verdict", "reason", "messages")
+        return self
+
+    def mismatches(self, assistant: Assistant) -> Iterator[Mismatch]:
+        result = self._examined(assistant).result()
+        yield from self._compare(
+            expect=tuple(sorted({finding.check for finding in result.findings})),
+            quotes=_quotes_as_read(result.findings),
+            verdict=result.verdict,
+            reason=result.reason,
+            messages=tuple(message.text for message in result.messages),
+        )
+        # A message that was never seen has no findings, which must not pass for a clean one.
+        if result.verdict is Verdict.HARNESS_BROKEN and not (self.verdict or self.reason):
+            yield Mismatch("verdict", "any but harness_broken", f"{result.verdict}: {result.detail}")
+
+
+def _quotes_as_read(findings: Sequence[Finding]) -> tuple[str, ...]:
+    """In the order that a reader meets them, whichever check found each."""
+    placed = [finding for finding in findings if finding.message is not None]
+    placed.sort(key=lambda finding: (finding.message, finding.part is Part.BODY, finding.start or 0))
+    return tuple(finding.quote for finding in placed)
