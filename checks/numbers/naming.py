@@ -1,0 +1,169 @@
+"""Finds numbers that were counted, but that a message puts on the wrong thing or sends the wrong way."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from gradeloop.checks.numbers.direction import Figure, Movement, movement
+from gradeloop.checks.numbers.naming_index import MAX_NAMESAKES, MEASURES, PERIODS, Index, Terms, is_named
+from gradeloop.checks.numbers.naming_phrases import Phrase, phrases
+from gradeloop.checks.numbers.naming_tokens import passages
+from gradeloop.checks.numbers.naming_words import Role
+from gradeloop.checks.numbers.records import Fact, Language, Numeral
+from gradeloop.core.fact_settings import FactSettings
+
+
+class _Mention(NamedTuple):
+    """A numeral, its own facts (those that have its value), and its words."""
+
+    numeral: Numeral
+    own: Sequence[Fact]
+    phrase: Phrase
+
+
+def misplaced(
+    prose: str,
+    matched: Sequence[tuple[Numeral, Sequence[Fact]]],
+    facts: Sequence[Fact],
+    language: Language,
+    *,
+    source: object = None,
+    declared: Mapping[str, FactSettings] | None = None,
+) -> dict[int, str]:
+    """What is wrong with each numeral that is misplaced, by its place in `matched`.
+
+    Pass `run.facts` as `source`, for the names of records in lists ({"name": "calls", "value": 41}),
+    and `settings.facts` as `declared`, for the two figures between which each change is measured.
+    """
+    if len(facts) < 2 or not matched or language is Language.OTHER:
+        return {}
+    index = Index(facts, language, source)
+    changes = _changes_by_figure(facts, declared or {})
+    wrong: dict[int, str] = {}
+    counts: dict[int, _Mention] = {}
+    for place, phrase in phrases(passages(prose, [numeral for numeral, _ in matched], index), index):
+        numeral, own = matched[place]
+        if len(own) > MAX_NAMESAKES or (phrase.unsure and not changes):
+            continue
+        if numeral.percent:
+            phrase = phrase._replace(terms=phrase.terms | {Role.SHARE})
+        mention = _Mention(numeral, own, phrase)
+        moved = movement(prose, numeral, language)
+        if moved and (detail := _wrong_way(mention, moved, changes, index)):
+            wrong[place] = detail
+        elif not (
+            phrase.unsure or numeral.bound or numeral.sign or (moved and moved.figure is Figure.CHANGE)
+        ):
+            counts[place] = mention
+    return wrong | _wrong_things(counts, index)
+
+
+def _wrong_things(mentions: dict[int, _Mention], index: Index) -> dict[int, str]:
+    rivals = {place: _rivals(mention, index) for place, mention in mentions.items()}
+    stated = {
+        fact
+        for place, mention in mentions.items()
+        if not rivals[place]
+        for fact in mention.own
+        if _spoken_of(fact, mention, index)
+    }
+    stands_for = {
+        (fact, rival)
+        for place, mention in mentions.items()
+        for fact in mention.own[:8]
+        for rival in rivals[place][:8]
+    }
+    wrong = {}
+    for place, mention in mentions.items():
+        # Two numbers that each stand by the other's name leave no doubt, however loose their words.
+        swapped = [
+            rival
+            for rival in rivals[place][:8]
+            if any((rival, fact) in stands_for for fact in mention.own[:8])
+        ]
+        part = mentions.get(mention.phrase.part) if mention.phrase.part is not None else None
+        clear = [
+            rival
+            for rival in _unique(rivals[place], index)
+            if _is_clear(mention, rival, index, stated=rival in stated) and not (part and rival in part.own)
+        ]
+        if named := swapped or clear:
+            wrong[place] = f"{named[0].path} is {named[0].value:f}; this number is {mention.own[0].path}"
+    return wrong
+
+
+def _spoken_of(fact: Fact, mention: _Mention, index: Index) -> bool:
+    return bool(index.name(fact).terms & mention.phrase.terms - PERIODS)
+
+
+def _rivals(mention: _Mention, index: Index) -> list[Fact]:
+    """The facts that the words fit best, where those fit in every way that the numeral's own do, and more."""
+    terms = mention.phrase.terms
+    fits = [index.name(fact).terms & terms for fact in mention.own]
+    better = {}
+    for fact in index.bearing(terms):
+        fit = index.name(fact).terms & terms
+        if terms & MEASURES <= fit and all(own - PERIODS < fit - PERIODS or own < fit for own in fits):
+            better[fact] = len(fit)
+    best = max(better.values(), default=0)
+    return [fact for fact, fit in better.items() if fit == best]
+
+
+def _unique(rivals: list[Fact], index: Index) -> list[Fact]:
+    """Without namesakes. "19 calls" may be the sum of several people's calls."""
+    names = Counter(index.name(rival).spellings for rival in rivals)
+    return [rival for rival in rivals if names[index.name(rival).spellings] == 1]
+
+
+def _is_clear(mention: _Mention, rival: Fact, index: Index, *, stated: bool) -> bool:
+    """Whether the words leave no doubt that the numeral is meant as the rival's."""
+    numeral, own, phrase = mention
+    names = [index.name(fact) for fact in own]
+    if not all(is_named(fact) and name.spellings for fact, name in zip(own, names, strict=True)):
+        return False
+    name = index.name(rival)
+    own_terms: Terms = frozenset().union(*(name.terms for name in names))
+    telling = phrase.head & name.terms - own_terms - MEASURES
+    spelt = [
+        spelling.stems
+        for spelling in name.spellings
+        if spelling.marks & MEASURES - {Role.MONEY} <= phrase.terms
+        and (spelling.stems <= phrase.head or spelling.verbs & phrase.head)
+    ]
+    if not (telling and spelt) or phrase.context & own_terms - name.terms:
+        return False
+    if not phrase.narrowed:
+        return True
+    # Other words may pick out a part of the rival, but a part is never greater than its whole.
+    by_name = any(stems & telling for stems in spelt)
+    return by_name and numeral.value > rival.value and not stated and not phrase.terms & MEASURES
+
+
+def _changes_by_figure(
+    facts: Sequence[Fact], declared: Mapping[str, FactSettings]
+) -> dict[tuple[Figure, str], list[Fact]]:
+    """The declared changes, under the path of each of their three figures."""
+    changes = defaultdict(list)
+    for fact in facts:
+        if fact.is_change:
+            operands = declared[fact.path].operands if fact.path in declared else ()
+            for figure, path in zip(Figure, (fact.path, *operands), strict=False):
+                changes[figure, path].append(fact)
+    return changes
+
+
+def _wrong_way(
+    mention: _Mention, moved: Movement, changes: dict[tuple[Figure, str], list[Fact]], index: Index
+) -> str | None:
+    fits = [len(index.name(fact).terms & mention.phrase.terms - PERIODS) for fact in mention.own]
+    best = max(fits)
+    meant = [
+        changes.get((moved.figure, fact.path))
+        for fact, fit in zip(mention.own, fits, strict=True)
+        if fit == best
+    ]
+    declared = [change for group in meant for change in group or ()]
+    if not all(meant) or any(change.value * moved.sign > 0 for change in declared):
+        return None
+    change = declared[0]
+    return f"says {'up' if moved.sign > 0 else 'down'}, but {change.path} is {round(change.value, 1):+g}"

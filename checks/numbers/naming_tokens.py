@@ -1,0 +1,132 @@
+"""Cuts a message into lines of tokens, and gives each cell of a table the labels of its row and column."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from gradeloop.checks.numbers.naming_index import Index
+from gradeloop.checks.numbers.naming_words import PARTICLES, Role, word
+from gradeloop.checks.numbers.records import Numeral
+
+
+class Token(NamedTuple):
+    role: Role
+    stem: str = ""
+    participle: bool = False
+    plural: bool = False
+    # A counted numeral's place among the numerals.
+    numeral: int | None = None
+
+
+class Passage(NamedTuple):
+    """A line, or a cell with its labels."""
+
+    tokens: list[Token]
+    # One of several numbers in a row, under no heading that tells them apart.
+    vague: bool = False
+
+
+_TOKEN = re.compile(
+    r"""
+      (?P<number> \d+ (?: [.,:]\d+ )* )
+    | (?P<skipped> \( (?=[^()\d]{0,40}\)) | (?<=\w)-(?=[^\W\d]) | (?<=\bvs)\. )
+    | [^\W\d_]{1,40} (?: ['’](?:s|t)\b )?
+    | \.\.\. | [-=]> | [-–—:=…→&/+,()•·.;!?%$€£¥₹\ufffc]
+    """,
+    re.VERBOSE,
+)
+_CELL = re.compile(r"[^|\t]+")
+_LINE = re.compile(r".+")
+_LABEL = Token(Role.LABEL)
+_UNKNOWN = Token(Role.UNKNOWN)
+# A fact may be called by one of these. The others hold a sentence together.
+_FREE_ROLES = (Role.UNKNOWN, Role.UNIT, Role.UNSURE, Role.PLAIN)
+
+
+def passages(prose: str, numerals: Sequence[Numeral], index: Index) -> Iterator[Passage]:
+    text = _in_digits(prose, numerals)
+    places = {numeral.start: place for place, numeral in enumerate(numerals)}
+    header: list[list[Token]] = []
+    width = 0
+    for line in _LINE.finditer(text):
+        cells = [_tokens(text, cell, places, index) for cell in _CELL.finditer(text, *line.span())]
+        if not any(token.role is not Role.LABEL for cell in cells for token in cell):
+            continue
+        numbered = any(map(has_numeral, cells))
+        if len(cells) == 1:
+            header, width = [], 0
+            yield Passage(cells[0])
+        elif numbered:
+            # An empty corner may leave the header a cell short.
+            fits = len(cells) - len(header) in (0, 1)
+            yield from _row(cells, [[]] * (len(cells) - len(header)) + header if fits else [[]] * len(cells))
+            width = len(cells)
+        else:
+            # Labels under a row of numbers belong to that row, and not to the next.
+            header = header if width == len(cells) else cells
+
+
+def has_numeral(tokens: Sequence[Token]) -> bool:
+    return any(token.numeral is not None for token in tokens)
+
+
+def has(tokens: Sequence[Token], *roles: Role) -> bool:
+    return any(token.role in roles for token in tokens)
+
+
+def _in_digits(prose: str, numerals: Sequence[Numeral]) -> str:
+    """The prose with zeros over each numeral, so that "twenty-one" is one token."""
+    parts = []
+    position = 0
+    for numeral in numerals:
+        parts += [prose[position : numeral.start], "0" * (numeral.end - numeral.start)]
+        position = numeral.end
+    return "".join([*parts, prose[position:]])
+
+
+def _tokens(text: str, cell: re.Match[str], places: dict[int, int], index: Index) -> list[Token]:
+    tokens: list[Token] = []
+    in_aside = False
+    for found in _TOKEN.finditer(text, *cell.span()):
+        if found["number"]:
+            tokens.append(Token(Role.NUMBER, numeral=places.get(found.start())))
+        elif found["skipped"] or (in_aside and found[0] == ")"):
+            # Brackets with no number inside are read as part of their clause: "calls (missed): 5".
+            in_aside = found[0] == "(" or (in_aside and found[0] != ")")
+        else:
+            _add(tokens, Token(*word(found[0], index.language)), index)
+    return tokens
+
+
+def _add(tokens: list[Token], token: Token, index: Index) -> None:
+    """Adds a word, joining it to the one before where the two are one name: "signed up", "did not show"."""
+    last = tokens[-1] if tokens else _LABEL
+    joined = ("no" if last.role is Role.NOT else last.stem) + token.stem
+    if last.stem and joined in index:
+        tokens[-1] = Token(Role.NAME, joined, last.participle or token.participle, token.plural)
+    elif last.role is Role.NOT:
+        tokens[-1] = _UNKNOWN
+        tokens.append(_UNKNOWN)
+    elif token.stem in PARTICLES and token.role is Role.UNKNOWN and last.role is Role.NAME:
+        # "Call-outs" are not calls.
+        tokens[-1] = _UNKNOWN
+    elif token.role in _FREE_ROLES and token.stem in index:
+        tokens.append(token._replace(role=Role.NAME))
+    else:
+        tokens.append(token)
+
+
+def _row(cells: list[list[Token]], header: list[list[Token]]) -> Iterator[Passage]:
+    filled = [(cell, heading) for cell, heading in zip(cells, header, strict=True) if cell]
+    if has_numeral(filled[0][0]) and not any(header):
+        # Numbers come first, so that a label belongs to the cell before it.
+        filled.reverse()
+    several = sum(has(cell, Role.NUMBER) for cell, _ in filled) > 1
+    label: list[Token] = []
+    for cell, heading in filled:
+        if not has(cell, Role.NUMBER):
+            label = cell[:20]
+        else:
+            told_apart = has(heading, Role.NAME, Role.NOW, Role.EARLIER)
+            words = [token for token in heading[:20] + label if token.role is not Role.NUMBER]
+            yield Passage([*words, _LABEL, *cell], vague=several and bool(label) and not told_apart)
