@@ -1,10 +1,10 @@
 """Settings for the models that judge and draft, and for what they may spend."""
 
 import re
-from typing import Annotated
-from urllib.parse import urlsplit
+from typing import Annotated, Any
+from urllib.parse import parse_qs, urlsplit
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from gradeloop.core.setting_types import Choice, Section, Text
 
@@ -18,7 +18,8 @@ def _web_address(url: str) -> str:
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
         raise ValueError("is not a web address; write one such as http://127.0.0.1:11434/v1")
-    if parts.username or parts.password:
+    secrets = [name for name in parse_qs(parts.query) if name.lower().endswith(("key", "token"))]
+    if parts.username or parts.password or secrets:
         raise ValueError("holds a password; put the key in the variable that api_key_env names")
     return url
 
@@ -27,6 +28,12 @@ def _variable_name(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z_]\w*", name):
         raise ValueError("must be the name of an environment variable, never the key itself")
     return name
+
+
+def _false_as_none(value: object) -> object:
+    if value is True:
+        raise ValueError("must be a number, or false to leave it out")
+    return None if value is False else value
 
 
 class Price(Section):
@@ -43,13 +50,32 @@ class ModelSettings(Section):
     base_url: Annotated[str, AfterValidator(_web_address)]
     model: Text
     api_key_env: Annotated[str, AfterValidator(_variable_name)] | None = None
-    temperature: float = Field(default=0, ge=0, le=2)
+    # None, written `false`, leaves it out of the request.
+    temperature: Annotated[float | None, Field(ge=0, le=2), BeforeValidator(_false_as_none)] = 0
     max_tokens: int = Field(default=1024, ge=1)
+    # What the model holds, prompt and reply together.
+    context_tokens: int | None = Field(default=None, ge=1)
     timeout_seconds: float = Field(default=300, gt=0)
     concurrency: int = Field(default=4, ge=1, le=256)
     price: Price | None = None
     # Lets a judge be pinned under a name that its vendor moves to newer models.
     accept_alias: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_temperature_for_anthropic(cls, table: Any) -> Any:
+        """Its recent models refuse one, and its SDK sends none."""
+        if isinstance(table, dict) and str(table.get("api")).strip().lower() == Api.ANTHROPIC:
+            return {"temperature": False, **table}
+        return table
+
+    @model_validator(mode="after")
+    def _room_for_a_prompt(self) -> "ModelSettings":
+        if self.context_tokens is not None and self.context_tokens <= self.max_tokens:
+            raise ValueError(
+                f"has no room for a prompt; set context_tokens above max_tokens ({self.max_tokens})"
+            )
+        return self
 
 
 class BudgetSettings(Section):

@@ -1,16 +1,18 @@
 """The chat completions API of OpenAI and of the servers that copy it."""
 
+from collections.abc import Collection
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, quote, urlsplit
 
-import httpx
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
-from gradeloop.core.exchanges import Exchange, Prompt
+from gradeloop.core.exchanges import Prompt
 from gradeloop.core.model_settings import ModelSettings
-from gradeloop.core.results import NoAnswer, Unanswered
+from gradeloop.core.results import Unanswered
+from gradeloop.llm.dialect import CUT_OFF, NO_TEXT, REFUSED, Completion, Count, OrNone
+from gradeloop.llm.probabilities import Token, chances_of_true
 
-PATH = "chat/completions"
+_PATH = "/chat/completions"
 
 
 class _Message(BaseModel):
@@ -18,69 +20,95 @@ class _Message(BaseModel):
     refusal: str | None = None
 
 
+class _Logprobs(BaseModel):
+    content: list[Token]
+
+
 class _Choice(BaseModel):
     message: _Message
     finish_reason: str | None = None
+    logprobs: OrNone[_Logprobs] = None
+    # With an error here or beside the choices, as OpenRouter sends them, this is no completion.
+    error: None = None
 
 
-class _Completion(BaseModel):
+class _Usage(BaseModel):
+    prompt_tokens: Count = None
+    completion_tokens: Count = None
+
+
+class _ChatCompletion(BaseModel):
     model: str = Field(min_length=1)
     choices: list[_Choice] = Field(min_length=1)
+    usage: OrNone[_Usage] = None
+    system_fingerprint: OrNone[str] = None
+    error: None = None
 
 
-def headers(key: str | None) -> dict[str, str]:
-    return {"Authorization": f"Bearer {key}"} if key else {}
+def url(settings: ModelSettings) -> str:
+    parts = urlsplit(settings.base_url)
+    path = parts.path.rstrip("/").removesuffix(_PATH)
+    if "api-version" in parse_qs(parts.query) and path in ("", "/openai"):
+        path = f"/openai/deployments/{quote(settings.model, safe='')}"
+    return parts._replace(path=path + _PATH, fragment="").geturl()
 
 
-def body(settings: ModelSettings, prompt: Prompt) -> dict[str, Any]:
+def headers(settings: ModelSettings, key: str | None) -> dict[str, str]:
+    if not key:
+        return {}
+    return {"api-key": key} if _is_azure(settings) else {"Authorization": f"Bearer {key}"}
+
+
+def body(
+    settings: ModelSettings, prompt: Prompt, *, probabilities: bool, refused: Collection[str]
+) -> dict[str, Any]:
     # OpenAI's newer models refuse the old name of the limit, and Ollama reads no other.
-    hosted = (urlsplit(settings.base_url).hostname or "").endswith((".openai.com", ".azure.com"))
-    return {
+    new_name = _is_azure(settings) or _host(settings).endswith(".openai.com") or "max_tokens" in refused
+    request: dict[str, Any] = {
         "model": settings.model,
         "messages": [{"role": "system", "content": prompt.system}, {"role": "user", "content": prompt.user}],
         "response_format": {
             "type": "json_schema",
             "json_schema": {"name": "report", "strict": True, "schema": prompt.schema},
         },
-        "temperature": settings.temperature,
-        "max_completion_tokens" if hosted else "max_tokens": settings.max_tokens,
+        "max_completion_tokens" if new_name else "max_tokens": settings.max_tokens,
     }
+    if settings.temperature is not None:
+        request["temperature"] = settings.temperature
+    if probabilities and "logprobs" not in refused:
+        request |= {"logprobs": True, "top_logprobs": 5 if _is_azure(settings) else 20}
+    return request
 
 
-def read(response: httpx.Response, asked: Exchange) -> Exchange:
-    if not response.is_success:
-        return Exchange(asked.prompt, asked.model, fault=_error(response))
-    try:
-        completion = _Completion.model_validate_json(response.content)
-    except ValidationError:
-        fault = Unanswered(NoAnswer.SERVER_ERROR, "the server's reply is not a chat completion")
-        return Exchange(asked.prompt, asked.model, fault=fault)
-    choice = completion.choices[0]
-    return Exchange(asked.prompt, asked.model, completion.model, choice.message.content, _unfinished(choice))
+def read(content: bytes) -> Completion:
+    completion = _ChatCompletion.model_validate_json(content)
+    choice, usage = completion.choices[0], completion.usage or _Usage()
+    text = choice.message.content
+    return Completion(
+        completion.model,
+        text,
+        _unfinished(choice),
+        usage.prompt_tokens,
+        usage.completion_tokens,
+        completion.system_fingerprint,
+        chances_of_true(text, choice.logprobs.content) if text and choice.logprobs else (),
+    )
 
 
 def _unfinished(choice: _Choice) -> Unanswered | None:
     if choice.message.refusal or choice.finish_reason == "content_filter":
-        return Unanswered(NoAnswer.REFUSAL, "the model refused to answer")
+        return REFUSED
     if choice.finish_reason == "length":
-        return Unanswered(NoAnswer.REPLY_CUT_OFF, "the reply hit its token limit; raise max_tokens")
-    if choice.finish_reason not in (None, "stop") or choice.message.content is None:
-        return Unanswered(NoAnswer.SERVER_ERROR, "the model stopped without an answer")
+        return CUT_OFF
+    if choice.finish_reason not in (None, "stop", "eos") or choice.message.content is None:
+        return NO_TEXT
     return None
 
 
-def _error(response: httpx.Response) -> Unanswered:
-    status = response.status_code
-    if "insufficient_quota" in response.text:
-        return Unanswered(NoAnswer.QUOTA_SPENT, "the account's quota is spent")
-    if "context_length_exceeded" in response.text:
-        return Unanswered(NoAnswer.TOO_LONG, "the message is too long for the model")
-    if status in (401, 403):
-        return Unanswered(NoAnswer.KEY_REFUSED, f"the server refused the key (HTTP {status})")
-    if status == 429:
-        return Unanswered(NoAnswer.RATE_LIMITED, "the server's rate limit was reached (HTTP 429)")
-    if status in (408, 409) or status >= 500:
-        return Unanswered(NoAnswer.SERVER_ERROR, f"the server answered HTTP {status}")
-    return Unanswered(
-        NoAnswer.REQUEST_REJECTED, f"the server answered HTTP {status}; check base_url and model"
-    )
+def _host(settings: ModelSettings) -> str:
+    return urlsplit(settings.base_url).hostname or ""
+
+
+def _is_azure(settings: ModelSettings) -> bool:
+    query = parse_qs(urlsplit(settings.base_url).query)
+    return "api-version" in query or _host(settings).endswith(".openai.azure.com")

@@ -21,7 +21,9 @@ class Request:
 
     @property
     def message(self):
-        return re.search(r'<evidence name="message">\n(.*?)\n</evidence>', self.text, re.DOTALL)[1]
+        """The message to be judged. A probe of the server has none."""
+        found = re.search(r'<evidence name="message">\n(.*?)\n</evidence>', self.text, re.DOTALL)
+        return found[1] if found else ""
 
     @property
     def fields(self):

@@ -1,0 +1,79 @@
+"""Anthropic's messages API."""
+
+from collections.abc import Collection
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, Field
+
+from gradeloop.core.exchanges import Prompt
+from gradeloop.core.model_settings import ModelSettings
+from gradeloop.core.results import NoAnswer, Unanswered
+from gradeloop.llm.dialect import CUT_OFF, NO_TEXT, REFUSED, Completion, Count, OrNone
+
+VERSION = "2026-10-21"
+_STOP_REASONS: dict[str | None, Unanswered | None] = {
+    "end_turn": None,
+    "refusal": REFUSED,
+    "max_tokens": CUT_OFF,
+    "model_context_window_exceeded": Unanswered(
+        NoAnswer.TOO_LONG, "the message leaves the model no room to answer"
+    ),
+    "schema_enforcement_failed": Unanswered(NoAnswer.BAD_JSON, "the model could not keep to the schema"),
+}
+
+
+class _Block(BaseModel):
+    type: str
+    text: str = ""
+
+
+class _Usage(BaseModel):
+    input_tokens: Count = None
+    cache_creation_input_tokens: Count = None
+    cache_read_input_tokens: Count = None
+    output_tokens: Count = None
+
+
+class _Message(BaseModel):
+    type: Literal["message"] = "message"
+    model: str = Field(min_length=1)
+    content: list[_Block]
+    stop_reason: str | None = None
+    usage: OrNone[_Usage] = None
+    error: None = None
+
+
+def url(settings: ModelSettings) -> str:
+    parts = urlsplit(settings.base_url)
+    path = parts.path.rstrip("/").removesuffix("/messages").removesuffix("/v1")
+    return parts._replace(path=f"{path}/v1/messages", fragment="").geturl()
+
+
+def headers(settings: ModelSettings, key: str | None) -> dict[str, str]:
+    return {"anthropic-version": VERSION} | ({"Authorization": f"Bearer {key}"} if key else {})
+
+
+def body(
+    settings: ModelSettings, prompt: Prompt, *, probabilities: bool, refused: Collection[str]
+) -> dict[str, Any]:
+    """This API gives no probabilities."""
+    request: dict[str, Any] = {
+        "model": settings.model,
+        "system": prompt.system,
+        "messages": [{"role": "user", "content": prompt.user}],
+        "output_config": {"format": {"type": "json_schema", "schema": prompt.schema}},
+        "max_tokens": settings.max_tokens,
+    }
+    if settings.temperature is not None:
+        request["temperature"] = settings.temperature
+    return request
+
+
+def read(content: bytes) -> Completion:
+    message = _Message.model_validate_json(content)
+    text = "".join(block.text for block in message.content if block.type == "text") or None
+    fault = _STOP_REASONS.get(message.stop_reason, NO_TEXT) or (None if text else NO_TEXT)
+    usage = message.usage or _Usage()
+    inputs = (usage.input_tokens, usage.cache_creation_input_tokens, usage.cache_read_input_tokens)
+    return Completion(message.model, text, fault, sum(filter(None, inputs)) or None, usage.output_tokens)

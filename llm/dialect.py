@@ -1,0 +1,56 @@
+"""What the module for each API provides."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Annotated, Any, Protocol, TypeVar
+
+from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
+
+from gradeloop.core.exchanges import Prompt
+from gradeloop.core.model_settings import ModelSettings
+from gradeloop.core.results import NoAnswer, Unanswered
+
+REFUSED = Unanswered(NoAnswer.REFUSAL, "the model refused to answer")
+CUT_OFF = Unanswered(NoAnswer.REPLY_CUT_OFF, "the reply hit its token limit; raise max_tokens")
+NO_TEXT = Unanswered(NoAnswer.SERVER_ERROR, "the model stopped without an answer")
+
+
+def _or_none(value: object, validate: ValidatorFunctionWrapHandler) -> object:
+    try:
+        return validate(value)
+    except ValidationError:
+        return None
+
+
+_T = TypeVar("_T")
+# For a reply's side notes, where an odd shape must not cost the answer.
+OrNone = Annotated[_T | None, WrapValidator(_or_none)]
+# Servers that count nothing report zero.
+Count = OrNone[Annotated[int, Field(gt=0, lt=10**9)]]
+
+
+@dataclass(frozen=True, slots=True)
+class Completion:
+    """A model's reply, in no API's terms. The counts are None where the server gave none."""
+
+    served: str
+    text: str | None
+    fault: Unanswered | None
+    input_tokens: int | None
+    output_tokens: int | None
+    fingerprint: str | None = None
+    probabilities: tuple[float, ...] = ()
+
+
+class Dialect(Protocol):
+    def url(self, settings: ModelSettings) -> str: ...
+
+    def headers(self, settings: ModelSettings, key: str | None) -> dict[str, str]: ...
+
+    def body(
+        self, settings: ModelSettings, prompt: Prompt, *, probabilities: bool, refused: Collection[str]
+    ) -> dict[str, Any]:
+        """`refused` names the parameters that this server has turned down."""
+
+    def read(self, content: bytes) -> Completion:
+        """Raises pydantic's ValidationError for anything but a completion."""

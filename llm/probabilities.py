@@ -1,0 +1,61 @@
+"""Reads, from a reply's logprobs, how sure the model was of each JSON boolean."""
+
+import math
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+
+from pydantic import BaseModel
+
+# Strings are matched too, so that the words in them are passed over.
+_STRING_OR_BOOLEAN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|(true|false)', re.DOTALL)
+
+
+class _Alternative(BaseModel):
+    token: str
+    logprob: float
+
+    @property
+    def probability(self) -> float:
+        return math.exp(min(self.logprob, 0)) if math.isfinite(self.logprob) else 0
+
+
+class Token(_Alternative):
+    top_logprobs: list[_Alternative] | None = None
+
+
+def chances_of_true(reply: str, tokens: Sequence[Token]) -> tuple[float, ...]:
+    """One for each boolean in the reply, or none at all if the tokens do not spell those booleans."""
+    spelled = "".join(token.token for token in tokens)
+    expected = [match[1] for match in _booleans(reply)]
+    # A model's reasoning may come before its reply, among the same tokens.
+    found = _booleans(spelled, max(spelled.rfind(reply.strip()), 0))
+    if [match[1] for match in found] != expected:
+        return ()
+    starts = [0, *accumulate(len(token.token) for token in tokens)]
+    chances = []
+    for match in found:
+        index = bisect_right(starts, match.start()) - 1
+        chance = _chance_of(match[1], tokens[index], lead=spelled[starts[index] : match.start()])
+        chances.append(chance if match[1] == "true" else 1 - chance)
+    return tuple(chances)
+
+
+def _booleans(text: str, start: int = 0) -> list[re.Match[str]]:
+    return [match for match in _STRING_OR_BOOLEAN.finditer(text, start) if match[1]]
+
+
+def _chance_of(word: str, chosen: Token, lead: str) -> float:
+    """Among true and false alone: some servers give probabilities from before the schema was applied."""
+    listed = {one.token: one.probability for one in chosen.top_logprobs or ()}
+    options = {**listed, chosen.token: chosen.probability}
+
+    def weight(of: str) -> float:
+        rests = ((token.lstrip().removeprefix(lead.strip()).lstrip(), p) for token, p in options.items())
+        return sum(p for rest, p in rests if rest and (of.startswith(rest) or rest.startswith(of)))
+
+    # An unlisted word is given the most that it can have had.
+    unlisted = min(max(1 - sum(options.values()), 0), *options.values() if listed else (1,))
+    mine, other = weight(word), weight("false" if word == "true" else "true") or unlisted
+    return mine / (mine + other) if mine + other else 0.5

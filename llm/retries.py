@@ -1,0 +1,47 @@
+"""Applies what a server's headers say about trying again."""
+
+import re
+import time
+from dataclasses import replace
+from email.utils import mktime_tz, parsedate_tz
+
+import httpx
+
+from gradeloop.core.results import NoAnswer
+from gradeloop.llm.failures import Failure, Remedy
+
+LONGEST_WAIT_SECONDS = 120
+_NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?([eE]\+?[0-9]+)?")
+
+
+def as_advised(failure: Failure, headers: httpx.Headers) -> Failure:
+    advice = headers.get("x-should-retry")
+    if advice == "false" and failure.remedy is Remedy.RETRY:
+        return replace(failure, remedy=Remedy.MOVE_ON)
+    if (
+        advice == "true"
+        and failure.remedy is Remedy.MOVE_ON
+        and failure.fault.reason is not NoAnswer.TOO_LONG
+    ):
+        failure = replace(failure, remedy=Remedy.RETRY)
+    if failure.remedy is not Remedy.RETRY:
+        return failure
+    wait = _wait_in(headers)
+    if wait > LONGEST_WAIT_SECONDS:
+        detail = (
+            f"{failure.fault.detail}; it asks for a wait of {wait:,.0f} seconds, "
+            f"and the limit is {LONGEST_WAIT_SECONDS}"
+        )
+        return Failure(replace(failure.fault, detail=detail), Remedy.STOP)
+    return replace(failure, wait=wait)
+
+
+def _wait_in(headers: httpx.Headers) -> float:
+    for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
+        if _NUMBER.fullmatch(headers.get(name, "")):
+            return float(headers[name]) / per_second
+    try:
+        date = parsedate_tz(headers.get("retry-after", ""))
+        return max(mktime_tz(date) - time.time(), 0) if date else 0
+    except (ValueError, OverflowError):
+        return 0

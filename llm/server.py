@@ -1,0 +1,92 @@
+"""One request to a model's server: what is sent, what came of it, and what it cost."""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from pydantic import ValidationError
+
+from gradeloop.core.exchanges import Exchange, Prompt
+from gradeloop.core.model_settings import Api, ModelSettings
+from gradeloop.llm import anthropic, ollama, openai
+from gradeloop.llm.budget import at_most, one_call
+from gradeloop.llm.connection import Connection, Response
+from gradeloop.llm.dialect import NO_TEXT, Completion, Dialect
+from gradeloop.llm.failures import Failure, Remedy, failure_in
+from gradeloop.llm.keys import Key
+from gradeloop.llm.retries import as_advised
+from gradeloop.llm.tokens import likely_input, likely_tokens
+
+DIALECTS: dict[Api, Dialect] = {Api.OPENAI: openai, Api.ANTHROPIC: anthropic}
+_LISTING_SECONDS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    exchange: Exchange
+    # Set whenever the exchange has a fault.
+    failure: Failure | None = None
+
+
+class Server:
+    def __init__(self, settings: ModelSettings, key: Key) -> None:
+        self._settings, self._key = settings, key
+        self._dialect = DIALECTS[settings.api]
+        self._url = self._dialect.url(settings)
+        self.connection = Connection(self._dialect.headers(settings, key.value), key, settings.concurrency)
+        self._ollama = ollama.Ollama(settings, self._get)
+        self._is_ollama = False
+
+    def weights_digest(self) -> str | None:
+        digest = self._ollama.digest() if self._is_ollama else None
+        return digest and self._key.hide_in(digest)
+
+    def post(
+        self, prompt: Prompt, *, probabilities: bool, refused: frozenset[str], seconds: float
+    ) -> Attempt:
+        body = self._dialect.body(self._settings, prompt, probabilities=probabilities, refused=refused)
+        started = time.monotonic()
+        response = self.connection.send(self._url, body, seconds)
+        latency = time.monotonic() - started
+        outcome = self._read(response) if isinstance(response, Response) else response
+        if isinstance(outcome, Completion):
+            exchange = self._answered(prompt, outcome)
+            remedy = Remedy.RETRY if exchange.fault is NO_TEXT else Remedy.MOVE_ON
+            failure = Failure(exchange.fault, remedy) if exchange.fault else None
+        else:
+            usage = at_most(self._settings, prompt) if outcome.maybe_billed else one_call(self._settings)
+            exchange = Exchange(prompt, self._settings.model, fault=outcome.fault, usage=usage)
+            failure = outcome
+        return Attempt(replace(exchange, usage=replace(exchange.usage, seconds=latency)), failure)
+
+    def _read(self, response: Response) -> Completion | Failure:
+        if response.status < 300:
+            with suppress(ValidationError):
+                return self._dialect.read(response.content)
+        return as_advised(failure_in(response.status, response.content, self._key), response.headers)
+
+    def _answered(self, prompt: Prompt, completion: Completion) -> Exchange:
+        fault = completion.fault
+        if completion.fingerprint == ollama.FINGERPRINT:
+            self._is_ollama = True
+            fault = self._ollama.cut(prompt, completion) or fault
+        usage = one_call(
+            self._settings,
+            completion.input_tokens or likely_input(prompt),
+            completion.output_tokens or min(likely_tokens(completion.text or ""), self._settings.max_tokens),
+        )
+        hide = self._key.hide_in
+        return Exchange(
+            prompt,
+            self._settings.model,
+            served=hide(completion.served),
+            reply=completion.text and hide(completion.text),
+            fault=fault,
+            usage=usage,
+            fingerprint=completion.fingerprint and hide(completion.fingerprint),
+            probabilities=completion.probabilities,
+        )
+
+    def _get(self, url: str) -> bytes:
+        response = self.connection.send(url, None, _LISTING_SECONDS)
+        return response.content if isinstance(response, Response) else b""
