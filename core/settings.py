@@ -8,9 +8,9 @@ import jmespath
 from jmespath.exceptions import JMESPathError
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from gradeloop.core.fact_settings import FactSettings
+from gradeloop.core.fact_settings import LocaleName, NamedFacts
 from gradeloop.core.model_settings import BudgetSettings, ModelSettings
-from gradeloop.core.rule_settings import Level, OwnRule
+from gradeloop.core.rule_settings import Levels, OwnRules
 from gradeloop.core.setting_types import Choice, Section, Text, Texts
 
 _FORBIDS = re.compile(
@@ -94,11 +94,11 @@ class AssistantSettings(Section):
     tools: dict[str, DeliveryTool] = {}
     numbers: NumberSource = NumberSource.FACTS
     numbers_in_instructions: bool = False
-    locale: Text = "en"
-    facts: dict[Text, FactSettings] = {}
-    checks: dict[Text, Level] = {}
+    locale: LocaleName = "en"
+    facts: NamedFacts = {}
+    rules: OwnRules = {}
+    checks: Levels = {}
     allow: Texts = ()
-    rules: dict[Text, OwnRule] = {}
     criteria: dict[Text, Criterion] = {}
     # Absent: the one at the top of the file. False, which is held as None: none.
     judge: OwnModel = None

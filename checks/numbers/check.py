@@ -1,87 +1,107 @@
-"""Compares each number that a message writes in digits with the numbers that code counted."""
+"""Gives every number in a run's messages a note: counted, not counted, set aside or unchecked."""
 
-import json
-import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from decimal import Decimal
+from operator import itemgetter
 
-from gradeloop.checks.links import HIDDEN, hide_links
+from gradeloop.checks.numbers.asides import asides
+from gradeloop.checks.numbers.idioms import is_article
+from gradeloop.checks.numbers.locales import read_locale
+from gradeloop.checks.numbers.matching import Counted
+from gradeloop.checks.numbers.moment_check import check_moments
+from gradeloop.checks.numbers.naming import misplaced
+from gradeloop.checks.numbers.numerals import blanked, numerals
+from gradeloop.checks.numbers.records import Numeral
+from gradeloop.checks.numbers.sources import counted_set, has_sources
+from gradeloop.checks.numbers.weighing import weigh
+from gradeloop.checks.patterns import Pattern
+from gradeloop.checks.view import View, ZoneKind, view
 from gradeloop.core.results import Message, NumberNote, NumberStatus, Part
-from gradeloop.core.runs import Role, Run
+from gradeloop.core.runs import Run
 from gradeloop.core.settings import AssistantSettings, NumberSource
-from gradeloop.core.text import shorten
 
-# A sign is not read: a change of -3 may be written "down 3".
-_NUMBER = re.compile(r"(?:\d{1,3}(?:,\d{3}(?!\d))+|\d+)(?:\.\d+)?")
-_MAX_PLACE_LENGTH = 120
+# Start and end in the text that the reader sees, status and detail.
+_Note = tuple[int, int, NumberStatus, str]
+
+_ZONES = {ZoneKind.LINK: "part of a link", ZoneKind.CODE: "in code", ZoneKind.QUOTED: "in quoted mail"}
+_FIGURE = Pattern(r"\d+ (?: [.,] \d+ )*")
 
 
 def check_numbers(run: Run, messages: Sequence[Message], settings: AssistantSettings) -> Iterator[NumberNote]:
-    """A note on every number in the messages."""
-    counted = _counted(_sources(run, settings))
+    """The notes of each message in turn, subject first, in the order in which the numbers stand."""
+    check = _RunCheck(run, messages, settings)
     for index, message in enumerate(messages):
-        for part in (Part.SUBJECT, Part.BODY):
-            text = message.part(part)
-            visible = hide_links(text)
-            for number in _NUMBER.finditer(text):
-                if settings.numbers is NumberSource.OFF:
-                    status, detail = NumberStatus.UNCHECKED, "the number check is off"
-                elif counted is None:
-                    status, detail = NumberStatus.UNCHECKED, "the run has no facts"
-                elif visible[number.start()] == HIDDEN:
-                    status, detail = NumberStatus.SET_ASIDE, "part of a link"
-                elif place := counted.get(_value(number[0])):
-                    status, detail = NumberStatus.COUNTED, place
-                else:
-                    status, detail = NumberStatus.NOT_COUNTED, "not in the counted set"
-                yield NumberNote(index, number[0], number.start(), number.end(), status, detail, part)
+        for part, text in ((Part.SUBJECT, message.subject), (Part.BODY, message.text)):
+            if text:
+                seen = view(text)
+                for start, end, status, detail in check.notes(seen):
+                    start, end = seen.original(start, end)
+                    yield NumberNote(index, text[start:end], start, end, status, detail, part)
 
 
-def _sources(run: Run, settings: AssistantSettings) -> dict[str, object]:
-    """What a message may take its numbers from, by place in the run."""
-    sources: dict[str, object] = {"facts": run.facts}
-    if settings.numbers is NumberSource.TOOLS:
-        sources["input"] = run.input
-        for index, turn in enumerate(run.turns):
-            if turn.role is Role.USER:
-                sources[f"turns[{index}]"] = turn.text
-        for index, call in enumerate(run.calls):
-            # A delivery's result may echo the message, which would then vouch for itself.
-            if call.tool not in settings.tools:
-                sources[f"calls[{index}].result"] = call.result
-    return {place: source for place, source in sources.items() if source not in (None, "", [], {})}
+class _RunCheck:
+    def __init__(self, run: Run, messages: Sequence[Message], settings: AssistantSettings) -> None:
+        self._run, self._messages, self._settings = run, messages, settings
+        self._locale = read_locale(run.locale or settings.locale)
+        self._counted: Counted | None = None
+        self._why_unchecked = None
+        if settings.numbers is NumberSource.OFF:
+            self._why_unchecked = "the number check is off"
+        elif not has_sources(run, settings):
+            self._why_unchecked = "the run has no facts"
+
+    def notes(self, seen: View) -> list[_Note]:
+        calendar = self._calendar_notes(seen.prose)
+        found = numerals(blanked(seen.prose, [note[:2] for note in calendar]), self._locale)
+        notes = [*_zone_notes(seen), *calendar]
+        if why := self._why_unchecked:
+            spans = [note[:2] for note in notes]
+            spans += [one[:2] for one in found if not is_article(seen.prose, one, Counted(()))]
+            return [(start, end, NumberStatus.UNCHECKED, why) for start, end in sorted(spans)]
+        if found:
+            notes += self._count_notes(seen.prose, found)
+        return sorted(notes, key=itemgetter(0))
+
+    def _calendar_notes(self, prose: str) -> list[_Note]:
+        """What is set aside, with the dates and times that settings name held against their facts."""
+        language = self._locale.language
+        set_aside = asides(prose, language)
+        moments = check_moments(prose, self._run, self._settings, language) if self._settings.facts else []
+        notes: list[_Note] = [
+            (start, end, NumberStatus.COUNTED if counted else NumberStatus.NOT_COUNTED, detail)
+            for start, end, counted, detail in moments
+        ]
+        taken = {place for start, end, *_ in notes for place in range(start, end)}
+        notes += [
+            (aside.start, aside.end, NumberStatus.SET_ASIDE, aside.why)
+            for aside in set_aside
+            if taken.isdisjoint(range(aside.start, aside.end))
+        ]
+        return sorted(notes)
+
+    def _count_notes(self, prose: str, found: Sequence[Numeral]) -> list[_Note]:
+        run, settings = self._run, self._settings
+        # Most of the work, so it waits for the first message that holds a number.
+        self._counted = self._counted or Counted(counted_set(run, self._messages, settings, self._locale))
+        weighed = list(weigh(prose, found, self._counted))
+        matched = [(one.numeral, one.facts) for one in weighed if one.facts]
+        faults = misplaced(
+            prose,
+            matched,
+            self._counted.facts,
+            self._locale.language,
+            source=run.facts,
+            declared=settings.facts,
+        )
+        wrong = {matched[index][0].start: detail for index, detail in faults.items()}
+        return [
+            (numeral.start, numeral.end, NumberStatus.NOT_COUNTED, wrong[numeral.start])
+            if numeral.start in wrong
+            else (numeral.start, numeral.end, status, detail)
+            for numeral, status, detail, _ in weighed
+        ]
 
 
-def _counted(sources: dict[str, object]) -> dict[Decimal, str] | None:
-    """Each number in the sources, with the first place that holds it. None if there are no sources."""
-    if not sources:
-        return None
-    counted: dict[Decimal, str] = {}
-    pending = list(reversed(sources.items()))
-    while pending:
-        place, value = pending.pop()
-        place = shorten(place, _MAX_PLACE_LENGTH)
-        match _decoded(value):
-            case dict(entries):
-                pending += reversed([(f"{place}.{key}", entry) for key, entry in entries.items()])
-            case list(entries) | tuple(entries):
-                pending += reversed([(f"{place}[{index}]", entry) for index, entry in enumerate(entries)])
-            case str(text):
-                for digits in _NUMBER.findall(hide_links(text)):
-                    counted.setdefault(_value(digits), place)
-            case int(number) | float(number) if not isinstance(number, bool):
-                counted.setdefault(_value(str(number)), place)
-    return counted
-
-
-def _decoded(value: object) -> object:
-    """Tools often answer with JSON as text, in which `[100,200]` is two numbers."""
-    if isinstance(value, str) and value.startswith(("[", "{")):
-        with suppress(ValueError, RecursionError):
-            return json.loads(value)
-    return value
-
-
-def _value(digits: str) -> Decimal:
-    return Decimal(digits.replace(",", "")).copy_abs()
+def _zone_notes(seen: View) -> Iterator[_Note]:
+    for kind, start, end in seen.zones:
+        for figure in _FIGURE.compiled.finditer(seen.text, start, end):
+            yield *figure.span(), NumberStatus.SET_ASIDE, _ZONES[kind]

@@ -24,6 +24,7 @@ class Bound(StrEnum):
     UNDER = "under"
     AT_MOST = "at most"
     ABOUT = "about"
+    NEARLY = "nearly"
 
 
 class Numeral(NamedTuple):
@@ -40,12 +41,14 @@ class Numeral(NamedTuple):
     percent: bool = False
     bound: Bound | None = None
     in_words: bool = False
-    # One end of "5-7", "5 to 7" or "between 5 and 7".
+    # One end of "5-7", "5 to 7" or "between 5 and 7". Not of "from 5 to 7", which may be a change.
     in_range: bool = False
-    # Written with "k", "million" or the like.
-    scaled: bool = False
-    # The value and step that its separators could also mean.
+    # 1000 for "1.2k".
+    scale: int = 1
+    # The value and step that it could also mean.
     other_reading: tuple[Decimal, Decimal] | None = None
+    # The numerals that it could also be a row of: 3 and 120 for "3 120".
+    pieces: tuple["Numeral", ...] = ()
 
 
 class Origin(StrEnum):

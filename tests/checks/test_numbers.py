@@ -20,7 +20,7 @@ def statuses(text, **run):
     [
         ("9.", {"booked": 9}, "facts.booked"),
         ("$1,200.50", {"weeks": [{"sales": 1200.5}]}, "facts.weeks[0].sales"),
-        ("1200", {"note": "We took 1,200 calls"}, "facts.note"),
+        ("1200", {"note": "We took 1,200 calls"}, "in the text of facts.note"),
         ("200", {"raw": "[100,200]"}, "facts.raw[1]"),
         ("down 3", {"change": -3}, "facts.change"),
         ("0 calls", 0, "facts"),
@@ -30,7 +30,7 @@ def test_a_number_is_matched_by_value_and_names_its_fact(text, facts, place):
     assert [(note.status, note.detail) for note in notes(text, facts=facts)] == [("counted", place)]
 
 
-@pytest.mark.parametrize("fact", [41, 1.5, True, "1,000", "https://example.com/1", float("nan")])
+@pytest.mark.parametrize("fact", [41, 2.5, True, "1,000", "https://example.com/1", float("nan")])
 def test_a_lookalike_does_not_count(fact):
     assert statuses("1 call", facts={"fact": fact}) == ["not_counted"]
 

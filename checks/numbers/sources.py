@@ -1,0 +1,68 @@
+"""Gathers a run's counted set from the places that settings allow."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+from gradeloop.checks.numbers.asides import asides
+from gradeloop.checks.numbers.facts import facts_in, with_settings
+from gradeloop.checks.numbers.locales import Locale
+from gradeloop.checks.numbers.numerals import blanked, numerals
+from gradeloop.checks.numbers.records import Fact, Origin
+from gradeloop.checks.view import view
+from gradeloop.core.results import Message, Part
+from gradeloop.core.runs import Role, Run
+from gradeloop.core.settings import AssistantSettings, NumberSource
+
+_NOTHING: tuple[object, ...] = (None, "", [], {})
+
+
+def has_sources(run: Run, settings: AssistantSettings) -> bool:
+    results = (call.result for call in run.calls if call.tool not in settings.tools)
+    return (
+        run.facts not in _NOTHING
+        or any(source not in _NOTHING for _, source in _told(run, settings))
+        or (settings.numbers is NumberSource.TOOLS and any(result not in _NOTHING for result in results))
+    )
+
+
+def counted_set(
+    run: Run, messages: Sequence[Message], settings: AssistantSettings, locale: Locale
+) -> list[Fact]:
+    facts = list(facts_in(run.facts, "", locale, in_facts=True))
+    if settings.numbers is NumberSource.TOOLS:
+        facts += _in_results(run, messages, settings, locale)
+    for place, source in _told(run, settings):
+        facts += facts_in(source, place, locale, in_facts=False)
+    return with_settings(facts, settings.facts) if settings.facts else facts
+
+
+def _told(run: Run, settings: AssistantSettings) -> Iterator[tuple[str, object]]:
+    """What people told the assistant, by place in the run."""
+    if settings.numbers is NumberSource.TOOLS:
+        yield "input", run.input
+        for index, turn in enumerate(run.turns):
+            if turn.role is Role.USER:
+                yield f"turns[{index}]", turn.text
+    if settings.numbers_in_instructions:
+        yield "instructions", run.instructions
+        yield "variables", run.variables
+
+
+def _in_results(
+    run: Run, messages: Sequence[Message], settings: AssistantSettings, locale: Locale
+) -> Iterator[Fact]:
+    """A message cannot vouch for itself, through its delivery's result or a later read of the inbox."""
+    deliveries = (message for message in messages if message.tool in settings.tools)
+    sent: set[Decimal] = set()
+    for index, call in enumerate(run.calls):
+        if call.tool not in settings.tools:
+            for fact in facts_in(call.result, f"calls[{index}].result", locale, in_facts=False):
+                if fact.origin is not Origin.IN_TEXT or fact.value.copy_abs() not in sent:
+                    yield fact
+        elif call.error is None and (message := next(deliveries, None)):
+            for part in Part:
+                prose = view(message.part(part)).prose
+                claims = blanked(
+                    prose, [(aside.start, aside.end) for aside in asides(prose, locale.language)]
+                )
+                sent.update(numeral.value for numeral in numerals(claims, locale))

@@ -1,0 +1,99 @@
+"""Weighs each numeral of a text against the counted set: counted, set aside, or not counted."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from gradeloop.checks.numbers.idioms import idiom, is_article, next_word
+from gradeloop.checks.numbers.matching import CROWD, Counted, agrees_in_sign
+from gradeloop.checks.numbers.records import Bound, Fact, Numeral, Origin
+from gradeloop.checks.patterns import Pattern
+from gradeloop.core.results import NumberStatus
+
+_MISS = "not in the counted set"
+# Before these, "over" is no bound: "over 7 days".
+_PERIODS = ("minutes", "hours", "days", "nights", "weeks", "months", "quarters", "years")
+# A list of 8 entries is not $8, 8% or 8GB.
+_CURRENCIES = ("$", "€", "£", "¥", "₹")
+_MEASURED = Pattern(r"[ \xa0]? [€°] | [A-Z]{2}")
+_ORIGINS = {
+    Origin.VALUE: "{}",
+    Origin.DERIVED: "{}, derived",
+    Origin.LENGTH: "the length of {}",
+    Origin.IN_TEXT: "in the text of {}",
+    Origin.IN_KEY: "in the key {}",
+}
+_RANKS = {origin: rank for rank, origin in enumerate(_ORIGINS)}
+
+
+class Weighed(NamedTuple):
+    numeral: Numeral
+    status: NumberStatus
+    detail: str
+    # All that it could stand for, likeliest first. Empty where those are too many to list.
+    facts: Sequence[Fact] = ()
+
+
+def weigh(prose: str, numerals: Sequence[Numeral], counted: Counted) -> Iterator[Weighed]:
+    spanned = _in_estimated_ranges(numerals, counted)
+    for numeral in numerals:
+        if is_article(prose, numeral, counted):
+            continue
+        whole = _weighed(prose, numeral, counted, spanned.get(numeral.start, []))
+        if numeral.pieces and whole.status is NumberStatus.NOT_COUNTED:
+            pieces = [_weighed(prose, piece, counted, []) for piece in numeral.pieces]
+            if all(piece.status is not NumberStatus.NOT_COUNTED for piece in pieces):
+                yield from pieces
+                continue
+        yield whole
+
+
+def _in_estimated_ranges(numerals: Sequence[Numeral], counted: Counted) -> dict[int, list[Fact]]:
+    """The facts that a range holds, under the start of each end. One true end makes it no estimate."""
+    spanned = {}
+    ends = [numeral for numeral in numerals if numeral.in_range]
+    for low, high in zip(ends[::2], ends[1::2], strict=False):
+        if not (counted.shown_by(low) or counted.shown_by(high)):
+            spanned[low.start] = spanned[high.start] = counted.spanned_by(low, high)
+    return spanned
+
+
+def _weighed(prose: str, numeral: Numeral, counted: Counted, spanned: list[Fact]) -> Weighed:
+    sized = _sized(prose, numeral, counted) or spanned
+    if len(sized) >= CROWD:
+        return Weighed(numeral, NumberStatus.COUNTED, _place(sized[0]))
+    if (
+        numeral.percent
+        or _MEASURED.match(prose, numeral.end)
+        or prose.endswith(_CURRENCIES, 0, numeral.start)
+    ):
+        sized = [fact for fact in sized if fact.origin is not Origin.LENGTH]
+    facts = [fact for fact in sized if agrees_in_sign(numeral, fact)]
+    # Words are often no count, and must not then be held to the name beside them.
+    if (numeral.in_words or not facts) and (why := idiom(prose, numeral, counted)):
+        return Weighed(numeral, NumberStatus.SET_ASIDE, why)
+    if not facts:
+        detail = f"{_place(sized[0])} is {sized[0].value:+f}" if sized else _MISS
+        return Weighed(numeral, NumberStatus.NOT_COUNTED, detail)
+    if len(facts) > 1:
+        facts.sort(key=lambda fact: (_RANKS[fact.origin], abs(abs(fact.value) - numeral.value)))
+    return Weighed(numeral, NumberStatus.COUNTED, _place(facts[0]), facts)
+
+
+def _sized(prose: str, numeral: Numeral, counted: Counted) -> list[Fact]:
+    """The facts of the right size, whatever their sign."""
+    facts = counted.shown_by(numeral)
+    if numeral.bound is None:
+        return facts
+    facts = list(dict.fromkeys(facts + counted.bounded_by(numeral, numeral.bound)))
+    word = next_word(prose, numeral)
+    if numeral.bound not in (Bound.OVER, Bound.UNDER) or word in _PERIODS:
+        return facts
+    # "Orders over $50" may quote a limit of 50, but 41 calls are not "over 41 calls".
+    return [fact for fact in facts if fact.value != numeral.value or fact.keys[-1:] != (word,)]
+
+
+def _place(fact: Fact) -> str:
+    path = fact.path
+    if fact.in_facts:
+        path = f"facts.{path}" if fact.keys and not path.startswith("[") else f"facts{path}"
+    return _ORIGINS[fact.origin].format(path)
