@@ -21,6 +21,8 @@ _MESSAGE_FIELDS = FieldNames(
         "is_error",
         "status",
         "error",
+        "finish_reason",
+        "stop_reason",
     ]
 )
 _ROLES = "system, developer, user, assistant, tool or function"
@@ -35,6 +37,7 @@ def read_chat(messages: object) -> Fields:
     instructions: list[str] = []
     turns: list[Fields] = []
     log = _CallLog()
+    finish_reason = None
     for place, given in objects_in("messages", messages):
         message = _MESSAGE_FIELDS.read(given)
         match _role(place, message):
@@ -46,8 +49,9 @@ def read_chat(messages: object) -> Fields:
                 requests = list(_requests(place, message))
                 log.open(requests)
                 text = _text(place, message)
+                finish_reason = _label(message.get("finish_reason") or message.get("stop_reason"))
                 if text is not None and (text.strip() or not requests):
-                    turns.append({"role": Role.ASSISTANT, "text": text})
+                    turns.append({"role": Role.ASSISTANT, "text": text, "finish_reason": finish_reason})
             case "tool" | "function":
                 log.answer(
                     _label(message.get("tool_call_id")), _label(message.get("name")), _outcome(place, message)
@@ -58,6 +62,7 @@ def read_chat(messages: object) -> Fields:
         "instructions": "\n\n".join(filter(None, instructions)) or None,
         "input": next((turn["text"] for turn in turns if turn["role"] is Role.USER), None),
         "reply": next((turn["text"] for turn in reversed(turns) if turn["role"] is Role.ASSISTANT), None),
+        "finish_reason": finish_reason,
         "turns": turns,
         "calls": log.calls,
     }

@@ -16,7 +16,7 @@ from gradeloop.core.text import digest
 from gradeloop.core.validation import explain, kind_of
 
 MAX_NAME_LENGTH = 500
-RUN_FIELDS = FieldNames([*Run.model_fields, "messages"])
+RUN_FIELDS = FieldNames([*Run.model_fields, "messages", "stop_reason"])
 
 _UNFIT_FOR_A_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
@@ -51,6 +51,8 @@ def _own_fields(record: object) -> Fields:
     fields = RUN_FIELDS.read(record)
     if RUN_FIELDS.names.isdisjoint(fields):
         raise InputError("has none of a run's fields; expected some such as calls, reply or messages.")
+    if "stop_reason" in fields:
+        fields.setdefault("finish_reason", fields.pop("stop_reason"))
     for name, read in _READERS.items():
         if name in fields:
             value = fields[name]
@@ -92,6 +94,7 @@ _READERS: dict[str, Callable[[str, object], object]] = {
     "status": read_status,
     "error": lambda _, value: error_text(value),
     "instructions_version": _read_label,
+    "finish_reason": _read_label,
     "tools": read_tools,
     "calls": read_calls,
 }

@@ -20,7 +20,8 @@ def hide_links(text: str) -> str:
     return _LINK.sub(lambda link: HIDDEN * len(link[0]), text)
 
 
-_PATH = r"""(?: [^\s<>"`\\|()\[\]\ufffc]++ | \( [^\s()]*+ \) | \[ [^\s\[\]]*+ \] )*+"""
+_PATH = r"""(?: \{\{ [^{}\n]{1,80}+ \}\} | \*\| [\w:]++ \|\*       # a template's variable
+               | [^\s<>"`\\|()\[\]{*\ufffc]++ | [{*] | \( [^\s()]*+ \) | \[ [^\s\[\]]*+ \] )*+"""
 _ADDRESS = Pattern(
     rf"""
     \b (?: [a-zA-Z]{{2,12}}+:// | mailto: | tel:(?=[+\d]) | [wW]{{3}}\. ) {_PATH}
@@ -42,4 +43,4 @@ def links(text: str) -> Iterator[Span]:
     """Web and email addresses and mentions, without the punctuation that follows them."""
     if "@" in text or "/" in text or "<" in text or "(" in text or _DOTTED_NAME.search(text):
         for link in _ADDRESS.finditer(text):
-            yield link.start(), link.start() + len(link[0].rstrip(_SENTENCE_MARKS))
+            yield link.start(), link.start() + len(link[0].rstrip(_SENTENCE_MARKS)) + link[0].endswith("|*")

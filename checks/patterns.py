@@ -1,7 +1,7 @@
 """Verbose regular expressions that are compiled on first use, as most messages need few of them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 Span = tuple[int, int]
@@ -30,3 +30,27 @@ class Pattern:
 
     def spans(self, text: str) -> list[Span]:
         return [match.span() for match in self.compiled.finditer(text)]
+
+
+class Triggers:
+    """Patterns, each behind the short strings that a match needs. `in` is far quicker than a search."""
+
+    def __init__(self, *rows: tuple[Sequence[str], Pattern]) -> None:
+        self._rows = [(trigger, pattern) for triggers, pattern in rows for trigger in triggers]
+
+    def matches(self, text: str) -> list[re.Match[str]]:
+        patterns = dict.fromkeys([pattern for trigger, pattern in self._rows if trigger in text])
+        return [match for pattern in patterns for match in pattern.finditer(text)]
+
+
+def words(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+def outermost(spans: Iterable[Span]) -> list[Span]:
+    """The spans in order, without those that begin inside an earlier or longer one."""
+    kept: list[Span] = []
+    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if not kept or start >= kept[-1][1]:
+            kept.append((start, end))
+    return kept

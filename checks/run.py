@@ -1,11 +1,13 @@
 """Puts one run and its messages through every check that needs no model."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
+from gradeloop.checks.allowed import Allowed
+from gradeloop.checks.cut_off import last_words
 from gradeloop.checks.numbers.check import check_numbers
 from gradeloop.checks.rules import RULES, TextRule
+from gradeloop.checks.view import view
 from gradeloop.core.results import (
     Blindness,
     BlindSpot,
@@ -15,39 +17,37 @@ from gradeloop.core.results import (
     Message,
     NumberNote,
     NumberStatus,
+    Part,
 )
-from gradeloop.core.runs import Run
-from gradeloop.core.settings import AssistantSettings
+from gradeloop.core.rule_settings import Level
+from gradeloop.core.runs import Run, hit_token_limit
+from gradeloop.core.settings import AssistantSettings, NumberSource
 from gradeloop.core.text import shorten
 
 # Raise it when a check would answer differently, so that recent runs are graded again.
-CHECKS_VERSION: int = 1
+CHECKS_VERSION: int = 2
+MAX_MESSAGE_LENGTH = 2_000_000
 
 
 @dataclass(frozen=True, slots=True)
 class Checked:
     findings: tuple[Finding, ...] = ()
     numbers: tuple[NumberNote, ...] = ()
-    # The capture's, and one for each check that crashed.
+    # The capture's, one for each message that is too long, and one for each check that crashed.
     blind_spots: tuple[BlindSpot, ...] = ()
 
 
-def check_run(run: Run, capture: Capture, settings: AssistantSettings) -> Checked:
-    """Every finding: the run's own, then each rule's, then the numbers'."""
-    findings = list(_run_findings(run, capture))
-    numbers: list[NumberNote] = []
-    blind_spots = list(capture.blind_spots)
-    for check, rule in RULES.items():
-        with _crash_noted(check, blind_spots):
-            findings.extend(_text_findings(check, rule, capture.messages))
-    with _crash_noted(Check.NUMBERS, blind_spots):
-        numbers.extend(check_numbers(run, capture.messages, settings))
-    findings.extend(
-        Finding(Check.NUMBERS, note.detail, note.message, note.quote, note.start, note.end, note.part)
-        for note in numbers
-        if note.status is NumberStatus.NOT_COUNTED
-    )
-    return Checked(tuple(findings), tuple(numbers), tuple(blind_spots))
+def check_run(
+    run: Run, capture: Capture, settings: AssistantSettings, own_rules: Mapping[str, TextRule] | None = None
+) -> Checked:
+    """Every finding: the run's own, then each message's by rule, then the numbers'."""
+    checking = _Checking(capture, settings)
+    checking.findings += _run_findings(run, capture)
+    checking.apply({**RULES, **own_rules} if own_rules else RULES)
+    checking.mark_cut_by_limit(run)
+    if settings.numbers is not NumberSource.OFF and checking.is_on(Check.NUMBERS):
+        checking.count_numbers(run)
+    return checking.weighed()
 
 
 def _run_findings(run: Run, capture: Capture) -> Iterator[Finding]:
@@ -55,24 +55,111 @@ def _run_findings(run: Run, capture: Capture) -> Iterator[Finding]:
         yield Finding(Check.RUN_FAILED, run.error or "the run ended in an error")
     for failed_send in capture.failed_sends:
         yield Finding(Check.SEND_FAILED, failed_send)
-    sent_unread = any(spot.kind is Blindness.UNREADABLE_BODY for spot in capture.blind_spots)
-    if run.due is False and (capture.messages or sent_unread):
-        yield Finding(Check.UNWANTED_SEND, "a message was sent and none was due")
+    if run.due is False:
+        sent_unread = any(spot.kind is Blindness.UNREADABLE_BODY for spot in capture.blind_spots)
+        if capture.messages or sent_unread:
+            yield Finding(Check.UNWANTED_SEND, "a message was sent and none was due")
 
 
-def _text_findings(check: Check, rule: TextRule, messages: Sequence[Message]) -> Iterator[Finding]:
-    for index, message in enumerate(messages):
-        for part in rule.parts:
-            text = message.part(part)
-            for start, end in rule.find(text):
-                yield Finding(check, rule.detail, index, text[start:end], start, end, part)
+class _Checking:
+    """What the checks have found so far in one run."""
 
+    def __init__(self, capture: Capture, settings: AssistantSettings) -> None:
+        self.findings: list[Finding] = []
+        self._notes: list[NumberNote] = []
+        self._blind_spots = list(capture.blind_spots)
+        self._settings = settings
+        self._messages: Sequence[Message] = capture.messages
+        self._allowed: dict[tuple[int, Part], Allowed] = {}
+        self._too_long = {
+            index
+            for index, message in enumerate(capture.messages)
+            if len(message.text) + len(message.subject or "") > MAX_MESSAGE_LENGTH
+        }
+        if self._too_long:
+            detail = (
+                f"a message is over the limit of {MAX_MESSAGE_LENGTH:,} characters, so it was not checked"
+            )
+            self._blind_spots.append(BlindSpot(Blindness.MESSAGE_TOO_LONG, detail))
+            # An empty message keeps its place, so that the others keep their numbers.
+            self._messages = [
+                replace(message, text="", subject=None) if index in self._too_long else message
+                for index, message in enumerate(capture.messages)
+            ]
 
-@contextmanager
-def _crash_noted(check: Check, blind_spots: list[BlindSpot]) -> Iterator[None]:
-    """A check that crashes has cleared nothing, and must not stop the other checks."""
-    try:
-        yield
-    except Exception as error:
-        detail = f"the {check} check crashed: {type(error).__name__}: {shorten(str(error), 200)}"
-        blind_spots.append(BlindSpot(Blindness.RULE_CRASHED, detail))
+    def is_on(self, check: str) -> bool:
+        return self._settings.checks.get(check) is not Level.OFF
+
+    def apply(self, rules: Mapping[str, TextRule]) -> None:
+        if self._settings.checks:
+            rules = {check: rule for check, rule in rules.items() if self.is_on(check)}
+        for index, message in enumerate(self._messages):
+            if message.subject:
+                self._apply_to(message.subject, index, Part.SUBJECT, rules)
+            if index not in self._too_long:
+                self._apply_to(message.text, index, Part.BODY, rules)
+
+    def mark_cut_by_limit(self, run: Run) -> None:
+        """Marks the turns that say so themselves, and the last message if the run says so."""
+        cut_texts = {turn.text for turn in run.turns if hit_token_limit(turn.finish_reason)}
+        last = len(self._messages) - 1 if hit_token_limit(run.finish_reason) else None
+        for index, message in enumerate(self._messages):
+            if index == last or (cut_texts and message.text in cut_texts):
+                start, end = last_words(view(message.text))
+                detail = "the run hit its token limit"
+                self.findings.append(
+                    Finding(Check.CUT_OFF, detail, index, message.text[start:end], start, end)
+                )
+
+    def count_numbers(self, run: Run) -> None:
+        try:
+            notes = list(check_numbers(run, self._messages, self._settings))
+        except Exception as error:
+            self._note_crash(Check.NUMBERS, error)
+            return
+        for note in notes:
+            if note.status is NumberStatus.NOT_COUNTED:
+                place = (note.message, note.quote, note.start, note.end, note.part)
+                if self._allows(note.message, note.part, note.start, note.end):
+                    note = replace(note, status=NumberStatus.SET_ASIDE, detail="part of an allowed phrase")
+                else:
+                    self.findings.append(Finding(Check.NUMBERS, note.detail, *place))
+            self._notes.append(note)
+
+    def weighed(self) -> Checked:
+        findings = tuple(
+            replace(finding, warning=True)
+            if self._settings.checks.get(finding.check) is Level.WARN
+            else finding
+            for finding in self.findings
+            if self.is_on(finding.check)
+        )
+        return Checked(findings, tuple(self._notes), tuple(self._blind_spots))
+
+    def _apply_to(self, text: str, index: int, part: Part, rules: Mapping[str, TextRule]) -> None:
+        for check, rule in rules.items():
+            if part not in rule.parts:
+                continue
+            try:
+                for start, end in rule.find(view(text)):
+                    if not self._allows(index, part, start, end):
+                        self.findings.append(
+                            Finding(check, rule.detail, index, text[start:end], start, end, part)
+                        )
+            # A user's rule may call sys.exit().
+            except (Exception, SystemExit) as error:
+                self._note_crash(check, error)
+
+    def _allows(self, index: int, part: Part, start: int, end: int) -> bool:
+        if not self._settings.allow:
+            return False
+        if (index, part) not in self._allowed:
+            self._allowed[index, part] = Allowed(self._messages[index].part(part), self._settings.allow)
+        return self._allowed[index, part].covers(start, end)
+
+    def _note_crash(self, check: str, error: BaseException) -> None:
+        """A check that crashes has cleared nothing, and must not stop the other checks."""
+        opening = f"the {check} check crashed: "
+        if not any(spot.detail.startswith(opening) for spot in self._blind_spots):
+            detail = f"{opening}{type(error).__name__}: {shorten(str(error), 200)}"
+            self._blind_spots.append(BlindSpot(Blindness.RULE_CRASHED, detail))

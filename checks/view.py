@@ -7,7 +7,7 @@ from functools import lru_cache
 from operator import attrgetter
 
 from gradeloop.checks.links import links
-from gradeloop.checks.patterns import Span
+from gradeloop.checks.patterns import Pattern, Span
 from gradeloop.checks.view_html import Piece, Rendering
 from gradeloop.checks.view_zones import OBJECT, Zone, ZoneKind, code, quoted
 
@@ -40,6 +40,18 @@ class View:
         after = bisect_right(self.zones, position, key=_START)
         return self.zones[after - 1].kind if after and position < self.zones[after - 1].end else None
 
+    def in_addresses(self, pattern: Pattern, *, unless: Pattern) -> list[Span]:
+        """The places in the source where a link's address, shown or not, matches the pattern."""
+        found = []
+        for start, end in self.targets:
+            found += _matches(pattern, unless, self.source[start:end], start)
+        for kind, start, end in self.zones:
+            if kind is ZoneKind.LINK:
+                found += [
+                    self.original(*span) for span in _matches(pattern, unless, self.text[start:end], start)
+                ]
+        return found
+
     def _source_of(self, position: int) -> Span:
         piece = self.pieces[bisect_right(self.pieces, position, key=_AT) - 1]
         if piece.length != piece.end - piece.start:
@@ -60,6 +72,10 @@ def view(source: str) -> View:
     return View(
         source, text, apart, _masked(text, apart), html.targets if html else (), html.pieces if html else ()
     )
+
+
+def _matches(pattern: Pattern, unless: Pattern, address: str, at: int) -> list[Span]:
+    return [] if unless.search(address) else [(at + start, at + end) for start, end in pattern.spans(address)]
 
 
 def _disjoint(zones: Iterable[Zone]) -> tuple[Zone, ...]:

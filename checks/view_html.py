@@ -111,12 +111,12 @@ class Rendering:
     def _begin(self, name: str, tag: re.Match[str]) -> None:
         attributes, parent = tag["attributes"], self._open[-1]
         hidden = parent.hidden or name in _UNSEEN or bool(_HIDES.search(attributes))
-        zone = ZoneKind.QUOTED if _QUOTES.search(attributes) else _ZONES.get(name)
+        zone = ZoneKind.QUOTED if _QUOTES.search(attributes) else parent.zone or _ZONES.get(name)
         self._open.append(_Element(name, hidden, parent.keeps_spaces or name == "pre", zone, self._length))
         self._open_names[name] += 1
         if name == "img":
             self._write(OBJECT, tag.span())
-        if not hidden:
+        if not (hidden or zone is ZoneKind.QUOTED):
             targets = _TARGET.compiled.finditer(self._source, *tag.span("attributes"))
             self.targets += [target.span(target.lastindex or 0) for target in targets]
         if name in _VOID or attributes in ("/", " /"):

@@ -7,6 +7,12 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+_TOKEN_LIMITS = ("length", "max_tokens", "max_output_tokens")
+
+
+def hit_token_limit(finish_reason: str | None) -> bool:
+    return finish_reason is not None and finish_reason.strip().lower() in _TOKEN_LIMITS
+
 
 class Status(StrEnum):
     OK = "ok"
@@ -39,6 +45,7 @@ class Turn(BaseModel):
 
     role: Role
     text: str
+    finish_reason: str | None = None
 
 
 class Run(BaseModel):
@@ -61,6 +68,8 @@ class Run(BaseModel):
     facts: Any = None
     calls: tuple[Call, ...] = ()
     reply: str | None = None
+    # Why the model stopped writing, in its provider's words.
+    finish_reason: str | None = None
     turns: tuple[Turn, ...] = ()
     due: bool | None = None
     locale: str | None = None

@@ -1,4 +1,4 @@
-"""One run through capture, checks and the verdict table. Pure: the judge's answers are handed in."""
+"""One run through capture, checks and the verdict table. The judge's answers are handed in."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -20,6 +20,7 @@ from gradeloop.core.results import (
 )
 from gradeloop.core.runs import Run
 from gradeloop.core.settings import AssistantSettings, Delivery, SettingsFile
+from gradeloop.grading.own_rules import own_rules
 
 _UNREAD = Unanswered(NoAnswer.NOT_LIVE, "no judge has read it")
 
@@ -36,7 +37,7 @@ class Examined:
     def result(self, answers: Sequence[Answer] = (), pin: str | None = None) -> Result:
         """The verdict, given the judge's answer for each message, or for none."""
         rule = decide(
-            findings=self.checked.findings,
+            findings=[finding for finding in self.checked.findings if not finding.warning],
             blind=bool(self.checked.blind_spots),
             sent=bool(self.messages),
             due=self.due,
@@ -93,7 +94,8 @@ def examine(run: Run, settings: SettingsFile) -> Examined:
     else:
         captured = capture(run, assistant)
     due = assistant.delivery is Delivery.REQUIRED if run.due is None else run.due
-    return Examined(captured.messages, check_run(run, captured, assistant), due, assistant)
+    checked = check_run(run, captured, assistant, own_rules(run, settings) if assistant.rules else None)
+    return Examined(captured.messages, checked, due, assistant)
 
 
 def _unknown_assistant(name: str, known: Collection[str]) -> BlindSpot:

@@ -1,0 +1,178 @@
+"""Finds what was never filled in: placeholders, instructions in brackets, and empty variables' holes."""
+
+import re
+
+from gradeloop.checks.blank_labels import Label, read_label
+from gradeloop.checks.patterns import Pattern, Span, Triggers, outermost
+from gradeloop.checks.surroundings import GREETING, SIGN_OFF, Surroundings
+from gradeloop.checks.view import View
+
+# In each pattern `label` marks words that decide whether it is a blank, and `fault` narrows the quote.
+_BRACES = Pattern(
+    r"""(?P<innocent> \\[a-zA-Z]++ (?: \{ [^{}\n]*+ \} )+ | [\^_] \{ (?<!\w\w_\{) )    # LaTeX
+      | [$]? \{\{\{? (?! \s*+ "[^"\n]{0,80}": ) [^{}]{0,200}+ \}\}\}?
+      | \{% [^{}]{1,200}? %\}
+      | [$\#%] \{ [^{}\n]{1,80}+ \}
+      | \{ [ ]? [!$]? [^\W\d] [\w .'’-]{1,80}+ (?: \[ [^][\n]{1,40}+ \] )?
+           (?: : [,.\d%<>]++ [a-z]? | ![rs] | \| [^{}\n]{1,40}+ )? \}
+      | (?<![\w\])]) \{ (?: \d | :[,.\d]++[a-z%] )? \}"""
+)
+_PERCENT_SIGNS = Pattern(
+    r"""%\( \w++ \) [\d.]*+ [sdf] | %% =? [^\W\d] [\w .()]{0,60}+ =? %% | \[% [^][\n]{1,80}? %\]
+      | (?<![\w%/=]) % (?: \d\$ )? (?: [sd@] | \.\df ) (?! [\w%] | [/-]% )
+      | (?<![\w\\]) % (?P<label> [^\W\d] [\w.]{1,60}+ ) % (?!\\)"""
+)
+_ANGLES = Pattern(
+    r"""<% [^<>]{1,200}? %> | <\? (?:=|php) [^<]{1,200}? \?>
+      | (?<!\w) <<? [ ]?+ (?P<label> [^\W\d] [^<>\n|]{1,120}+ ) (?<![ ]) (?: [ ]?>> | > )
+      | << [ ] [^\W\d] \w{1,60}+ [ ] >>"""
+)
+_SQUARE = Pattern(
+    r"""(?<![a-z\d_]) \[ \[? (?P<label> [^][\n]{1,200}+ ) \] \]?+
+        (?! \( )                                                       # a Markdown link
+        (?: (?= \[ (?P<reference> [^][\n]{1,80}+ ) \] ) )?"""
+)
+_ROUND = Pattern(
+    r"""\(\( (?P<label> [^\W\d] [\w ]{1,60}+ ) \)\)
+      | \( (?i: insert [ ] (?! coin | card | your[ ]card | the[ ]card ) [^()\n]{1,80}+
+              | (?: name | date | time | link | amount | your[ ]\w++ ) [ ] (?:goes[ ])? here ) \)
+      | \( Your[ ]Name \)"""
+)
+_MERGE_TAGS = Pattern(r"\*\| [^\W\d] [\w:]{0,60}+ \|\*")
+_GUILLEMETS = Pattern(r"« (?P<label> [A-Z] \w{1,60}+ (?: [ ]Name )? | [a-z]++ _ \w{1,60}+ ) »")
+_FENCED = Pattern(r"(?<![\w\#@]) (?P<fence> \#\#? | @@ ) (?P<label> [^\W\d] \w{1,60}+ ) (?P=fence)")
+_DOLLAR = Pattern(r"\$ (?<![\w$]\$) (?P<label> [^\W\d] [\w]{1,60}+ (?: \. [a-z]\w{0,60}+ )? ) \$?")
+_NAME_KIND = "(?i: your | first | last | full | customer | client | recipient | contact | company | sender )"
+_CAPITALS = Pattern(
+    rf"""(?<![\w/=]) (?: (?=[A-Z]{{2}}) {_NAME_KIND} _NAME | INSERT_[A-Z_]++ | [A-Z][A-Z_]{{0,60}}_HERE ) \b
+      | \b __ (?P<label> [A-Z]++ (?: _[A-Z]++ )*+ ) __ \b
+      | {GREETING} [ ] (?P<fault> _{{3,}}+ )"""
+)
+_CROSSES = Pattern(r"[$£€] (?= X[,.]?X ) X++ (?: [,.]X++ )*+ \b | \b XX (?: % | /XX/(?:XX|20)XX\b )")
+_FILLER = Pattern(
+    r"\b (?: Lorem[ ]ipsum[ ]dolor | INSERT (?:[ ][A-Z]++){1,4}?[ ]HERE | Your[ ](?:Name|Text)[ ]Here ) \b"
+)
+_BARE_NAME = Pattern(
+    rf"""(?: {SIGN_OFF} [,!.]? \s{{1,8}}+ [*_]*+ (?= (?i:your) | \w++[ ]Name )
+           | (?: [.!?] [ \r]*+ \n \s{{0,8}}+ | (?: [—–] | -- ) \s? ) [*_]*+ (?= Your[ ](?:Full[ ])?Name )
+           | ^ (?= Your[ ]Company[ ]Name )
+           | {GREETING} [ ] (?= [-:]? {_NAME_KIND} ) )
+        (?P<fault> [-:]? {_NAME_KIND} (?: ['’]s | [ ](?i:full|company) )? [ _]? (?i:name) -? )
+        (?= [*_]*+ [ \r]*+ (?: $ | [,!] ) )""",
+    re.MULTILINE,
+)
+_LEADS_TO_A_VALUE = r"""\b (?: on | at | for | to | of | by | from | with | until | is | are | was | the | your
+                             | Your | Mrs?\. | Ms\. | Dr\. )"""
+_HOLES = Pattern(
+    rf"""{GREETING} [ \xa0]++ ,
+      | \b (?: Hi | Hello | Hey | Dear ) [ ]++ [!.:] (?! [\w.()-] )
+      | (?: {GREETING} | \b (?i: thanks | thank[ ]you | welcome | welcome[ ]back | congratulations ) )
+        , [ ]++ [!.,] (?! [\w.] )
+      | {_LEADS_TO_A_VALUE} [ ]++ [.,] (?= \s | $ ) (?! [ ]\. )
+      | \b (?: on | at | for | from | of | by | to | between ) [ ]{{2}}
+        (?: at | on | to | is | has | was | will | and | for ) \b
+      | \b (?: by | up | down | is | was | to | of ) [ ]++ %
+        (?= [.,] | [ ] (?: this | last | from | since ) \b )"""
+)
+_NO_AMOUNT = Pattern(
+    r"\b (?: is | of | was | owe | for | (?i:total|amount|balance): ) [ ] [$£€] (?= \.(?!\d) | ,[ ] | $ )",
+    re.M,
+)
+_NO_NUMBER = Pattern(
+    r"\b (?i: order | invoice | ticket | booking ) [ ] \# (?= [ ] (?: has | was | will ) \b )"
+)
+_NO_ONE = Pattern(r"^ Dear, (?= [ \r]*+ $ )", re.MULTILINE)
+_NO_TARGET = Pattern(r"\[ [^][\n]{1,200}+ \] \(\)")
+
+_BLANKS = Triggers(
+    ("{", _BRACES),
+    ("%", _PERCENT_SIGNS),
+    ("<", _ANGLES),
+    ("[", _SQUARE),
+    ("[", _NO_TARGET),
+    ("(", _ROUND),
+    ("|", _MERGE_TAGS),
+    ("«", _GUILLEMETS),
+    ("#@", _FENCED),
+    ("#", _NO_NUMBER),
+    ("$", _DOLLAR),
+    ("$£€", _NO_AMOUNT),
+    ("_", _CAPITALS),
+    ("X", _CROSSES),
+    (("ipsum", " HERE", "e Here", "t Here"), _FILLER),
+    (("Name", "r name", "t name", "_name", "tname", "NAME"), _BARE_NAME),
+    ((" ,", " .", " !", " :", "  ", " %", "\xa0"), _HOLES),
+    (("Dear,",), _NO_ONE),
+)
+# An address has brackets and percent signs of its own, so only these count in one.
+_IN_ADDRESS = Pattern(
+    r"""[$]? \{\{ [^{}]{1,200}+ \}\} | [$]? \{ [^\W\d] [\w.]{1,80}+ \} | %7[Bb]%7[Bb] \w++ %7[Dd]%7[Dd]
+      | \*\| [\w:]{1,60}+ \|\* | %% \w++ %% | (?<![^/=]) \[ [^\W\d] [\w -]{2,60}+ \] (?! [=:] )
+      | ^ (?i: link | url | (?: insert | your ) [_-] (?: link | url ) [\w-]*+ | (?: link | url ) [_-] here ) $"""
+)
+# An API's routes are documented with braces.
+_API_ADDRESS = Pattern(r"\A (?! .* \{\{ ) .*? \bapi\b")
+_LINK_DEFINITION = Pattern(r"^ [ ]{0,3} \[ ([^][\n]{1,80}+) \]: [ ]*+ <? [\ufffc/\#]", re.MULTILINE)
+_LINE_HEAD = Pattern(r"^ (?: \[ [^][]*+ \] | (?i: re | fwd? | aw | subject ): | [\W\d_] )*+ \Z", re.MULTILINE)
+_TAGGED_TEXT = Pattern(
+    r"[*_:]*+ [ ]*+ (?: \[ | [-–][ ] )? (?! (?: is | has | will | was | and ) \b ) [\w\#\ufffc]"
+)
+_NEEDS_A_NOUN = Pattern(
+    r"(?: \b (?i: with | at | on | for | to | by | from | in | of | about | your | our | dear ) [ ] | [$£€] ) \Z"
+)
+_NAMES_A_CONTROL = Pattern(
+    r"""\b (?i: click | press | tap | select | choose | go[ ]to | button | tab | menu | tag | subject
+              | prefix | mark | label | status ) (?: s | ed | ing | ged )? \b"""
+)
+_IN_QUOTATION = Pattern(r"""(?: “ | (?<!\S)" ) [^"”\n]*+ \Z""")
+
+
+def blank(seen: View) -> list[Span]:
+    found = seen.in_addresses(_IN_ADDRESS, unless=_API_ADDRESS)
+    if matches := _BLANKS.matches(seen.text):
+        link_labels = {link[1].casefold() for link in _LINK_DEFINITION.finditer(seen.prose)}
+        for match in matches:
+            start, end = match.span("fault") if match.groupdict().get("fault") else match.span()
+            if seen.kind_at(start) is None and _is_blank(match, seen, link_labels):
+                found.append(seen.original(start, end))
+    return outermost(found)
+
+
+def _is_blank(match: re.Match[str], seen: View, link_labels: set[str]) -> bool:
+    groups = match.groupdict()
+    if not groups.get("label"):
+        return not groups.get("innocent")
+    around = Surroundings.of(seen.prose, *match.span())
+    label = seen.prose[slice(*match.span("label"))]
+    if match.re is not _SQUARE.compiled:
+        return _is_variable(label, around)
+    return (groups["reference"] or label).casefold() not in link_labels and _is_bracketed_slot(label, around)
+
+
+def _is_variable(label: str, around: Surroundings) -> bool:
+    """For marks that have other uses, such as $AAPL, %PATH% and <grin>."""
+    kind = read_label(label)
+    if kind is Label.OTHER:
+        return around.is_a_name
+    return kind is not Label.REMARK and not around.about_programs
+
+
+def _is_bracketed_slot(label: str, around: Surroundings) -> bool:
+    kind = read_label(label)
+    if kind is Label.REMARK:
+        return False
+    if kind is Label.SLOT or around.is_a_name:
+        return True
+    is_tag = _LINE_HEAD.search(around.before) and _TAGGED_TEXT.match(around.after)
+    if is_tag or _NAMES_A_CONTROL.search(around.sentence):
+        return False
+    if kind is Label.TOPIC:
+        # An editor's words in a quotation: "[the company] grew".
+        return not (label.startswith("the ") and _IN_QUOTATION.search(around.before))
+    if label in ("X", "N"):
+        return not _LINE_HEAD.search(around.before)
+    return (
+        len(label) > 2
+        and bool(_NEEDS_A_NOUN.search(around.before))
+        and not _IN_QUOTATION.search(around.before)
+    )

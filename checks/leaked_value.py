@@ -1,0 +1,143 @@
+"""Finds a program's values, such as undefined and [object Object], where a reader expects words."""
+
+import re
+
+from gradeloop.checks.patterns import Pattern, Span, Triggers, outermost, words
+from gradeloop.checks.surroundings import Surroundings
+from gradeloop.checks.view import View
+
+# No one writes these but a program.
+_PRINTED = Pattern(
+    r"""\[ object [ ] [A-Z]\w*+ \] | < (?: nil | NA | no[ ]value ) > | \(null\)
+      | < [\w.]++ [ ] (?: [\w.<>]{1,80} [ ] ){1,3} at [ ] 0x[0-9a-fA-F]++ > | <class[ ]'[\w.]++'>
+      | %! [a-z] \( [^()\n]{1,80}+ \) | \# (?: N/A\b | REF! | VALUE! | DIV/0! | NUM! | NAME\? )
+      | \b System\. (?: \w++\[\] | Collections\.[\w.]++ ) | \b Optional \[ [^][\n]{1,80}+ \]
+      | \b (?: datetime\.date(?:time)? | Decimal | Timestamp | Optional | np\.(?:float|int)\d\d )
+        \( ['"\d] [^()\n]{0,80}+ \)
+      | (?<=:[ ]) \[\] (?= [ \r]*+ $ )""",
+    re.MULTILINE,
+)
+# These have a life in ordinary prose too.
+_WORDS = Pattern(
+    r"""(?<![^\W\d]) (?P<word> (?:undefined)++ | NaN (?= (?:[a-z]{1,2})? \b ) | Invalid[ ]Date\b
+                             | (?: null | NULL | None | NaT | nan | nil | Infinity | inf ) \b )"""
+)
+_VALUES = Triggers(
+    ("[<(#", _PRINTED),
+    (("undefined", "Na", "NULL", "None", "null", "nan", "nil", "Inf", "inf", "d Date"), _WORDS),
+)
+_IN_ADDRESS = Pattern(
+    r"""(?<![^/=@]) (?: undefined | null | None | NaN | nan ) (?= [/?&\#@] | $ | \.[a-z]{3,4}$ )
+      | (?<=\w) undefined \b (?<![_-]undefined) | (?: \[ | %5B ) object (?: [ +] | %20 ) Object (?: \] | %5D )?"""
+)
+_REFERENCE_ADDRESS = Pattern(r"wikipedia\.org | /wiki/ | developer\.mozilla | [/.]docs\. | stackoverflow")
+
+_SIGN_BEFORE = Pattern(r"(?: [$£€¥] [ ]? -? | [ ]\# ) \Z")
+_SIGN_AFTER = Pattern(r"[ ]? [%€°] | [ ] (?: USD | EUR | GBP ) \b")
+_JOINED_BEFORE = Pattern(r"(?: /dev/ | \w[-.] ) \Z")
+_JOINED_AFTER = Pattern(r"- (?!NaN|undefined) [^\W\d] | _")
+_AFTER_LABEL = Pattern(r"(?: [:=|\t] | [ ][-–—] ) [*_ \t]*+ \Z")
+_FILLS_THE_LINE = Pattern(r"[*_.]*+ [ \r]*+ (?: \Z | [\n|\t,;)] )")
+_LABEL_THAT_NEEDS_A_VALUE = Pattern(
+    r"""(?: \A | [\n.|] ) [-*•\s]*+
+        (?: (?: (?:first|last|full|customer|guest|patient) [ ] )? name | (?:order[ ])? total | date | price
+          | (?: order | booking | invoice | confirmation | tracking ) [ ] (?: number | id | code ) )
+        [*]*+ : [* ]*+ \Z""",
+    re.IGNORECASE,
+)
+_LAST_WORDS = Pattern(r"(?<![\w'’]) (?: ([\w'’]++) ,? [ ] )? ([\w'’]++) ,? [ ]++ [*_(]*+ \Z")
+_NEXT_WORD = Pattern(r"[*_]*+ [ ] ([^\W\d]++)")
+_STATE_VERB = Pattern(
+    r"\b (?: leaves? | leaving | left | keeps? | kept | remain\w* | stay\w* | declared | deemed | rendered ) \b"
+    r"(?: [ ] (?! on\b | at\b ) \w++ ){0,4} [ ] \Z"
+)
+_GERMAN = Pattern(
+    r"\b (?: und | der | das | ist | nicht | [Ww]ir | Sie | Ihre? | es | auf | bei | mit | gab ) \b"
+)
+
+_RARELY_LEAKED = words("nil Infinity inf")
+_COPULAS = words("is are was were be been it's it’s")
+_BEFORE_AN_ADJECTIVE = words("""
+    a an the some any not still yet largely mostly somewhat currently completely entirely otherwise often
+    as or and but nor seems become becomes became
+""")
+_BEFORE_A_CHOICE = words(
+    "select selected choose chose pick answer answered reply enter say said or bar were but"
+)
+_BEFORE_A_COUNT = words("have has had got booked made earned saved sold received completed spent owe")
+_BEFORE_A_VALUE = _BEFORE_A_COUNT | _COPULAS | words("of at by")
+_VALUE_NOUNS = words("""
+    balance total amount price code number id name address email appointment date time score rate count
+    password link order booking delivery payment revenue
+""")
+_AFTER_A_VALUE = words("""
+    has have had is was were will at on in for to from and with by of this last today per out undefined null
+""")
+_AFTER_A_COUNT = words("new more unread days hours minutes weeks months items points times people")
+_ABSTRACT_NOUNS = words("""
+    behavior behaviour hypothesis result results effect effects term terms role roles scope goals period
+    responsibilities requirements boundaries set findings
+""")
+
+
+def leaked_value(seen: View) -> list[Span]:
+    found = seen.in_addresses(_IN_ADDRESS, unless=_REFERENCE_ADDRESS)
+    for match in _VALUES.matches(seen.prose):
+        around = Surroundings.of(seen.prose, *match.span())
+        if _is_leak(match[0], around) if match.lastgroup else not _is_spoken_of(around):
+            found.append(seen.original(*match.span()))
+    return outermost(found)
+
+
+def _is_spoken_of(around: Surroundings) -> bool:
+    return around.in_quotes or (around.about_programs and not _AFTER_LABEL.search(around.before))
+
+
+def _is_leak(word: str, around: Surroundings) -> bool:
+    before, after = around
+    if _SIGN_BEFORE.search(before) or _SIGN_AFTER.match(after):
+        return True
+    if word in _RARELY_LEAKED or _JOINED_BEFORE.search(before[-5:]) or _JOINED_AFTER.match(after):
+        return word == "NaN" and before.endswith("NaN-")
+    if around.is_a_name and not after.startswith(" of "):
+        return True
+    if _AFTER_LABEL.search(before) and _FILLS_THE_LINE.match(after):
+        # "Allergies: None" is an answer.
+        return word != "None" or bool(_LABEL_THAT_NEEDS_A_VALUE.search(before))
+    if _is_spoken_of(around):
+        return False
+    last_words = _LAST_WORDS.search(before)
+    earlier, previous = (found.lower() for found in last_words.groups("")) if last_words else ("", "")
+    following = next_word[1].lower() if (next_word := _NEXT_WORD.match(after)) else ""
+    match word:
+        case "None":
+            return _is_leaked_none(earlier, previous, following, around)
+        case "nan":
+            return previous in _BEFORE_A_VALUE or (previous == "to" and earlier in ("rose", "fell"))
+        case "null" if _GERMAN.search(around.sentence):
+            # German for zero.
+            return previous in ("am", "um")
+        case "null" | "NULL" | "undefined":
+            is_state = after.startswith((" and void", " & void")) or _STATE_VERB.search(before)
+            return not is_state and _is_leaked_adjective(earlier, previous, following)
+    return True
+
+
+def _is_leaked_none(earlier: str, previous: str, following: str, around: Surroundings) -> bool:
+    """A sentence may open with the word, but inside one its capital gives it away."""
+    if not previous:
+        # A whole message, or a whole subject.
+        return not (around.before + around.after).strip()
+    is_idiom = following in ("of", "the", "other") or (earlier, previous) in (("second", "to"), ("set", "to"))
+    return not is_idiom and previous not in _BEFORE_A_CHOICE
+
+
+def _is_leaked_adjective(earlier: str, previous: str, following: str) -> bool:
+    """As "the scope is undefined" and "undefined terms" are English, only a value's place counts."""
+    if following in _AFTER_A_COUNT:
+        return previous not in ("at", "some")
+    if previous in _BEFORE_AN_ADJECTIVE or following in _ABSTRACT_NOUNS:
+        return False
+    if previous in _COPULAS:
+        return earlier in _VALUE_NOUNS or earlier == "will"
+    return not following or following in _AFTER_A_VALUE or previous in _BEFORE_A_COUNT | _VALUE_NOUNS

@@ -1,0 +1,57 @@
+"""What the words around a suspect stretch of text say about it."""
+
+import re
+from typing import NamedTuple, Self
+
+from gradeloop.checks.patterns import Pattern
+
+GREETING = r"""\b (?i: hi | hello | hey | dear | good[ ](?:morning|afternoon|evening) | hola | estimad[oa]
+                     | hallo | liebe[r]? | bonjour | salut | cher | chère )"""
+SIGN_OFF = r"""\b (?i: (?:(?:best|kind|warm|warmest|many|with)[ ])? (?:regards|wishes|thanks)
+                     | (?:yours[ ])? (?:sincerely|faithfully|truly) | (?:all[ ]the[ ])? best
+                     | cheers | warmly | thank[ ]you | saludos | atentamente | cordialement
+                     | (?:viele|beste|mit[ ]freundlichen)[ ]grüßen? )"""
+
+_REACH = 80
+_ADDRESSED = Pattern(rf"(?: {GREETING} ,? | \b(?:Mrs?|Ms|Dr)\.? ) [ ]++ [*_]*+ \Z")
+_SIGNED = Pattern(rf"{SIGN_OFF} [,!.]? [ \r]*+ \n \s*+ \Z")
+_SENTENCE_END = Pattern(r"[.!?]\s | \n")
+_PROGRAMMING = Pattern(
+    r"""\b (?: api | json | sql | python | javascript | typescript | pandas | regex | csv | database | schema
+         | (?: function | variable | field | column | parameter | argument | string | script | template | bug
+             | value | exception | error | pointer | parser | endpoint | placeholder | character | newline
+             | keyword | formula | cell | default | syntax ) s?
+         | return(?:s|ing) | crash\w* | quer(?:y|ies) | line[ ]breaks? ) \b""",
+    re.IGNORECASE,
+)
+_QUOTE_PAIRS = ('""', "''", "“”", "‘’", "„“", "«»")
+
+
+class Surroundings(NamedTuple):
+    """The nearby text on each side. It is short, so that a long text takes linear time."""
+
+    before: str
+    after: str
+
+    @classmethod
+    def of(cls, text: str, start: int, end: int) -> Self:
+        return cls(text[max(0, start - _REACH) : start], text[end : end + _REACH])
+
+    @property
+    def is_a_name(self) -> bool:
+        """Whether it stands where a greeting or a signature has a name."""
+        return bool(_ADDRESSED.search(self.before) or _SIGNED.search(self.before))
+
+    @property
+    def sentence(self) -> str:
+        """The rest of its sentence, from both sides."""
+        split = _SENTENCE_END.compiled.split
+        return f"{split(self.before)[-1]} {split(self.after)[0]}"
+
+    @property
+    def in_quotes(self) -> bool:
+        return self.before[-1:] + self.after.lstrip(".,")[:1] in _QUOTE_PAIRS
+
+    @property
+    def about_programs(self) -> bool:
+        return bool(_PROGRAMMING.search(self.sentence))
