@@ -4,6 +4,7 @@ import re
 
 from gradeloop.checks.numbers.aside_spots import Aside, Spot
 from gradeloop.checks.numbers.moment_words import word_set
+from gradeloop.checks.numbers.records import Language
 
 _ID = "an id"
 _PHONE = "a phone number"
@@ -12,15 +13,15 @@ _ADDRESS = "part of an address"
 # Words that name the number after them: "room 4".
 _NAMING = word_set(
     """id ids ref reference no nr nº n° code pin otp sku isbn iban zip postcode room suite apt apartment gate
-    seat terminal platform floor ext extension version referencia código cp habitación sala puerta versión
+    terminal platform floor ext extension version referencia código cp habitación sala puerta versión
     planta zimmer raum gleis referenz plz référence réf salle chambre porte"""
 )
 # These also stand before amounts: "order 12 more", "this week 12 came".
 _THINGS = word_set(
-    """order invoice ticket case booking reservation confirmation account policy claim flight train bus route
-    line table item unit issue receipt tracking number release build iphone ios android windows python pedido
-    factura reserva cuenta vuelo mesa número bestellung rechnung auftrag buchung konto flug tisch nummer
-    commande facture réservation dossier compte vol billet numéro"""
+    """order invoice ticket case booking reservation confirmation account policy claim flight train bus
+    route card certificate line table item unit issue receipt tracking number release build iphone ios
+    android windows python pedido factura reserva cuenta vuelo mesa número bestellung rechnung auftrag
+    buchung konto flug tisch nummer commande facture réservation dossier compte vol billet numéro seat"""
 )
 _PARTS = word_set(
     """step option part phase stage level tier section chapter page figure question task activity round sprint
@@ -41,7 +42,7 @@ _NOT_NAMING = word_set(
 )
 _SHORT_FORMS = ("no", "nr", "ref", "réf", "apt", "ext")
 _COMPOUNDS = ("nummer", "-nr", "_id")
-_NAMED = re.compile(r"[0-9]+(?:[-./][0-9]+)*[A-F]?(?![\w%°]|[,:][0-9]|[-./][0-9])")
+_NAMED = re.compile(r"[0-9]+(?:[-./][0-9]+){0,8}[A-F]?(?![\w%°]|[,:][0-9]|[-./][0-9])")
 _DECORATION = "*_`'\"(:.#"
 _TOLD = r"""
     (?:(?:number|code|id|pin|reference|número|código|\w*nummer|numéro)\ (?:is|es|ist|lautet|est(?:\ le)?):?
@@ -51,15 +52,15 @@ _TOLD = r"""
     |[*•x]{3}[\ -]?
 """
 
-_REST = r"\w*(?:(?:-|\.(?=[0-9]))\w*?[0-9]\w*)*"
+_REST = r"\w{1,64}(?:(?:-|\.(?=[0-9]))[a-z]{0,12}[0-9]\w{0,64}){0,8}"
 _PREFIX = r"(?:(?-i:[A-Z]{1,10}-)|covid-|[^\W\d]\w*)(?:(?-i:[A-Z]+-))*"
 # Letters that are written against an amount: "USD50", "x3".
-_AMOUNT_PREFIX = re.compile(r"_*(?:usd|eur|gbp|chf|cad|aud|inr|jpy|mxn|rs|x|top)?-?", re.IGNORECASE)
+_AMOUNT_PREFIX = re.compile(r"_*(?:usd|eur|gbp|chf|cad|aud|inr|jpy|mxn|rs|(?-i:x)|top)?-?", re.IGNORECASE)
 _MIXED = r"""
     (?![0-9]+(?:x[0-9]|h[0-9]|m[0-9]+s|[mg]bps))
     (?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}
-      |(?=\w{5})(?-i:[0-9]+(?:[A-Z]+[0-9][A-Z0-9]*|[A-Z]{4,}))
-      |(?=\w{7})[0-9]+[a-f]+[0-9][0-9a-f]*
+      |(?=\w{5})(?-i:[0-9]+(?:[A-Z]+[0-9][A-Z0-9]{0,64}|[A-Z]{4,}))
+      |(?=\w{7})[0-9]+[a-f]+[0-9][0-9a-f]{0,64}
       |0[0-9]{3,}(?![.,\ /-][0-9])
       |[0-9]{14,}(?![.,][0-9])
       |[0-9]{1,2}\.[0-9]{1,2}\.[0-9]{1,2}(?!\.?[0-9])   # a version
@@ -108,7 +109,9 @@ def read_named(spot: Spot) -> Aside | None:
     compound = label.endswith(_COMPOUNDS)
     why = _ID if compound else _LABELS.get(label)
     found = why and _NAMED.match(spot.prose, spot.start)
-    if not why or not found or spot.counts(found.end()):
+    # A title goes on with any word: "Week 12 results".
+    is_title = why != _ID and written.strip(_DECORATION)[:1].isupper()
+    if not why or not found or (not is_title and spot.counts(found.end())):
         return None
     leading = words[-2].lower() if len(words) > 1 else ""
     # A full stop ends the sentence, unless it ends a short form.
@@ -120,7 +123,8 @@ def read_named(spot: Spot) -> Aside | None:
         # "Balance on your account: 1200".
         named = ":" not in written or not written.islower() or (label == "number" and leading != "total")
     else:
-        named = ":" not in written and leading not in _NOT_NAMING and _is_short_name(spot, found, why)
+        is_name = is_title or _is_short_name(spot, found, why)
+        named = is_name and ":" not in written and leading not in _NOT_NAMING
     return Aside(spot.start, found.end(), why) if named else None
 
 
@@ -128,16 +132,17 @@ def _is_short_name(spot: Spot, found: re.Match[str], why: str) -> bool:
     # "Invoice 120.50" is a sum.
     if why == _ID and spot.match(r"[0-9]+\.[0-9]{2}(?!\.[0-9])"):
         return False
-    return spot.stands_alone(found.end()) or bool(spot.match(r"\ (?:\w+ed\b|(?-i:[A-Z]))", found.end()))
+    return spot.stands_alone(found.end()) or bool(
+        spot.match(r"\ (?:\w+ed\b|of\ (?:the|your|our|q[1-4]|20[0-9]{2})\b|(?-i:[A-Z]))", found.end())
+    )
 
 
 def read_joined(spot: Spot) -> Aside | None:
     """Digits joined to the sign or letters before them: "#4821", "INV-2041", "v2.1"."""
-    mark = spot.before[-1:]
-    if mark not in ("#", "№", "-", "_") and not mark.isalpha():
-        return None
-    if mark in ("#", "№"):
+    if spot.before.endswith(("#", "№")):
         start = spot.start - 1
+    elif not spot.before.rstrip("-_")[-1:].isalpha():
+        return None
     else:
         lead = spot.led_by(_PREFIX)
         if not lead or _AMOUNT_PREFIX.fullmatch(lead[0]):
@@ -156,7 +161,7 @@ def read_code(spot: Spot) -> Aside | None:
         return Aside(*found.span(), "a time zone")
     if found := spot.match(_MIXED):
         return Aside(*found.span(), _ID)
-    found = spot.match(r"[0-9]{4,}(?:[\ -][0-9]{3,})*(?![\w%]|[.,][0-9])")
+    found = spot.match(r"[0-9]{4,}(?:[\ -][0-9]{3,8}){0,7}(?![\w%]|[.,][0-9])")
     if found and not spot.counts(found.end()) and spot.led_by(_TOLD):
         return Aside(*found.span(), _ID)
     return None
@@ -164,7 +169,7 @@ def read_code(spot: Spot) -> Aside | None:
 
 def read_phone(spot: Spot) -> Aside | None:
     found = spot.match(_GROUPS)
-    if not found or len(found[0]) < 3:
+    if not found or len(found[0]) < 3 or spot.before.endswith(("-", "/")):
         return None
     digits = sum(map(str.isdigit, found[0]))
     if found[0].startswith("0") and digits >= 7 and not spot.match(r"0\.[0-9]"):
@@ -180,13 +185,9 @@ def read_phone(spot: Spot) -> Aside | None:
 
 def read_address(spot: Spot) -> Aside | None:
     found = spot.match(_NUMBER_THEN_STREET)
-    if found:
+    if found and not spot.counts(found.end()):
         return Aside(*found.span(), _ADDRESS)
-    # A street's or a state's name has a capital.
-    if spot.before.islower():
-        return None
-    for shape, lead in ((_POSTCODE, _POSTCODE_LEAD), (_HOUSE_NUMBER, _STREET_LEAD)):
-        found = spot.match(shape)
-        if found and spot.led_by(lead):
-            return Aside(*found.span(), _ADDRESS)
-    return None
+    street_first = spot.language in (Language.DE, Language.ES)
+    shape, lead = (_HOUSE_NUMBER, _STREET_LEAD) if street_first else (_POSTCODE, _POSTCODE_LEAD)
+    found = spot.match(shape)
+    return Aside(*found.span(), _ADDRESS) if found and spot.led_by(lead) else None

@@ -45,8 +45,10 @@ def _is_heading(spot: Spot, outline: str) -> bool:
 
 def _opens_paragraph(spot: Spot) -> bool:
     line_start = spot.start - len(spot.before)
+    if spot.before.endswith("("):
+        return False
     above = spot.prose[max(line_start - 4, 0) : line_start].replace("\r", "")
-    return bool(spot.before.strip()) or not above or above.endswith(("\n\n", ".\n"))
+    return "#" in spot.before or not above or above.endswith(("\n\n", ".\n"))
 
 
 def _has_neighbour(prose: str, number: int) -> bool:

@@ -42,16 +42,20 @@ REACH = 60
 
 _NEXT_WORD = re.compile(r"[*_]{0,2}[^\S\n]?([^\W\d_]{1,30}|[%€$£°+×])")
 # Words that follow a thing's name, and never an amount of things.
-_GO_ON = word_set("""and or but at on in is was has had will would can could should with for from to by as the a an
-        if when which that it i we you your our now today tomorrow yesterday please so after before
-        until does needs ships arrives contains includes remains looks starts begins ends works suits
-        comes goes shows says covers expires leaves departs totals this thanks unless y o de del en el
-        la las los es está ha fue se ya con para por tras antes después desde pues und oder ist war
-        wird wurde hat um am im an bei mit für vom von bis ab zu statt et ou à au du est a sera avec
-        pour par dans dès vers après depuis puis sans vous nous""")
-_MEASURES = word_set("""% € $ £ ° + × more fewer less new other extra additional out percent per people staff children
-        men women k m x million billion thousand hundred eur usd gbp chf euro kg g km mi cm mm ml lb
-        gb mb mah min h hr hour day week month year más mil por mal prozent""")
+_GO_ON = word_set(
+    """and or but at on in is was has had will would can could should with for from to by as the a an if
+    when which that it i we you your our now today tomorrow yesterday please so after before until does
+    needs ships arrives contains includes remains looks starts begins ends works suits comes goes shows
+    says covers expires leaves departs totals this thanks unless y o de del en el la las los es está ha
+    fue se ya con para por tras antes después desde pues und oder ist war wird wurde hat um am im an bei
+    mit für vom von bis ab zu statt et ou à au du est a sera avec pour par dans dès vers après depuis
+    puis sans vous nous"""
+)
+_MEASURES = word_set(
+    """% € $ £ ° + × more fewer less new other extra additional out percent per people staff children men
+    women k m x million billion thousand hundred eur usd gbp chf euro kg g km mi cm mm ml lb gb mb mah
+    min h hr hour day week month year más mil por mal prozent"""
+)
 _PLURAL = re.compile(r"\w+[^su]s")
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from string import digits
 
 from gradeloop.checks.numbers.aside_ids import read_address, read_code, read_joined, read_named, read_phone
 from gradeloop.checks.numbers.aside_lists import read_citation, read_marker
@@ -48,7 +49,9 @@ def asides(prose: str, language: Language) -> list[Aside]:
 
 def _in_digits(prose: str, language: Language) -> Iterator[Aside]:
     position = covered = 0
-    while number := _NUMBER.search(prose, position):
+    # Ten searches for one character are quicker than a pattern's pass over the text that is left.
+    last_digit = max(map(prose.rfind, digits))
+    while position <= last_digit and (number := _NUMBER.search(prose, position)):
         position = number.end()
         aside = _read(Spot(prose, number.start(), language))
         if aside:

@@ -38,7 +38,7 @@ _NO_APPOINTMENT = r"""
 _WEEKDAY_WORD = rf"\b({WEEKDAY})(?:vormittag|nachmittag|morgen|abend)?\b(?!\ (?:pasado|dernier))"
 _BEFORE_DATE = r"(?P<name>[^\W\d_]+)\.?[*_]*,?\ (?:(?:the|den|dem|der|le)\ )?[(*_]*"
 _AFTER_DATE = r"\ \((?P<name>[^\W\d_]+)\.?\)"
-_NOON = r"(?<![\w-])(?:noon|midday|midi|mediodía)\b"
+_NOON = r"\b(?:at|à|al?)\ (noon|midday|midi|mediodía)\b"
 
 
 class MomentNote(NamedTuple):
@@ -151,10 +151,8 @@ def _date_notes(
 
 def _with_noon(prose: str, found: list[Aside]) -> Iterator[Aside]:
     yield from found
-    ends = {aside.end for aside in found}
     for word in pattern(_NOON).finditer(prose):
-        if word.end() not in ends and Spot(prose, word.start(), Language.OTHER).led_by(r"(?:at|à|al?)\ "):
-            yield Aside(*word.span(), "a time", WrittenTime(((NOON, NOON),)))
+        yield Aside(*word.span(1), "a time", WrittenTime(((NOON, NOON),)))
 
 
 def _general_statements(prose: str) -> Callable[[int, int], bool]:

@@ -14,6 +14,7 @@ _YEAR = r"(?:19|20)[0-9]{2}"
 # A year near the present, which is seldom a count.
 _NEAR_YEAR = re.compile("20[1-4][0-9]")
 _NAME = r"[^\W\d_]{3,10}"
+_WORD = re.compile(_NAME)
 
 _YEAR_FIRST = rf"({_YEAR})([-/.])(1[0-2]|0?[1-9])\2({_DAY})(?![0-9])"
 _YEAR_LAST = rf"({_DAY})([-/]|\.\ ?)({_DAY})\2({_YEAR}|[0-9]{{2}}){_END}"
@@ -46,7 +47,7 @@ _PLAIN_YEAR = rf"""
     {_END}
 """
 _YEAR_LEAD = r"""
-    (?:in|since|until|during|year|fiscal|fy|early|late|mid|spring|summer|autumn|winter|copyright
+    (?:in|since|until|during|year|season|fiscal|fy|early|late|mid|spring|summer|autumn|winter|copyright
       |(?:end|start|beginning|half|quarter|as)\ of|[qht][1-4](?:\ of|\ de)?|en|desde|año|seit|jahre?s?|anfang
       |ende|depuis|année)[\ -]|©\ ?
 """
@@ -105,10 +106,10 @@ def _its_year(spot: Spot, end: int) -> tuple[int | None, int]:
 def _month_first(spot: Spot) -> Aside | None:
     """For example "March 3rd", "March 3-5, 2026" or "marzo de 2026"."""
     months = MONTHS[spot.language]
-    if not any(word.lower().strip(".*_(") in months for word in spot.before.rsplit(None, 2)[-2:]):
+    if months.keys().isdisjoint(_WORD.findall(spot.before[-16:].lower())):
         return None
     lead = spot.led_by(_MONTH_LEAD)
-    month = lead and _month(lead["month"], months)
+    month = lead and _month(lead["month"].title() if spot.match(_ORDINAL_DAY) else lead["month"], months)
     # After a full name, a full stop ends the sentence.
     if not lead or not month or (lead["dot"] and (len(lead["month"]) > 4 or month in (5, 6, 7))):
         return None

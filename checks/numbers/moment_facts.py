@@ -83,9 +83,8 @@ def _day_and_minute(value: object, locale: str, language: Language) -> tuple[Day
             exact = datetime.fromisoformat(text)
             return Day(exact.year, exact.month, exact.day), exact.hour * 60 + exact.minute
     moments = [aside.moment for aside in asides(text, language)]
-    days = {
-        day for moment in moments if isinstance(moment, WrittenDate) for day in readings_in(locale, moment)
-    }
+    dates = [moment for moment in moments if isinstance(moment, WrittenDate)]
+    days = {day for written in dates for day in (*readings_in(locale, written), written.last) if day}
     minutes = [moment.readings[0][0] for moment in moments if isinstance(moment, WrittenTime)]
     day = days.pop() if len(days) == 1 else None
     return day if day and _exists(day) else None, minutes[0] if minutes else None

@@ -44,14 +44,16 @@ _FRACTION_LEAD = (
 )
 # What makes a time of "14h" or "3 in the afternoon", which could be a duration or a count.
 _AT = rf"""
-    (?:at|around|(?<![0-9]\ )à|vers|dès|avant|jusqu['’]à|partir\ de|las?|um|gegen|ab|{WEEKDAY},?|heure\ ?:|hora:)[ ]
+    (?:at|around|(?<![0-9]\ )à|vers|dès|avant|jusqu['’]à|partir\ de
+      |las?|um|gegen|ab|{WEEKDAY},?|heure\ ?:|hora:)[ ]
 """
 _LASTING = r"(?:dur\w+|dauert|sous|en|in|pendant|de|von|environ|total)[ :]+"
 # What makes a time of a bare "3".
 _SPANISH_AT = r"(?:a|hasta|sobre|(?:antes|después|partir)\ de)\ las\ "
 _MONTH = f"(?:{'|'.join(ENGLISH_MONTHS)})"
 _DAY_AT = rf"""
-    (?:{WEEKDAY}|today|tomorrow|you|heute|morgen|[0-9](?:st|nd|rd|th)|{_MONTH}(?:\ [0-9]{{1,2}})?(?:,?\ 20[0-9]{{2}})?)
+    (?:{WEEKDAY}|today|tomorrow|you|heute|morgen|[0-9]{{1,2}}(?:st|nd|rd|th|[./][0-9]{{1,4}}\.?)
+      |{_MONTH}(?:\ [0-9]{{1,2}})?(?:,?\ 20[0-9]{{2}})?)
     ,?\ (?:at|um)[ ]
 """
 _MOVEMENT = r"(?:peak|st[ao][no]d|clos|ended|high|low|busiest|stieg|gestiegen|sank|fiel|wuchs).*"
@@ -128,7 +130,9 @@ def _is_range(spot: Spot, first: re.Match[str], last: re.Match[str]) -> bool:
     if _is_plain(spot, first):
         # "3pm - 4" may be a row of a table.
         return " - " not in spot.prose[first.end() : last.start()] and spot.stands_alone(last.end())
-    return not last["unit"] and bool(spot.led_by(_OPEN) or spot.led_by(r"(?:de|entre|desde)\ las\ "))
+    if last["unit"] or not spot.before.endswith(" "):
+        return False
+    return bool(spot.led_by(_OPEN) or spot.led_by(r"(?:de|entre|desde)\ las\ "))
 
 
 def _minutes(clock: re.Match[str]) -> list[int]:
