@@ -36,6 +36,7 @@ class Blindness(StrEnum):
     UNREADABLE_BODY = "unreadable_body"
     UNCONFIRMED_SEND = "unconfirmed_send"
     RULE_CRASHED = "rule_crashed"
+    MESSAGE_TOO_LONG = "message_too_long"
 
 
 class NoAnswer(StrEnum):
