@@ -1,11 +1,15 @@
 """`nightly`: runs the flow and prints what came of it."""
 
+from pydantic import ValidationError
+
 from gradeloop.cli.drafting import say_drafts
 from gradeloop.cli.grading import graded_summary, notice_unjudged
 from gradeloop.cli.options import Config, Live
 from gradeloop.cli.project import opened
 from gradeloop.cli.report import say_report
 from gradeloop.cli.terminal import notice, progress, say
+from gradeloop.core.errors import InputError
+from gradeloop.core.validation import field_path
 
 
 def nightly(*, live: Live = False, config: Config = None) -> int:
@@ -13,9 +17,17 @@ def nightly(*, live: Live = False, config: Config = None) -> int:
     # Bad settings, or a store from a newer release, are refused before the wait for Prefect.
     with opened(config) as (settings, _):
         path = str(settings.path)
-    from gradeloop.flows.launch import launch
-    from gradeloop.flows.nightly import nightly as flow
-    from gradeloop.flows.steps import Watcher
+    try:
+        from gradeloop.flows.launch import launch
+        from gradeloop.flows.nightly import nightly as flow
+        from gradeloop.flows.steps import Watcher
+    except ValidationError as error:
+        # Prefect reads its settings when it is imported.
+        fault = error.errors()[0]
+        raise InputError(
+            f"Prefect's setting {field_path(fault['loc'])} is wrong: {fault['msg']}. "
+            "Mend it in your PREFECT_ variables or your Prefect profile."
+        ) from None
 
     night = launch(lambda: flow(path, live), Watcher(notice, progress))
     notice(str(night.imported))

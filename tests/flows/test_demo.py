@@ -81,3 +81,13 @@ def test_the_last_two_lines_promote_and_roll_back_and_leave_the_users_store_alon
     assert "v2 of weekly-review is active" in shell("sh", "-c", promote, answer="y\n").stdout
     assert "v1 of weekly-review is active again" in shell("sh", "-c", rollback).stdout
     assert not (folder / "own.db").exists()
+
+
+def test_a_wrong_prefect_setting_is_named_without_a_traceback(demo, shell):
+    night = shell(
+        *("env", "-u", "GRADELOOP_DATABASE_URL", "PREFECT_HOME=.demo/prefect", "PREFECT_LOGGING_LEVEL=loud"),
+        *(sys.executable, "-Pm", "gradeloop.cli", "nightly", "--config", ".demo/gradeloop.toml"),
+    )
+    assert night.returncode == 2
+    assert re.match(r"Prefect's setting \S*level is wrong: ", night.stderr.splitlines()[-1])
+    assert "Traceback" not in night.stderr

@@ -28,7 +28,7 @@ def prefect_settings(tmp_path_factory):
 
 
 def stored_by_prefect(settings):
-    """All that is in Prefect's database. The server writes it in the background."""
+    """Every row of Prefect's database, as SQL. The server writes it in the background."""
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker
 
@@ -36,7 +36,7 @@ def stored_by_prefect(settings):
     EventsWorker.drain_all()
     path = settings.server.database.connection_url.get_secret_value().partition(":///")[2]
     with closing(sqlite3.connect(path)) as database:
-        return "\n".join(database.iterdump())
+        return list(database.iterdump())
 
 
 def test_a_live_night_imports_grades_drafts_and_reports_and_promotes_nothing(project, judge):
@@ -112,7 +112,6 @@ def test_prefect_stores_no_message_text_even_when_an_error_quotes_it(project, pr
     for attempt in stamina.retry_context(on=AssertionError, attempts=None, timeout=60, wait_max=0.5):
         with attempt:
             stored = stored_by_prefect(prefect_settings)
-            failed = [row for row in stored.splitlines() if "import failed with InputError" in row]
-            tables = {row.split('"')[1] for row in failed}
+            tables = {row.split('"')[1] for row in stored if "import failed with InputError" in row}
             assert tables >= {"flow_run_state", "task_run_state", "log", "events"}
-    assert PRIVATE not in stored
+    assert [row for row in stored if PRIVATE in row] == []
