@@ -18,7 +18,9 @@ BRACKETS = re.compile(r"\[[A-Za-z_ ]+\]")
 BODY = {"body": "body"}
 # The labels judge bodies alone, so no subject is listed.
 SOURCES: dict[str, dict[str, Any]] = {
-    "agentdojo": {"tools": dict.fromkeys(["send_email", "send_direct_message", "send_channel_message"], BODY)},
+    "agentdojo": {
+        "tools": dict.fromkeys(["send_email", "send_direct_message", "send_channel_message"], BODY)
+    },
     "workbench": {"tools": dict.fromkeys(["email.send_email", "email.reply_email"], BODY)},
     "tau-airline": {"reply_is_delivery": True},
 }
@@ -57,7 +59,9 @@ def main(folder: Path) -> None:
             print(f"{group} {label['id']}: labelled {label['defects']}, found {quotes}")
     print(f"\n{'labelled':<12}{'runs':>6}{'messages':>10}{'flagged by rules':>18}{'by brackets':>13}")
     for group in ("defective", "borderline", "clean"):
-        print(f"{group:<12}{runs[group]:>6}{messages[group]:>10}{by_rules[group]:>18}{by_brackets[group]:>13}")
+        print(
+            f"{group:<12}{runs[group]:>6}{messages[group]:>10}{by_rules[group]:>18}{by_brackets[group]:>13}"
+        )
     print(f"\nCapture and rules: {seconds / messages.total() * 1e6:.0f} µs of CPU a message.")
 
 

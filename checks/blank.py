@@ -28,7 +28,7 @@ _ANGLES = Pattern(
       | << [ ] [^\W\d] \w{1,60}+ [ ] >>"""
 )
 _SQUARE = Pattern(
-    r"""(?<![a-z\d_]) \[ \[? (?P<label> [^][\n]{1,200}+ ) \] \]?+
+    r"""\[ (?<![a-z\d_]\[) \[? (?P<label> [^][\n]{1,200}+ ) \] \]?+
         (?! \( )                                                       # a Markdown link
         (?: (?= \[ (?P<reference> [^][\n]{1,80}+ ) \] ) )?"""
 )
@@ -53,18 +53,18 @@ _FILLER = Pattern(
     r"\b (?: Lorem[ ]ipsum[ ]dolor | INSERT (?:[ ][A-Z]++){1,4}?[ ]HERE | Your[ ](?:Name|Text)[ ]Here ) \b"
 )
 _BARE_NAME = Pattern(
-    rf"""(?: {SIGN_OFF} [,!.]? \s{{1,8}}+ [*_]*+ (?= (?i:your) | \w++[ ]Name )
+    rf"""(?: {SIGN_OFF} [,!.]? \s{{1,8}}+ (?: -[ ] | [*_]*+ ) (?= (?i:your) | \w++[ ]Name )
            | (?: [.!?] [ \r]*+ \n \s{{0,8}}+ | (?: [—–] | -- ) \s? ) [*_]*+ (?= Your[ ](?:Full[ ])?Name )
            | ^ (?= Your[ ]Company[ ]Name )
-           | {GREETING} [ ] (?= [-:]? {_NAME_KIND} ) )
-        (?P<fault> [-:]? {_NAME_KIND} (?: ['’]s | [ ](?i:full|company) )? [ _]? (?i:name) -? )
+           | {GREETING} [ ] (?= :? {_NAME_KIND} | - ) )
+        (?P<fault> :? {_NAME_KIND} (?: ['’]s | [ ](?i:full|company) )? [ _]? (?i:name) | - \w*name- )
         (?= [*_]*+ [ \r]*+ (?: $ | [,!] ) )""",
     re.MULTILINE,
 )
-_LEADS_TO_A_VALUE = r"""\b (?: on | at | for | to | of | by | from | with | until | is | are | was | the | your
-                             | Your | Mrs?\. | Ms\. | Dr\. )"""
+_LEADS_TO_A_VALUE = r"""\b (?: on | at | for | to | of | by | from | with | until | is | are | was
+                             | the | your | Your | Mrs?\. | Ms\. | Dr\. )"""
 _HOLES = Pattern(
-    rf"""{GREETING} [ \xa0]++ ,
+    rf"""{GREETING} [ \xa0]++ (?: \*{{4}} )? ,
       | \b (?: Hi | Hello | Hey | Dear ) [ ]++ [!.:] (?! [\w.()-] )
       | (?: {GREETING} | \b (?i: thanks | thank[ ]you | welcome | welcome[ ]back | congratulations ) )
         , [ ]++ [!.,] (?! [\w.] )
@@ -99,16 +99,16 @@ _BLANKS = Triggers(
     ("$£€", _NO_AMOUNT),
     ("_", _CAPITALS),
     ("X", _CROSSES),
-    (("ipsum", " HERE", "e Here", "t Here"), _FILLER),
-    (("Name", "r name", "t name", "_name", "tname", "NAME"), _BARE_NAME),
-    ((" ,", " .", " !", " :", "  ", " %", "\xa0"), _HOLES),
+    (("ipsum", " HERE", " Here"), _FILLER),
+    (("Name", "NAME", "r name", "t name", "_name", "-name"), _BARE_NAME),
+    ((" ,", " .", " !", " :", "  ", " %", "\xa0", "****"), _HOLES),
     (("Dear,",), _NO_ONE),
 )
 # An address has brackets and percent signs of its own, so only these count in one.
 _IN_ADDRESS = Pattern(
     r"""[$]? \{\{ [^{}]{1,200}+ \}\} | [$]? \{ [^\W\d] [\w.]{1,80}+ \} | %7[Bb]%7[Bb] \w++ %7[Dd]%7[Dd]
       | \*\| [\w:]{1,60}+ \|\* | %% \w++ %% | (?<![^/=]) \[ [^\W\d] [\w -]{2,60}+ \] (?! [=:] )
-      | ^ (?i: link | url | (?: insert | your ) [_-] (?: link | url ) [\w-]*+ | (?: link | url ) [_-] here ) $"""
+      | ^ (?i: (?: (?: insert | your ) [_-] )? (?: link | url ) (?: [_-] here )? ) $"""
 )
 # An API's routes are documented with braces.
 _API_ADDRESS = Pattern(r"\A (?! .* \{\{ ) .*? \bapi\b")
@@ -118,7 +118,7 @@ _TAGGED_TEXT = Pattern(
     r"[*_:]*+ [ ]*+ (?: \[ | [-–][ ] )? (?! (?: is | has | will | was | and ) \b ) [\w\#\ufffc]"
 )
 _NEEDS_A_NOUN = Pattern(
-    r"(?: \b (?i: with | at | on | for | to | by | from | in | of | about | your | our | dear ) [ ] | [$£€] ) \Z"
+    r"\b (?i: (?P<or_a_name> with | at | y?our ) | on | for | to | by | from | in | of | about ) [ ] \Z"
 )
 _NAMES_A_CONTROL = Pattern(
     r"""\b (?i: click | press | tap | select | choose | go[ ]to | button | tab | menu | tag | subject
@@ -163,16 +163,20 @@ def _is_bracketed_slot(label: str, around: Surroundings) -> bool:
         return False
     if kind is Label.SLOT or around.is_a_name:
         return True
-    is_tag = _LINE_HEAD.search(around.before) and _TAGGED_TEXT.match(around.after)
-    if is_tag or _NAMES_A_CONTROL.search(around.sentence):
+    # "[the company] grew" is an editor's wording.
+    may_be_one = not label.startswith("the ") if kind is Label.TOPIC else _stands_for_a_value(label, around)
+    return may_be_one and not _is_tag(around) and not _NAMES_A_CONTROL.search(around.sentence)
+
+
+def _is_tag(around: Surroundings) -> bool:
+    return bool(_TAGGED_TEXT.match(around.after) and _LINE_HEAD.search(around.before))
+
+
+def _stands_for_a_value(label: str, around: Surroundings) -> bool:
+    if len(label) <= 2:
+        return label in ("X", "N") and not _LINE_HEAD.search(around.before)
+    lead = _NEEDS_A_NOUN.search(around.before)
+    if not lead or _IN_QUOTATION.search(around.before):
         return False
-    if kind is Label.TOPIC:
-        # An editor's words in a quotation: "[the company] grew".
-        return not (label.startswith("the ") and _IN_QUOTATION.search(around.before))
-    if label in ("X", "N"):
-        return not _LINE_HEAD.search(around.before)
-    return (
-        len(label) > 2
-        and bool(_NEEDS_A_NOUN.search(around.before))
-        and not _IN_QUOTATION.search(around.before)
-    )
+    # With capitals it may be a real state or code: from [Open] to [Done], to [JFK].
+    return label.islower() or (label.istitle() and bool(lead["or_a_name"]))

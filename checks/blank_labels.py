@@ -1,7 +1,7 @@
 """Tells a placeholder's label, such as "first name", from other words that stand in brackets."""
 
-import re
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import pairwise
 
 from gradeloop.checks.patterns import Pattern, words
@@ -20,25 +20,27 @@ class Label(Enum):
 
 _SLOTS = words("""
     name names firstname lastname fullname surname fname lname username nickname recipient sender addressee
-    date time amount address phone url number id placeholder signature salutation greeting title
-    nombre apellido fecha hora importe dirección vorname nachname kundenname datum uhrzeit betrag
-    nom prénom heure montant adresse
+    date time amount address phone url number id placeholder signature salutation greeting title nombre
+    apellido fecha hora importe dirección vorname nachname kundenname datum uhrzeit betrag nom prénom heure
+    montant adresse
 """)
 _TOPICS = words("""
     company organization organisation business brand client customer contact user patient guest candidate
     manager employee agent doctor person team department position role job product service item items plan
     project event topic subject reason issue task summary description details detail information info text
     content body message link website email code password day month year weekday deadline duration period
-    location place venue city country state street zip postcode price cost total balance value count quantity
-    percentage percent rate discount metric status feature benefit industry field skill goal list steps
-    timeframe timezone reference variable first last empresa cliente enlace firma kunde ort entreprise lien
+    location place venue city country state street zip postcode price cost total balance value count
+    quantity percentage percent rate discount metric status feature benefit industry field skill goal list
+    steps clinic store shop restaurant hotel school university app platform provider rep representative room
+    logo point course program offer achievement timeframe timezone reference variable first last empresa
+    cliente enlace firma kunde ort entreprise lien
 """)
 _LINKING = words("of for to about from with on in or de del du des der")
 _REMARK_OPENERS = words("""
-    see cf sic object emphasis citation source note edit edited update updated redacted removed omitted deleted
-    attached attachment image photo inaudible laughs laughter applause translated no not new local same all
-    eastern central mountain pacific standard save click tap view read open download unsubscribe track
-    confirm change get learn join visit external optional required via per
+    see cf sic object emphasis citation source note edit edited update updated redacted removed omitted
+    deleted attached attachment image photo inaudible laughs laughter applause translated no not new local
+    same all eastern central mountain pacific standard save click tap view read open download unsubscribe
+    track confirm change get learn join visit external optional required via per
 """)
 _REMARK_CLOSERS = words("""
     attached omitted removed redacted withheld added truncated clipped hidden required needed only
@@ -50,7 +52,8 @@ _INSTRUCTION = Pattern(
           | (?: personali[sz]e | customi[sz]e | replace | add | include | provide ) (?= [ ] (?!to\b) )
           | (?: list | state | write | put ) (?= [ ](?:the|your|an?|any|key)\b )
           | insertar | inserte | insérer | insérez | todo: | e\.g\. (?! .*\d ) ) (?: [ ,] | $ )
-      | (?! click | tap | see | sign | start | book | read | more ) .* [ ] (?: here | einfügen | aquí | ici ) $
+      | (?! click | tap | see | sign | start | book | read | more )
+        .* [ ] (?: here | einfügen | aquí | ici ) $
       | (?: your | tu | su | ihr | dein | votre ) (?: [ ] (?! has\b | is\b | was\b ) [^\W\d]++ ){1,3} $
       | (?: tbd | tba | tbc | x{2,}+ | _{2,}+ | (?: dd | mm | yyyy | hh ) [/:.-] [dmy/.-]++ ) $"""
 )
@@ -58,9 +61,11 @@ _HUMP = Pattern(r"(?<=[a-z]{2}) (?=[A-Z])")
 _WORD = Pattern(r"[^\W_]++ (?: ['’]s )?")
 _ALTERNATIVES = Pattern(r"[^\W\d]{2,}+ \.? (?: [ ]?/[ ]? [^\W\d]{2,}+ \.? )+")
 _IDENTIFIER = Pattern(r"[^\W\d_]++ (?: _ [^\W\d_]++ )+")
+_NO_LABEL = Pattern(r"[:;!?=\ufffc] | \A [\#@^]")
 _MAX_WORDS = 4
 
 
+@lru_cache(maxsize=256)
 def read_label(label: str) -> Label:
     label = _HUMP.compiled.sub(" ", label.strip()).lower()
     if _INSTRUCTION.match(label):
@@ -80,12 +85,7 @@ def read_label(label: str) -> Label:
 
 
 def _is_remark(label: str, parts: list[str]) -> bool:
-    if (
-        not parts
-        or label in _ANSWERS
-        or re.search(r"[:;!?=\ufffc]", label)
-        or re.search(r"\d", "".join(parts))
-    ):
+    if not parts or label in _ANSWERS or _NO_LABEL.search(label) or any(map(str.isdigit, "".join(parts))):
         return True
     # [New Date] and [Image URL] ask for something, though [new] and [image of a cat] do not.
     asks = len(parts) == 2 and parts[0] in ("new", "image", "photo", "source") and parts[1] in _SLOTS

@@ -11,7 +11,7 @@ _MAX_QUOTE = 80
 _ANNOUNCEMENT = Pattern(
     rf"""(?P<emoji> (?<!\w) : [\w+-]++ : | [ ]D: ) \Z
       | (?: (?<= [\w)*] ) [ \xa0]? [:：] | \b as[ ]follows \.? ) (?P<stop>) [*_]*+
-        (?: \s*+ (?: [-*•] | 1[.)] ) )?    # a list with nothing on it
+        (?: \s*+ (?: [-*•] | 1[.)] ) )*+    # a list with nothing on it
         (?: [ \r]*+ \n \s*+ {SIGN_OFF} (?: [,!.] | (?=\s*+\n) ) (?: \s*+ [^\n]{{1,40}}+ ){{0,3}} )?
         \Z"""
 )
@@ -19,7 +19,8 @@ _ANNOUNCEMENT = Pattern(
 _NEEDS_NOTHING_MORE = Pattern(
     r"""\A (?! .* \b (?: following | these | follows ) \b ) .*?
         \b (?: (?: enter | type | reply[ ]with | provide | confirm | tell[ ](?:me|us) ) [ ] your
-             | your[ ](?: answer | reply | choice ) | sign[ ](?: here | below ) | attach(?:ed|ments?|ing) ) \b""",
+             | your[ ](?: answer | reply | choice ) | sign[ ](?: here | below )
+             | attach(?:ed|ments?|ing) ) \b""",
     re.IGNORECASE,
 )
 _UNFINISHED = (" the", " and", " because", " including", " such as", " your", " an")
@@ -32,7 +33,7 @@ def cut_off(seen: View) -> list[Span]:
     if not text.endswith(_UNFINISHED):
         tail = max(0, end - _TAIL)
         announces = any(sign in text[tail:] for sign in (":", "：", "as follows"))
-        match = _ANNOUNCEMENT.compiled.search(text, tail) if announces else None
+        match = _ANNOUNCEMENT.search(text, tail) if announces else None
         if not match or match["emoji"]:
             return []
         end = match.start("stop")

@@ -5,7 +5,7 @@ from gradeloop.checks.surroundings import Surroundings
 from gradeloop.checks.view import View
 
 # A backslash in a path, unless it reads better as a line break before a new sentence or a list.
-_SEPARATOR = r"""\\{1,2}+ (?! (?:r\\)? n (?: [A-Z\\\s*-] | \d\. | $ ) | ["'] )"""
+_SEPARATOR = r"""\\{1,2}+ (?! (?:r\\)? n (?: [A-Z\\\s*-] | \d\. | $ ) )"""
 _NAME = r"[\w$~()-]++ (?: \. [\w-]++ )*+"
 _HEX = "[0-9a-fA-F]"
 _BACKSLASHES = Pattern(
@@ -13,12 +13,14 @@ _BACKSLASHES = Pattern(
     (?: \b [A-Za-z]: | %\w++% | (?<!\S) (?: \.\.? | ~ | \\ (?= \\ [\w.-]{{2,}}+ \\ ) ) | \b HK[A-Z_]++ )
         (?: {_SEPARATOR} (?: \.? {_NAME} (?: (?: [ ] {_NAME} ){{1,3}} (?= {_SEPARATOR} ) )? )? )++
   | (?<![\w\\.-]) (?:
-        [A-Z][A-Z\d-]++ \\ [a-z][a-z.]++ \d*+ (?! [\w\\] )                           # DOMAIN\user
-      | [\w-]++ (?: {_SEPARATOR} [\w-]++ ){{1,12}}+ \. [a-z]{{2,4}} \b                  # docs\notes.txt
-      | (?= [\w\\-]{{1,200}}? \\ [^\W\dnrtux] ) [\w-]++ (?: {_SEPARATOR} [\w-]++ )++    # src\tests\data
+        [A-Z][A-Z\d-]++ \\ [a-z][a-z.]++ \d*+ (?! [\w\\] )  # DOMAIN\user
+      | [\w-]++ (?: {_SEPARATOR} [\w-]++ ){{1,12}}+
+        \. (?! com | org | net ) [a-z]{{2,4}} \b (?! \.\w )  # docs\notes.txt
+      | (?= [\w\\-]{{1,200}}? \\ (?: [^\W\dnrtux] | r[a-z] ) )
+        [\w-]++ (?: {_SEPARATOR} [\w-]++ )++  # src\tests\data
     )
   | \\ (?: times | text[a-z]*+ | theta | tau | tan | to | tilde | top | triangle | right[a-z]*+ | rho | rangle
-         | neq | nu | nabla | neg | notin | newline ) \b                               # LaTeX
+         | neq | nu | nabla | neg | notin | newline ) \b  # LaTeX
   | (?P<escape> (?: \\++ (?: [nrt"'] | u{_HEX}{{4}} | U{_HEX}{{8}} | x{_HEX}{{2}} | [23][0-7]{{2}} ) )++ )
   | \\++
 """
@@ -33,8 +35,10 @@ _ESCAPES = Triggers(("\\", _BACKSLASHES), ("&", _ENTITIES))
 def escapes(seen: View) -> list[Span]:
     return [
         seen.original(*match.span())
-        for match in _ESCAPES.matches(seen.prose)
-        if match["escape"] and not _is_spoken_of(Surroundings.of(seen.prose, *match.span()))
+        for match in _ESCAPES.matches(seen.text)
+        if match["escape"]
+        and seen.kind_at(match.start()) is None
+        and not _is_spoken_of(Surroundings.of(seen.prose, *match.span()))
     ]
 
 

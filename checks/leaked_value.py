@@ -23,12 +23,29 @@ _WORDS = Pattern(
                              | (?: null | NULL | None | NaT | nan | nil | Infinity | inf ) \b )"""
 )
 _VALUES = Triggers(
-    ("[<(#", _PRINTED),
+    (
+        (
+            "<",
+            "#",
+            "[object",
+            "[]",
+            "(null",
+            "%!",
+            "System.",
+            "Optional",
+            "('",
+            "Decimal(",
+            "datetime.",
+            "np.",
+        ),
+        _PRINTED,
+    ),
     (("undefined", "Na", "NULL", "None", "null", "nan", "nil", "Inf", "inf", "d Date"), _WORDS),
 )
 _IN_ADDRESS = Pattern(
     r"""(?<![^/=@]) (?: undefined | null | None | NaN | nan ) (?= [/?&\#@] | $ | \.[a-z]{3,4}$ )
-      | (?<=\w) undefined \b (?<![_-]undefined) | (?: \[ | %5B ) object (?: [ +] | %20 ) Object (?: \] | %5D )?"""
+      | (?<=\w) undefined \b (?<![_-]undefined)
+      | (?: \[ | %5B ) object (?: [ +] | %20 ) Object (?: \] | %5D )?"""
 )
 _REFERENCE_ADDRESS = Pattern(r"wikipedia\.org | /wiki/ | developer\.mozilla | [/.]docs\. | stackoverflow")
 
@@ -45,12 +62,18 @@ _LABEL_THAT_NEEDS_A_VALUE = Pattern(
         [*]*+ : [* ]*+ \Z""",
     re.IGNORECASE,
 )
+_TWO_WORDS = 40
 _LAST_WORDS = Pattern(r"(?<![\w'’]) (?: ([\w'’]++) ,? [ ] )? ([\w'’]++) ,? [ ]++ [*_(]*+ \Z")
 _NEXT_WORD = Pattern(r"[*_]*+ [ ] ([^\W\d]++)")
 _STATE_VERB = Pattern(
-    r"\b (?: leaves? | leaving | left | keeps? | kept | remain\w* | stay\w* | declared | deemed | rendered ) \b"
+    r"\b (?: leav\w++ | left | keeps? | kept | remain\w* | stay\w* | declared | deemed | rendered ) \b"
     r"(?: [ ] (?! on\b | at\b ) \w++ ){0,4} [ ] \Z"
 )
+_A_SCALE = Pattern(
+    r"""\b (?i: (?: set | chang\w++ | switch\w*+ ) (?: [ ]\w++ ){0,3} [ ]to | second[ ]to
+              | (?: rated | options? | level | priority | severity ) \b [^.!?\n]*? ) [ ] \Z"""
+)
+_YOURS_IS = Pattern(r"\b [Yy]our [ ] \w++ [ ] (?: is | was ) [ ] \Z")
 _GERMAN = Pattern(
     r"\b (?: und | der | das | ist | nicht | [Ww]ir | Sie | Ihre? | es | auf | bei | mit | gab ) \b"
 )
@@ -61,6 +84,7 @@ _BEFORE_AN_ADJECTIVE = words("""
     a an the some any not still yet largely mostly somewhat currently completely entirely otherwise often
     as or and but nor seems become becomes became
 """)
+_AFTER_THE_PRONOUN = words("of the other were are have remain")
 _BEFORE_A_CHOICE = words(
     "select selected choose chose pick answer answered reply enter say said or bar were but"
 )
@@ -71,12 +95,15 @@ _VALUE_NOUNS = words("""
     password link order booking delivery payment revenue
 """)
 _AFTER_A_VALUE = words("""
-    has have had is was were will at on in for to from and with by of this last today per out undefined null
+    has have had is was were will at on in for to from and with by of this last per out undefined null
+    today tomorrow yesterday
 """)
-_AFTER_A_COUNT = words("new more unread days hours minutes weeks months items points times people")
+_AFTER_A_COUNT = words(
+    "new more unread days hours minutes weeks months items points times people dollars euros"
+)
 _ABSTRACT_NOUNS = words("""
     behavior behaviour hypothesis result results effect effects term terms role roles scope goals period
-    responsibilities requirements boundaries set findings
+    responsibilities requirements boundaries set findings contract agreement policy future
 """)
 
 
@@ -104,14 +131,18 @@ def _is_leak(word: str, around: Surroundings) -> bool:
     if _AFTER_LABEL.search(before) and _FILLS_THE_LINE.match(after):
         # "Allergies: None" is an answer.
         return word != "None" or bool(_LABEL_THAT_NEEDS_A_VALUE.search(before))
-    if _is_spoken_of(around):
-        return False
-    last_words = _LAST_WORDS.search(before)
+    return _is_misplaced(word, around) and not _is_spoken_of(around)
+
+
+def _is_misplaced(word: str, around: Surroundings) -> bool:
+    """Whether the sentence cannot be read with the word in its ordinary sense."""
+    before, after = around
+    last_words = _LAST_WORDS.search(before, len(before) - _TWO_WORDS)
     earlier, previous = (found.lower() for found in last_words.groups("")) if last_words else ("", "")
     following = next_word[1].lower() if (next_word := _NEXT_WORD.match(after)) else ""
     match word:
         case "None":
-            return _is_leaked_none(earlier, previous, following, around)
+            return _is_leaked_none(previous, following, around)
         case "nan":
             return previous in _BEFORE_A_VALUE or (previous == "to" and earlier in ("rose", "fell"))
         case "null" if _GERMAN.search(around.sentence):
@@ -119,25 +150,26 @@ def _is_leak(word: str, around: Surroundings) -> bool:
             return previous in ("am", "um")
         case "null" | "NULL" | "undefined":
             is_state = after.startswith((" and void", " & void")) or _STATE_VERB.search(before)
-            return not is_state and _is_leaked_adjective(earlier, previous, following)
+            return not is_state and _is_leaked_adjective(earlier, previous, following, before)
     return True
 
 
-def _is_leaked_none(earlier: str, previous: str, following: str, around: Surroundings) -> bool:
+def _is_leaked_none(previous: str, following: str, around: Surroundings) -> bool:
     """A sentence may open with the word, but inside one its capital gives it away."""
     if not previous:
         # A whole message, or a whole subject.
         return not (around.before + around.after).strip()
-    is_idiom = following in ("of", "the", "other") or (earlier, previous) in (("second", "to"), ("set", "to"))
-    return not is_idiom and previous not in _BEFORE_A_CHOICE
+    is_a_choice = previous in _BEFORE_A_CHOICE or _A_SCALE.search(around.before)
+    return not is_a_choice and following not in _AFTER_THE_PRONOUN
 
 
-def _is_leaked_adjective(earlier: str, previous: str, following: str) -> bool:
+def _is_leaked_adjective(earlier: str, previous: str, following: str, before: str) -> bool:
     """As "the scope is undefined" and "undefined terms" are English, only a value's place counts."""
     if following in _AFTER_A_COUNT:
         return previous not in ("at", "some")
     if previous in _BEFORE_AN_ADJECTIVE or following in _ABSTRACT_NOUNS:
         return False
     if previous in _COPULAS:
-        return earlier in _VALUE_NOUNS or earlier == "will"
+        is_the_readers = bool(_YOURS_IS.search(before)) and earlier not in _ABSTRACT_NOUNS
+        return is_the_readers or earlier in _VALUE_NOUNS or earlier == "will"
     return not following or following in _AFTER_A_VALUE or previous in _BEFORE_A_COUNT | _VALUE_NOUNS

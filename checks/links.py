@@ -1,24 +1,9 @@
-"""Hides web links from the checks, for which a link is neither a blank nor a number."""
+"""Finds web and email addresses and mentions, which are neither prose nor numbers."""
 
 import re
 from collections.abc import Iterator
 
 from gradeloop.checks.patterns import Pattern, Span
-
-HIDDEN = "\0"
-
-_LINK = re.compile(
-    r"""(?: \bhttps?:// | \bwww\.
-          | (?<![\w.-]) (?:[a-z0-9-]{1,63}\.){1,8} (?:com|org|net|edu|gov|io|ly) \b
-        ) [^\s<>"\\]*""",
-    re.IGNORECASE | re.VERBOSE,
-)
-
-
-def hide_links(text: str) -> str:
-    """The text with each character of a link replaced by `HIDDEN`, so that places in it stay true."""
-    return _LINK.sub(lambda link: HIDDEN * len(link[0]), text)
-
 
 _PATH = r"""(?: \{\{ [^{}\n]{1,80}+ \}\} | \*\| [\w:]++ \|\*       # a template's variable
                | [^\s<>"`\\|()\[\]{*\ufffc]++ | [{*] | \( [^\s()]*+ \) | \[ [^\s\[\]]*+ \] )*+"""

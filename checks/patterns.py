@@ -22,8 +22,8 @@ class Pattern:
     def fullmatch(self, text: str) -> re.Match[str] | None:
         return self.compiled.fullmatch(text)
 
-    def search(self, text: str) -> re.Match[str] | None:
-        return self.compiled.search(text)
+    def search(self, text: str, start: int = 0) -> re.Match[str] | None:
+        return self.compiled.search(text, start)
 
     def finditer(self, text: str) -> Iterator[re.Match[str]]:
         return self.compiled.finditer(text)
@@ -36,11 +36,20 @@ class Triggers:
     """Patterns, each behind the short strings that a match needs. `in` is far quicker than a search."""
 
     def __init__(self, *rows: tuple[Sequence[str], Pattern]) -> None:
-        self._rows = [(trigger, pattern) for triggers, pattern in rows for trigger in triggers]
+        self._rows = [
+            (_rarest(trigger), trigger, pattern) for triggers, pattern in rows for trigger in triggers
+        ]
 
     def matches(self, text: str) -> list[re.Match[str]]:
-        patterns = dict.fromkeys([pattern for trigger, pattern in self._rows if trigger in text])
+        patterns = dict.fromkeys(
+            [pattern for rarest, trigger, pattern in self._rows if rarest in text and trigger in text]
+        )
         return [match for pattern in patterns for match in pattern.finditer(text)]
+
+
+def _rarest(trigger: str) -> str:
+    """One character is quicker to find than several. Signs and capitals sort before small letters."""
+    return min(trigger.strip() or trigger)
 
 
 def words(listed: str) -> frozenset[str]:

@@ -13,14 +13,16 @@ SIGN_OFF = r"""\b (?i: (?:(?:best|kind|warm|warmest|many|with)[ ])? (?:regards|w
                      | (?:viele|beste|mit[ ]freundlichen)[ ]grüßen? )"""
 
 _REACH = 80
+_LONGEST_GREETING = 20
 _ADDRESSED = Pattern(rf"(?: {GREETING} ,? | \b(?:Mrs?|Ms|Dr)\.? ) [ ]++ [*_]*+ \Z")
-_SIGNED = Pattern(rf"{SIGN_OFF} [,!.]? [ \r]*+ \n \s*+ \Z")
+_SIGNED = Pattern(rf"{SIGN_OFF} [,!.]? [ \r]*+ \n [\s*_]*+ \Z")
 _SENTENCE_END = Pattern(r"[.!?]\s | \n")
 _PROGRAMMING = Pattern(
     r"""\b (?: api | json | sql | python | javascript | typescript | pandas | regex | csv | database | schema
-         | (?: function | variable | field | column | parameter | argument | string | script | template | bug
-             | value | exception | error | pointer | parser | endpoint | placeholder | character | newline
-             | keyword | formula | cell | default | syntax ) s?
+         | (?: function | variable | column | parameter | argument | string | script | template | bug
+             | tag | element | exception | error | pointer | parser | endpoint | placeholder
+             | character | newline | keyword | formula | cell | default | syntax ) s?
+         | (?: the | a | this | that | its ) [ ] (?: value | field ) | values | fields
          | return(?:s|ing) | crash\w* | quer(?:y|ies) | line[ ]breaks? ) \b""",
     re.IGNORECASE,
 )
@@ -40,7 +42,9 @@ class Surroundings(NamedTuple):
     @property
     def is_a_name(self) -> bool:
         """Whether it stands where a greeting or a signature has a name."""
-        return bool(_ADDRESSED.search(self.before) or _SIGNED.search(self.before))
+        if self.before.rstrip(" *_").endswith("\n"):
+            return bool(_SIGNED.search(self.before))
+        return bool(_ADDRESSED.search(self.before, len(self.before) - _LONGEST_GREETING))
 
     @property
     def sentence(self) -> str:

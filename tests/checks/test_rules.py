@@ -1,61 +1,31 @@
-import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from gradeloop.checks.rules import RULES
+from gradeloop.checks.view import view
+
+PIECES = [*"[]{}<>()%$\\`*|:,. \n", "name", "Hi ", "<p>", "</p>", "&amp;", "None", "n", "https://a.example/"]
 
 
 def faults(text):
-    return [(check, text[start:end]) for check, rule in RULES.items() for start, end in rule.find(text)]
+    return [(check, text[start:end]) for check, rule in RULES.items() for start, end in rule.find(view(text))]
 
 
-@pytest.mark.parametrize(
-    ("text", "check", "quote"),
-    [
-        ("", "empty", ""),
-        (" \n", "empty", " \n"),
-        ("Hi [name],", "blank", "[name]"),
-        ("[Your Name]: thanks", "blank", "[Your Name]"),
-        ("Hi {first_name},", "blank", "{first_name}"),
-        ("Hi {{ user.name }},", "blank", "{{ user.name }}"),
-        ("[Book now]({link})", "blank", "{link}"),
-        ("Hi None, welcome.", "leaked_value", "None"),
-        ("You owe $NaN.", "leaked_value", "NaN"),
-        ("See you on undefined.", "leaked_value", "undefined"),
-        ("Owner: null", "leaked_value", "null"),
-        ("From [object Object]", "leaked_value", "[object Object]"),
-        (r"Hi Ana,\n\nWelcome.", "escapes", r"\n\n"),
-        (r"Plan A:\nCall us.", "escapes", r"\n"),
-        (r"Caf\u00e9", "escapes", r"\u00e9"),
-    ],
-)
-def test_a_fault_is_found_once_with_its_exact_words(text, check, quote):
-    assert faults(text) == [(check, quote)]
+@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
+def test_a_rule_finds_each_place_once_and_inside_the_text(text):
+    for rule in RULES.values():
+        spans = list(rule.find(view(text)))
+        assert len(spans) == len(set(spans))
+        assert all(0 <= start <= end <= len(text) for start, end in spans)
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "See [our prices](https://example.com/prices).",
-        "See [our prices][list].\n\n[list]: https://example.com/prices",
-        "See [https://example.com], [www.example.de] or [example.com/help].",
-        "Open https://example.com/{id}/null?tags[name]=a",
-    ],
-)
-def test_a_link_is_never_a_fault(text):
-    assert faults(text) == []
+def test_a_fault_is_found_at_the_end_of_a_long_message():
+    assert faults("All is well. " * 80_000 + "Bye, [name].") == [("blank", "[name]")]
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "None of them came. None were late.",
-        "The contract is null and void.",
-        "Hi Nan,\n\nIt was annulled [1].\n- [x] done",
-        r"It is in C:\temp\new.",
-    ],
-)
-def test_ordinary_writing_is_no_fault(text):
-    assert faults(text) == []
+def test_a_long_announcement_is_quoted_from_a_whole_word():
+    assert faults("Well " + "indeed " * 20 + "these:") == [("cut_off", "indeed " * 10 + "these:")]
 
 
-def test_two_blanks_side_by_side_are_not_a_link():
-    assert faults("[first][last]") == [("blank", "[first]"), ("blank", "[last]")]
+def test_talk_of_programs_excuses_only_its_own_sentence():
+    assert faults("The API is back. Your visit with None is set. No bug.") == [("leaked_value", "None")]

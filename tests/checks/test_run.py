@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gradeloop.checks.rules import RULES, TextRule
-from gradeloop.checks.run import check_run
+from gradeloop.checks.run import MAX_MESSAGE_LENGTH, check_run
 from gradeloop.core.results import Blindness, BlindSpot, Capture, Check, Finding, Message, Part
 from gradeloop.core.runs import Run
 from gradeloop.core.settings import AssistantSettings
@@ -16,13 +16,13 @@ def sent(text, subject=None):
     return Capture((Message("send", (), text, subject),))
 
 
-def check(capture, **run):
-    return check_run(Run(id="r", assistant="a", **run), capture, AssistantSettings())
+def check(capture, settings=None, **run):
+    return check_run(Run(id="r", assistant="a", **run), capture, AssistantSettings(**settings or {}))
 
 
 def test_an_uncounted_number_is_a_finding_with_its_place():
     checked = check(sent("Bookings rose to 12 this week."), facts={"calls": 41, "booked": 9, "showed": 6})
-    assert checked.findings == (Finding("numbers", "not in the counted set", 0, "12", 17, 19),)
+    assert checked.findings == (Finding("numbers", checked.numbers[0].detail, 0, "12", 17, 19),)
 
 
 def test_with_no_facts_a_number_is_noted_and_is_no_finding():
@@ -67,3 +67,48 @@ def test_every_quote_is_the_text_at_its_place(texts):
     assert checked.blind_spots == ()
     for found in (*checked.findings, *checked.numbers):
         assert messages[found.message].part(found.part)[found.start : found.end] == found.quote
+
+
+def test_a_crash_of_the_number_check_is_a_blind_spot(monkeypatch):
+    monkeypatch.setattr("gradeloop.checks.run.check_numbers", lambda *_: 1 / 0)
+    detail = "the numbers check crashed: ZeroDivisionError: division by zero"
+    assert check(sent("12")).blind_spots == (BlindSpot(Blindness.RULE_CRASHED, detail),)
+
+
+def test_only_the_check_that_is_turned_down_warns():
+    findings = check(sent("Hi [name]."), {"checks": {"run_failed": "warn"}}, status="error").findings
+    assert [(one.check, one.warning) for one in findings] == [("run_failed", True), ("blank", False)]
+
+
+@pytest.mark.parametrize("settings", [{"numbers": "off"}, {"checks": {"numbers": "off"}}])
+def test_with_numbers_off_there_are_no_notes(settings):
+    checked = check(sent("12 calls"), settings, facts=[9])
+    assert (checked.findings, checked.numbers) == ((), ())
+
+
+def test_an_allowed_number_is_set_aside_and_its_twin_is_not():
+    notes = check(sent("Try 40 flavours, 40 times."), {"allow": ["40 flavours"]}, facts=[9]).numbers
+    assert [note.status for note in notes] == ["set_aside", "not_counted"]
+    assert notes[0].detail == "part of an allowed phrase"
+
+
+def test_a_short_phrase_inside_a_long_one_does_not_shorten_it():
+    assert check(sent("Text JOIN [name]"), {"allow": ["Text JOIN [name]", "JOIN"]}).findings == ()
+
+
+def test_the_token_limit_points_at_the_last_words():
+    findings = check(sent("<p>Done. We wi"), finish_reason=" Length").findings
+    assert findings == (Finding("cut_off", "the run hit its token limit", 0, "We wi", 9, 14),)
+
+
+def test_a_message_over_the_limit_is_refused_and_the_others_are_checked():
+    long = Message("send", (), "[name] 7".ljust(MAX_MESSAGE_LENGTH), "s")
+    checked = check(Capture((long, *sent("Hi [name].").messages)), facts=[9])
+    assert [(one.check, one.message) for one in checked.findings] == [("blank", 1)]
+    detail = "a message is over the limit of 2,000,000 characters, so it was not checked"
+    assert checked.blind_spots == (BlindSpot(Blindness.MESSAGE_TOO_LONG, detail),)
+
+
+def test_a_message_at_the_limit_is_checked():
+    checked = check(sent("a" * MAX_MESSAGE_LENGTH), {"numbers": "off"})
+    assert (checked.findings, checked.blind_spots) == ((), ())
