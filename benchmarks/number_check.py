@@ -152,8 +152,10 @@ def report_texts(texts: Sequence[Text]) -> None:
             print(f"  {measure:24}{share(hits[product, half]):>18}{share(hits[naive, half]):>18}")
 
 
-def report_chats(path: Path) -> None:
-    settings = AssistantSettings(reply_is_delivery=True, numbers=NumberSource.TOOLS)
+def report_chats(path: Path, title: str, *, instructions: bool) -> None:
+    settings = AssistantSettings(
+        reply_is_delivery=True, numbers=NumberSource.TOOLS, numbers_in_instructions=instructions
+    )
     ours, theirs = [], []
     for record in read_runs(path, "airline"):
         if isinstance(record, Located):
@@ -162,9 +164,13 @@ def report_chats(path: Path) -> None:
             notes = check_numbers(run, messages, settings)
             ours.append(any(note.status is NumberStatus.NOT_COUNTED for note in notes))
             told = [turn.text for turn in run.turns if turn.role is Role.USER]
-            sources = [*told, *(call.result for call in run.calls)]
+            sources = [
+                *told,
+                *(call.result for call in run.calls),
+                run.instructions if instructions else None,
+            ]
             theirs.append(any(naive(message.text, sources) for message in messages))
-    print(f"{'tau-airline chats rejected':26}{share(ours):>18}{share(theirs):>18}")
+    print(f"{title:26}{share(ours):>18}{share(theirs):>18}")
 
 
 def main() -> None:
@@ -175,7 +181,9 @@ def main() -> None:
     if not texts:
         parser.error(f"{data / 'numbers'} holds no .jsonl file; name the folder above it")
     report_texts(texts)
-    report_chats(data / "runs" / "tau-airline.jsonl")
+    chats = data / "runs" / "tau-airline.jsonl"
+    report_chats(chats, "tau-airline chats rejected", instructions=False)
+    report_chats(chats, "  with the instructions", instructions=True)
 
 
 if __name__ == "__main__":

@@ -52,7 +52,7 @@ class _RunCheck:
     def notes(self, seen: View) -> list[_Note]:
         calendar = self._calendar_notes(seen.prose)
         found = numerals(blanked(seen.prose, [note[:2] for note in calendar]), self._locale)
-        notes = [*_zone_notes(seen), *calendar]
+        notes = _zone_notes(seen) + calendar
         if why := self._why_unchecked:
             spans = [note[:2] for note in notes]
             spans += [one[:2] for one in found if not is_article(seen.prose, one, Counted(()))]
@@ -64,19 +64,15 @@ class _RunCheck:
     def _calendar_notes(self, prose: str) -> list[_Note]:
         """What is set aside, with the dates and times that settings name held against their facts."""
         language = self._locale.language
-        set_aside = asides(prose, language)
-        moments = check_moments(prose, self._run, self._settings, language) if self._settings.facts else []
-        notes: list[_Note] = [
+        set_aside = [(one.start, one.end, NumberStatus.SET_ASIDE, one.why) for one in asides(prose, language)]
+        if not self._settings.facts:
+            return set_aside
+        moments = [
             (start, end, NumberStatus.COUNTED if counted else NumberStatus.NOT_COUNTED, detail)
-            for start, end, counted, detail in moments
+            for start, end, counted, detail in check_moments(prose, self._run, self._settings, language)
         ]
-        taken = {place for start, end, *_ in notes for place in range(start, end)}
-        notes += [
-            (aside.start, aside.end, NumberStatus.SET_ASIDE, aside.why)
-            for aside in set_aside
-            if taken.isdisjoint(range(aside.start, aside.end))
-        ]
-        return sorted(notes)
+        taken = {place for start, end, *_ in moments for place in range(start, end)}
+        return sorted([*moments, *(note for note in set_aside if taken.isdisjoint(range(*note[:2])))])
 
     def _count_notes(self, prose: str, found: Sequence[Numeral]) -> list[_Note]:
         run, settings = self._run, self._settings
@@ -101,7 +97,9 @@ class _RunCheck:
         ]
 
 
-def _zone_notes(seen: View) -> Iterator[_Note]:
-    for kind, start, end in seen.zones:
-        for figure in _FIGURE.compiled.finditer(seen.text, start, end):
-            yield *figure.span(), NumberStatus.SET_ASIDE, _ZONES[kind]
+def _zone_notes(seen: View) -> list[_Note]:
+    return [
+        (*figure.span(), NumberStatus.SET_ASIDE, _ZONES[kind])
+        for kind, start, end in seen.zones
+        for figure in _FIGURE.compiled.finditer(seen.text, start, end)
+    ]

@@ -10,7 +10,9 @@ from gradeloop.checks.patterns import Pattern
 
 # Anything longer is read in stretches, so that no arithmetic meets a million digits.
 _FIGURE = re.compile(
-    r"\d \d{0,59}+ (?: [.,'’] \d{1,60}+ | [ \xa0\u202f\u2009] \d{3} (?!\d) ){0,12}+", re.VERBOSE
+    r"""[0-9٠-٩۰-۹०-९０-９] \d{0,59}+  # a plain set is found faster than any digit
+        (?: [.,'’] \d{1,60}+ | [ \xa0\u202f\u2009] \d{3} (?!\d) ){0,12}+""",
+    re.VERBOSE,
 )
 _PLAIN = Pattern(r"(?P<whole> \d++ ) (?: (?P<mark> [.,] ) (?P<decimals> \d++ ) )?")
 _GROUPED = Pattern(

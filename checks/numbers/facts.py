@@ -13,7 +13,12 @@ from gradeloop.checks.patterns import Pattern
 from gradeloop.core.fact_settings import FactSettings
 
 _MAX_PATH_LENGTH = 120
-_LINK = Pattern(r"https?:// [^\s\"'<>]*+")
+_LINK_OR_RANDOM_ID = Pattern(
+    r"""https?:// [^\s"'<>]*+ | \b (?i: [\da-f]{8} (?: -? [\da-f]{4} ){3} -? [\da-f]{12,44} ) \b"""
+)
+_ZERO = Decimal(0)
+_DATE = Pattern(r"\d{4} - \d\d - \d\d (?: [T ] \d\d : [\d:.Z+-]{2,30} )?")
+_DIGITS = Pattern(r"\d+")
 _AROUND_A_VALUE = " \t\n\xa0\u202f%$€£¥₹"
 # A key such as "price_cents" states its unit, and a message may write the same amount in another.
 _UNITS = {"cents": Decimal("0.01"), "thousands": Decimal(10**3), "millions": Decimal(10**6)}
@@ -31,21 +36,22 @@ def facts_in(root: object, path: str, locale: Locale, *, in_facts: bool) -> Iter
             case bool():
                 pass
             case int(number) | float(number) | (Decimal() as number):
-                if (exact := Decimal(str(number))).is_finite():
+                if (exact := Decimal(str(number) if isinstance(number, float) else number)).is_finite():
                     yield from _in_each_unit(Fact(path, keys, exact, in_facts=in_facts))
             case str(text):
-                for amount, numeral in _amounts_in(text, locale):
-                    alone = len(text.strip(_AROUND_A_VALUE)) == numeral.end - numeral.start
-                    origin = Origin.VALUE if alone else Origin.IN_TEXT
-                    yield Fact(path, keys, amount, origin, is_percent=numeral.percent, in_facts=in_facts)
+                for fact in _in_text(
+                    text, Fact(path, keys, _ZERO, Origin.IN_TEXT, in_facts=in_facts), locale
+                ):
+                    yield from _in_each_unit(fact)
             case dict(entries):
                 for key, entry in entries.items():
                     name = str(key)
                     inner = f"{path}.{name}" if path else name, (*keys, name)
                     pending.append((*inner, entry))
                     if not name.isalpha():
-                        for amount, _ in _amounts_in(name, locale):
-                            yield Fact(*inner, amount, Origin.IN_KEY, in_facts=in_facts)
+                        yield from _in_text(
+                            name, Fact(*inner, _ZERO, Origin.IN_KEY, in_facts=in_facts), locale
+                        )
             case list(entries) | tuple(entries):
                 yield Fact(path, keys, Decimal(len(entries)), Origin.LENGTH, in_facts=in_facts)
                 pending += [(f"{path}[{index}]", keys, entry) for index, entry in enumerate(entries)]
@@ -61,14 +67,26 @@ def _decoded(value: object) -> object:
 
 def _in_each_unit(fact: Fact) -> Iterator[Fact]:
     yield fact
-    if fact.path.endswith("s") and (unit := _UNIT.search(fact.path)):
+    if fact.path.endswith("s") and fact.origin is Origin.VALUE and (unit := _UNIT.search(fact.path)):
         yield fact._replace(value=fact.value * _UNITS[unit[1].lower()], origin=Origin.DERIVED)
+
+
+def _in_text(text: str, place: Fact, locale: Locale) -> Iterator[Fact]:
+    """Each number in a string or a key, as a fact at that place."""
+    if _DATE.fullmatch(text):
+        for part in dict.fromkeys(_DIGITS.compiled.findall(text)):
+            yield place._replace(value=Decimal(part), in_date=True)
+        return
+    bare_length = len(text.strip(_AROUND_A_VALUE))
+    for amount, numeral in _amounts_in(text, locale):
+        is_value = place.origin is Origin.IN_TEXT and numeral.end - numeral.start == bare_length
+        origin = Origin.VALUE if is_value else place.origin
+        yield place._replace(value=amount, origin=origin, is_percent=numeral.percent)
 
 
 def _amounts_in(text: str, locale: Locale) -> Iterator[tuple[Decimal, Numeral]]:
     """Text may be written for the reader or by a program, so it is read both ways."""
-    if "://" in text:
-        text = _LINK.compiled.sub(" ", text)
+    text = _LINK_OR_RANDOM_ID.compiled.sub(" ", text)
     found = numerals(text, locale)
     if locale.decimal_marks != POINT:
         found += numerals(text, locale._replace(decimal_marks=POINT))

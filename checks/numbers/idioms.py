@@ -9,22 +9,29 @@ from gradeloop.checks.patterns import Pattern
 # Each pattern is searched in the numeral's surroundings, with the numeral between ⟦ and ⟧.
 _REACH = 30
 _SCALE = r"""
-    \b (?: per | pro | cada | pour ) [ ] ⟦10+ (?: [,.\s] 000 )* ⟧
+    \b (?: per | pro | cada | pour ) [ ] ⟦1 (?: 0 | [,.\s] 000 )+ ⟧
   | \d [.,] \d{1,2} (?: / | [ ] (?: stars[ ] )? (?: out[ ]of | von | sur | de | sobre ) [ ] ) ⟦(?:5|10)⟧
   | (?: / | out[ ]of[ ] ) ⟦(?:5|10)⟧ [ ] stars
   | \b scale [ ] (?: of | from ) [ ] (?: ⟦[01]⟧ | [01] (?: [ ]to[ ] | [-–] ) ⟦ )"""
 _SAYING_IN_DIGITS = r"""
     ⟦24⟧ / 7 \b | \b 24 / ⟦7⟧ | ⟦1⟧ -on-1 \b | \b 1-on- ⟦1⟧ | ⟦2⟧ -factor
+  | ⟦24⟧ [ ] hours [ ] a [ ] day | ⟦7⟧ [ ] days [ ] a [ ] week
   | ⟦100⟧ [ ]? % [ ] (?: sure | certain | agree | right | free | committed | confident ) \b
   | \b (?: low | mid | high | upper ) (?: - ⟦\d+0⟧ | [ ] ⟦\d+0⟧ '? s \b )
   | \b in [ ] (?: the | their | your ) [ ] ⟦\d0⟧ s \b"""
+_KEY_TO_PRESS = r"""
+    \b (?: reply | press | text | dial | type | responda | pulse | marque | tapez | répondez ) [ ]
+       (?: with[ ] )? ["'“*]* ⟦\d⟧
+  | \d ["'”*]* [ ] (?P<purpose> to | for | if | para | pour ) [ ] [^\d.]+ (?: , | \b or | \b ou? ) [ ]
+       ["'“*]* ⟦\d⟧ ["'”*]* [ ] (?P=purpose) [ ] [^\W\d]"""
 _SAYING_IN_WORDS = r"""
     \b (?: the | these | those | you | we | us | los | las | les | ces | nous | vous | die ) [ ]
        ⟦(?: two | dos | deux | zwei )⟧
   | \b (?: an? [ ] \w+ | one ) [ ] or [ ] ⟦two⟧
   | ⟧ - (?: factor | way | sided | fold | step ) \b
   | ⟧ [ -] (?: thirds | fifths | tercios | tiers | quarts | drittel ) \b | ⟦three⟧ [ -] quarters
-  | \b thanks [ ] a [ ] ⟦
+  | ⟦seven⟧ [ ] days [ ] a [ ] week | \b takes [ ] ⟦two⟧ [ ] to \b
+  | \b (?: thanks | half | one[ ]in ) [ ] a [ ] ⟦
   | ⟧ [ ] (?: thanks | apologies | gracias | disculpas | mercis? | excuses | dank ) \b
   | ⟦zero⟧ [ -] (?: tolerance | in[ ]on | trust | hassle | pressure | obligation ) \b
   | \b (?: inbox | ground | net | sub | from | below | above ) [ -] ⟦zero⟧
@@ -44,11 +51,15 @@ _OWN_POINTS = r"""
       | suggestions | takeaways | highlights | thoughts | cosas | consejos | pasos | opciones
       | dinge | tipps | schritte | möglichkeiten | choses | conseils | étapes ) \b"""
 _IN_DIGITS = {
+    "a key to press": Pattern(_KEY_TO_PRESS, re.IGNORECASE),
     "a unit or a scale": Pattern(_SCALE, re.IGNORECASE),
     "a figure of speech": Pattern(_SAYING_IN_DIGITS, re.IGNORECASE),
+    "counts the message's own points": Pattern(rf"\b here [ ] are [ ] ⟦\d {_OWN_POINTS}", re.IGNORECASE),
 }
+# "Three questions" is a count where questions are a fact.
+_BEFORE_A_FACT = {"a figure of speech": Pattern(_SAYING_IN_WORDS, re.IGNORECASE)}
 _IN_WORDS = {
-    "a figure of speech": Pattern(_SAYING_IN_WORDS, re.IGNORECASE),
+    **_BEFORE_A_FACT,
     "the period that the message covers": Pattern(_PERIOD, re.IGNORECASE),
     "counts the message's own points": Pattern(_OWN_POINTS, re.IGNORECASE),
     "part of a name": Pattern(r"\b [a-z]+ [ ] ⟦[A-Z][a-z]+⟧ [ ] [A-Z][a-z]"),
@@ -60,11 +71,13 @@ _NEXT_WORD = Pattern(r"[ ] (\w{1,40})")
 
 
 def idiom(prose: str, numeral: Numeral, counted: Counted) -> str | None:
-    """Why a numeral claims no count, if it does not. Beside the name of a fact, it always does."""
+    """Why a numeral claims no count, if it does not."""
+    if not numeral.in_words:
+        kinds = _IN_DIGITS
+    else:
+        kinds = _BEFORE_A_FACT if next_word(prose, numeral) in counted.keys else _IN_WORDS
     surroundings = _surroundings(prose, numeral)
-    kinds = _IN_WORDS if numeral.in_words else _IN_DIGITS
-    why = next((why for why, pattern in kinds.items() if pattern.search(surroundings)), None)
-    return None if numeral.in_words and next_word(prose, numeral) in counted.keys else why
+    return next((why for why, pattern in kinds.items() if pattern.search(surroundings)), None)
 
 
 def is_article(prose: str, numeral: Numeral, counted: Counted) -> bool:

@@ -14,8 +14,9 @@ CROWD = 64
 
 # 24 is "about 20", though it is more than a tenth away.
 _SMALL_TENS, _NEAREST_TEN = (10, 20, 30), Decimal(4)
-# Nobody writes "over 70" for 7,000, so a large id does not excuse every such claim.
+# Nobody writes "over 70" for 7,000, so one large fact does not excuse every such claim.
 _OVER_FACTOR, _OVER_REACH = 10, 100
+_LABEL = Pattern(r"(?: (?<![A-Za-z]) (?i: id | timestamp | phone | zip ) | Id | Timestamp ) $")
 _REDUCTION = Pattern(
     r"""(?i: discount | refund | credit | coupon | saving | fee | cost | expense | debit | loss | lost
            | drop | declin | decreas | reduc | churn | cancel
@@ -62,6 +63,15 @@ class Counted:
         )
 
     @cached_property
+    def _quantities(self) -> _Ordered:
+        """Dates, ids and the digits in keys have no size, so they make no bound or estimate true."""
+        return _Ordered(
+            (fact.value.copy_abs(), fact)
+            for fact in self.facts
+            if not (fact.in_date or fact.origin is Origin.IN_KEY or _LABEL.search(fact.path))
+        )
+
+    @cached_property
     def keys(self) -> frozenset[str]:
         return frozenset(fact.keys[-1].lower() for fact in self.facts if fact.keys)
 
@@ -70,21 +80,23 @@ class Counted:
         windows = [
             _Window(value - step / 2, value + step, closed=False) for value, step in _readings(numeral)
         ]
-        return self._within(windows, numeral)
+        return self._within(self._plain, windows, numeral)
 
     def bounded_by(self, numeral: Numeral, bound: Bound) -> list[Fact]:
         """The facts that make "over 70" or "about 40" true, with the edge itself."""
-        return self._within([_bound_window(bound, value) for value, _ in _readings(numeral)], numeral)
+        return self._within(
+            self._quantities, [_bound_window(bound, value) for value, _ in _readings(numeral)], numeral
+        )
 
     def spanned_by(self, low: Numeral, high: Numeral) -> list[Fact]:
         """The facts inside a range that is plainly an estimate, as "40-50" is for 41."""
         is_estimate = _is_round(low.value) and _is_round(high.value) and high.value <= 2 * low.value
-        return self._within([_Window(low.value, high.value)], high) if is_estimate else []
+        return self._within(self._quantities, [_Window(low.value, high.value)], high) if is_estimate else []
 
-    def _within(self, windows: Iterable[_Window], numeral: Numeral) -> list[Fact]:
+    def _within(self, plain: _Ordered, windows: Iterable[_Window], numeral: Numeral) -> list[Fact]:
         found = []
         for window in windows:
-            found += self._plain.within(window)
+            found += plain.within(window)
             if numeral.percent:
                 found += self._shares.within(window)
         return found

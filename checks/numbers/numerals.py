@@ -63,8 +63,9 @@ def numerals(text: str, locale: Locale) -> list[Numeral]:
             in_context, read_to = _in_context(text, numeral)
             found.append(in_context)
     for index in range(1, len(found)):
-        if joined := _JOINED.compiled.fullmatch(text, found[index - 1].end, found[index].start):
-            found[index - 1 : index + 1] = _paired(text, found[index - 1], found[index], joined)
+        first, second = found[index - 1 : index + 1]
+        if not first.in_range and (joined := _JOINED.compiled.fullmatch(text, first.end, second.start)):
+            found[index - 1 : index + 1] = _paired(text, first, second, joined)
     return found
 
 

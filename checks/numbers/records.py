@@ -79,3 +79,5 @@ class Fact(NamedTuple):
     is_percent: bool = False
     # False for the input, tool results and instructions.
     in_facts: bool = True
+    # Part of a date, such as the 4 in "2026-04-24".
+    in_date: bool = False

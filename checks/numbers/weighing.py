@@ -12,9 +12,8 @@ from gradeloop.core.results import NumberStatus
 _MISS = "not in the counted set"
 # Before these, "over" is no bound: "over 7 days".
 _PERIODS = ("minutes", "hours", "days", "nights", "weeks", "months", "quarters", "years")
-# A list of 8 entries is not $8, 8% or 8GB.
 _CURRENCIES = ("$", "€", "£", "¥", "₹")
-_MEASURED = Pattern(r"[ \xa0]? [€°] | [A-Z]{2}")
+_UNIT = Pattern(r"[ \xa0]? [€°] | [A-Z]{2}")
 _ORIGINS = {
     Origin.VALUE: "{}",
     Origin.DERIVED: "{}, derived",
@@ -51,7 +50,7 @@ def _in_estimated_ranges(numerals: Sequence[Numeral], counted: Counted) -> dict[
     """The facts that a range holds, under the start of each end. One true end makes it no estimate."""
     spanned = {}
     ends = [numeral for numeral in numerals if numeral.in_range]
-    for low, high in zip(ends[::2], ends[1::2], strict=False):
+    for low, high in zip(ends[::2], ends[1::2], strict=True):
         if not (counted.shown_by(low) or counted.shown_by(high)):
             spanned[low.start] = spanned[high.start] = counted.spanned_by(low, high)
     return spanned
@@ -61,12 +60,7 @@ def _weighed(prose: str, numeral: Numeral, counted: Counted, spanned: list[Fact]
     sized = _sized(prose, numeral, counted) or spanned
     if len(sized) >= CROWD:
         return Weighed(numeral, NumberStatus.COUNTED, _place(sized[0]))
-    if (
-        numeral.percent
-        or _MEASURED.match(prose, numeral.end)
-        or prose.endswith(_CURRENCIES, 0, numeral.start)
-    ):
-        sized = [fact for fact in sized if fact.origin is not Origin.LENGTH]
+    sized = [fact for fact in sized if _is_of_its_kind(prose, numeral, fact)]
     facts = [fact for fact in sized if agrees_in_sign(numeral, fact)]
     # Words are often no count, and must not then be held to the name beside them.
     if (numeral.in_words or not facts) and (why := idiom(prose, numeral, counted)):
@@ -90,6 +84,21 @@ def _sized(prose: str, numeral: Numeral, counted: Counted) -> list[Fact]:
         return facts
     # "Orders over $50" may quote a limit of 50, but 41 calls are not "over 41 calls".
     return [fact for fact in facts if fact.value != numeral.value or fact.keys[-1:] != (word,)]
+
+
+def _is_of_its_kind(prose: str, numeral: Numeral, fact: Fact) -> bool:
+    """Rules out a fact that has the numeral's size by chance."""
+    if fact.in_date or fact.origin is Origin.LENGTH:
+        # A list of 8 entries is not $8, 8% or 8GB, and neither these nor "eight" come from the 8th of May.
+        return not (_has_unit(prose, numeral) or (fact.in_date and numeral.in_words))
+    # 0.4 degrees may be written 0°, but a share of 0.4 does not excuse "0 calls".
+    is_cut_to_nothing = numeral.value == 0 != fact.value and numeral.step == 1 and not numeral.bound
+    return not is_cut_to_nothing or _has_unit(prose, numeral)
+
+
+def _has_unit(prose: str, numeral: Numeral) -> bool:
+    after_currency = prose.endswith(_CURRENCIES, 0, numeral.start)
+    return numeral.percent or after_currency or bool(_UNIT.match(prose, numeral.end))
 
 
 def _place(fact: Fact) -> str:

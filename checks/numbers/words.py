@@ -3,44 +3,50 @@
 import re
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 
 from text_to_num import text2num  # type: ignore[import-untyped]
 
 from gradeloop.checks.numbers.records import Language, Numeral
 
-# The words that a number can open with, as patterns over lower-case text. text2num knows their values.
+# The words that numbers are made of. text2num knows their values.
 _WORDS: Mapping[Language, str] = {
     Language.EN: """
-        zero | one | two | three | four | five | six | seven | eight | nine | ten | eleven | twelve
-      | (?: thir|four|fif|six|seven|eigh|nine ) teen | (?: twen|thir|for|fif|six|seven|eigh|nine ) ty
-      | hundred | thousand | million | billion""",
+        zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+        seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand
+        million billion dozen""",
     Language.ES: """
-        cero | un[oa]? | dos | tres | cuatro | cinco | seis | siete | ocho | nueve | diez | once | doce
-      | trece | catorce | quince | dieci[^ ]{4,5} | veinte | veinti[^ ]{2,6} | treinta
-      | (?: cuar|cincu|ses|set|och|nov ) enta | cien | ciento
-      | (?: dosc|tresc|cuatroc|quin|seisc|setec|ochoc|novec ) ient[oa]s | mil | millón | millones""",
+        cero un uno una dos tres cuatro cinco seis siete ocho nueve diez once doce trece catorce quince
+        dieciséis dieciseis diecisiete dieciocho diecinueve veinte veintiún veintiuno veintiuna veintidós
+        veintitrés veinticuatro veinticinco veintiséis veintisiete veintiocho veintinueve treinta cuarenta
+        cincuenta sesenta setenta ochenta noventa cien ciento doscient[oa]s trescient[oa]s cuatrocient[oa]s
+        quinient[oa]s seiscient[oa]s setecient[oa]s ochocient[oa]s novecient[oa]s mil millón millones""",
     Language.DE: """
-        null | (?: eins? | zwei | drei | vier | fünf | sechs? | sieb(?:en)? | acht | neun | zehn | elf | zwölf
-                 | zwanzig | zig | ßig | ssig | hundert | tausend | (?<![ ])und ){1,12}
-      | million | millionen | milliarde | milliarden""",
+        null eins ein zwei drei vier fünf sechs sieben acht neun zehn elf zwölf sechzehn siebzehn zwanzig
+        dreißig dreissig vierzig fünfzig sechzig siebzig achtzig neunzig hundert tausend million millionen
+        milliarde milliarden""",
     Language.FR: """
-        zéro | une? | deux | trois | quatre | cinq | six | sept | huit | neuf | dix | onze | douze | treize
-      | quatorze | quinze | seize | vingts? | (?: trent|quarant|cinquant|soixant|septant|huitant|nonant ) e
-      | cents? | mille | millions? | milliards?""",
+        zéro un une deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze seize
+        vingts? trente quarante cinquante soixante septante huitante nonante cents? mille millions?
+        milliards?""",
 }
 _WITHIN_A_NUMBER = re.compile(r"[ \xa0‑-]|[ -](?:and|y|et)[ -]")
 _LONGEST_NUMBER = 12
 # Spellings that text2num does not take.
-_RESPELT = {"veintiún": "veintiuno", "veintiuna": "veintiuno"}
+_RESPELT = {"dozen": "twelve", "veintiún": "veintiuno", "veintiuna": "veintiuno"}
 _SCALES = (10**9, 10**6, 10**3)
 _LETTERS_ONLY = bytes(ord(char.lower() if char.isalnum() else " ") for char in map(chr, range(256)))
 
 
 @cache
 def _number_word(language: Language) -> re.Pattern[str]:
-    # The opening space lets the search skip from word to word.
-    return re.compile(rf"[ ] ({_WORDS[language]}) (?![^ ])", re.VERBOSE)
+    words = _WORDS[language].split()
+    word = f"(?:{'|'.join(words)})"
+    if language is Language.DE:
+        word += f"(?:(?:und)?{word}){{0,{_LONGEST_NUMBER}}}"
+    # The space and the first letter let the search skip most words at once.
+    initials = "".join(sorted({word[0] for word in words}))
+    return re.compile(f" (?=[{initials}]){word}(?![^ ])")
 
 
 def in_words(text: str, language: Language) -> Iterator[Numeral]:
@@ -73,6 +79,7 @@ def _read_row(text: str, row: list[tuple[int, int]], language: Language) -> Iter
         first += last + 1
 
 
+@lru_cache(maxsize=1024)
 def _value(phrase: str, language: Language) -> int | None:
     words = phrase.lower().replace("‑", "-").split()
     try:
