@@ -1,9 +1,8 @@
 """Asks a model within a budget, retries what may pass, and stops asking once that is hopeless."""
 
-import math
+import random
 import threading
-import time
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import httpx
@@ -15,31 +14,33 @@ from gradeloop.core.results import NoAnswer, Unanswered
 from gradeloop.llm.budget import Budget, at_most
 from gradeloop.llm.connection import INTERRUPTED
 from gradeloop.llm.failures import Failure, Remedy
+from gradeloop.llm.health import Health
 from gradeloop.llm.keys import read_key
 from gradeloop.llm.prompts import closed_object
 from gradeloop.llm.server import DIALECTS, Attempt, Server
 from gradeloop.llm.tokens import likely_input
 
 ATTEMPTS = 3
-FAILURES_BEFORE_PROBE = 3
+TIMEOUTS = 2
 PROBE_SECONDS = 60
 # A question that any working server can answer. It tells a server that is down from messages that upset it.
 PROBE = Prompt("Reply in JSON.", 'Reply with {"ok": true}.', closed_object({"ok": {"type": "boolean"}}))
-# The faults that may be the server's as well as one message's.
-_OUTAGES = {
-    NoAnswer.UNREACHABLE,
-    NoAnswer.TIMED_OUT,
-    NoAnswer.RATE_LIMITED,
-    NoAnswer.SERVER_ERROR,
-    NoAnswer.REQUEST_REJECTED,
-    NoAnswer.KEY_REFUSED,
-}
 
 stamina.instrumentation.set_on_retry_hooks([])
 
 
 class _TryAgainError(Exception):
     pass
+
+
+@dataclass(frozen=True, slots=True)
+class _Question:
+    prompt: Prompt
+    seconds: float
+    probabilities: bool = False
+    is_probe: bool = False
+    # Of every request that the question has led to.
+    costs: list[Usage] = field(default_factory=list)
 
 
 def request_for(settings: ModelSettings, prompt: Prompt) -> tuple[str, dict[str, Any]]:
@@ -54,41 +55,27 @@ class Model:
     def __init__(self, settings: ModelSettings, *, live: bool, budget: Budget | None = None) -> None:
         self.settings = settings
         self._budget = budget or Budget(BudgetSettings())
+        self._health = Health(on_stop=self._budget.wake)
         self._slots = threading.Semaphore(settings.concurrency)
-        self._lock, self._probing = threading.Lock(), threading.Lock()
-        self._stopped = threading.Event()
-        self._why_stopped = INTERRUPTED
-        self._refused: frozenset[str] = frozenset()
-        self._quiet_until = 0.0
-        self._failures_in_a_row = 0
-        self._last_answered = 0.0
+        self._refused: set[str] = set()
         self._server: Server | None = None
-        key = (
-            read_key(settings.api_key_env)
-            if live
-            else Unanswered(NoAnswer.NOT_LIVE, "a model is called only with --live")
-        )
-        if isinstance(key, Unanswered):
-            self._give_up(key)
-            return
-        try:
-            self._server = Server(settings, key)
-        except (OSError, ValueError, ImportError, httpx.InvalidURL):
-            detail = "the environment's proxy or certificates cannot be used; check *_PROXY and SSL_CERT_FILE"
-            self._give_up(Unanswered(NoAnswer.UNREACHABLE, detail))
+        server = _server_for(settings, live)
+        if isinstance(server, Server):
+            self._server = server
+        else:
+            self._health.stop(server)
 
     def ask(self, prompt: Prompt, *, probabilities: bool = False) -> Exchange:
         """The last attempt's exchange, with the cost of every request that the question led to."""
-        if fault := self._too_long(prompt):
+        if fault := self._health.why_stopped or _past_context(self.settings, prompt):
             return self._unsent(prompt, fault).exchange
-        costs: list[Usage] = []
+        question = _Question(prompt, self.settings.timeout_seconds, probabilities)
         with self._slots:
-            with self._probing:
-                pass  # Nothing new is sent while the server is in doubt.
-            exchange = self._retried(prompt, probabilities, costs).exchange
-            if exchange.sent and _is_outage(exchange) and self._count_failure() >= FAILURES_BEFORE_PROBE:
-                self._probe(costs)
-        return replace(exchange, usage=replace(sum(costs, Usage()), seconds=exchange.usage.seconds))
+            self._health.wait_out_probe()
+            exchange = self._retried(question)
+            if self._health.in_doubt_after(exchange):
+                self._probe(question)
+        return replace(exchange, usage=replace(sum(question.costs, Usage()), seconds=exchange.usage.seconds))
 
     def weights_digest(self) -> str | None:
         """None until a reply has shown that the server is Ollama."""
@@ -96,7 +83,7 @@ class Model:
 
     def stop(self) -> None:
         """Ends every wait and every request in flight."""
-        self._give_up(INTERRUPTED)
+        self._health.stop(INTERRUPTED)
         if self._server:
             self._server.connection.interrupt()
 
@@ -105,122 +92,106 @@ class Model:
         if self._server:
             self._server.connection.close()
 
-    def _retried(self, prompt: Prompt, probabilities: bool, costs: list[Usage]) -> Attempt:
-        last: Attempt | None = None
-        timeouts = 0
-        # stamina's own sleep cannot be interrupted, so it is set to nothing and the wait is taken here.
+    def _retried(self, question: _Question) -> Exchange:
+        attempts: list[Attempt] = []
         for turn in stamina.retry_context(on=_at_once, attempts=ATTEMPTS, timeout=None, wait_initial=0.5):
             with turn:
-                attempt = self._adapted(prompt, probabilities, costs)
-                if not attempt.exchange.sent:
-                    return last or attempt
-                last, failure = attempt, attempt.failure
-                if failure is None or failure.remedy is Remedy.STOP:
+                attempt = self._adapted(question)
+                if attempt.exchange.sent or not attempts:
+                    attempts.append(attempt)
+                failure = attempt.failure
+                if failure is None or (failure.doubts_server and question.is_probe):
                     break
                 if failure.doubts_server:
-                    if prompt is PROBE:
-                        break
-                    self._probe(costs)
-                timeouts += failure.fault.reason is NoAnswer.TIMED_OUT
-                if failure.remedy is Remedy.RETRY and turn.num < ATTEMPTS and timeouts < 2:
-                    self._stopped.wait(0 if failure.wait else turn.next_wait)
+                    self._probe(question)
+                if failure.remedy is Remedy.RETRY and turn.num < ATTEMPTS and _timeouts(attempts) < TIMEOUTS:
+                    if not failure.wait:
+                        self._health.stopped.wait(turn.next_wait * random.uniform(0.75, 1))
                     raise _TryAgainError
-        return attempt
+        return attempts[-1].exchange
 
-    def _adapted(self, prompt: Prompt, probabilities: bool, costs: list[Usage]) -> Attempt:
+    def _probe(self, cause: _Question) -> None:
+        probe = _Question(PROBE, min(cause.seconds, PROBE_SECONDS), is_probe=True, costs=cause.costs)
+        self._health.settle_doubt(lambda: self._retried(probe))
+
+    def _adapted(self, question: _Question) -> Attempt:
         """Asks again without a parameter that the server refuses, and remembers it if that helps."""
-        refused = self._refused
-        attempt = self._attempt(prompt, probabilities, refused, costs)
-        while attempt.failure and (name := self._to_drop(attempt.failure, probabilities, refused)):
+        refused = frozenset(self._refused.copy())
+        attempt = self._attempt(question, refused)
+        while attempt.failure and (name := self._to_drop(attempt.failure, question)) and name not in refused:
             refused |= {name}
-            again = self._attempt(prompt, probabilities, refused, costs)
+            again = self._attempt(question, refused)
             if not again.exchange.sent:
                 break
             attempt = again
         if attempt.exchange.served:
-            with self._lock:
-                self._refused |= refused
+            self._refused.update(refused)
         return attempt
 
-    def _to_drop(self, failure: Failure, probabilities: bool, refused: frozenset[str]) -> str | None:
+    def _to_drop(self, failure: Failure, question: _Question) -> str | None:
         if self.settings.api is not Api.OPENAI:
             return None
         # Not every server names what it objects to.
         name = failure.refused or ("logprobs" if failure.fault.reason is NoAnswer.REQUEST_REJECTED else None)
-        return None if name in refused or (name == "logprobs" and not probabilities) else name
+        return None if name == "logprobs" and not question.probabilities else name
 
-    def _attempt(
-        self, prompt: Prompt, probabilities: bool, refused: frozenset[str], costs: list[Usage]
-    ) -> Attempt:
-        while (wait := self._quiet_until - time.monotonic()) > 0 and not self._stopped.wait(wait):
-            pass
-        if self._stopped.is_set() or not self._server:
-            return self._unsent(prompt, self._why_stopped)
+    def _attempt(self, question: _Question, refused: frozenset[str]) -> Attempt:
+        prompt, health = question.prompt, self._health
+        health.wait_out_quiet()
         most = at_most(self.settings, prompt)
-        if no_room := self._budget.reserve(most, self._stopped):
-            return self._unsent(prompt, self._why_stopped if self._stopped.is_set() else no_room)
+        if no_room := self._budget.reserve(most, health.stopped):
+            return self._unsent(prompt, health.why_stopped or no_room)
+        if health.why_stopped or not self._server:
+            self._budget.settle(most, Usage())
+            return self._unsent(prompt, health.why_stopped or INTERRUPTED)
         used = most
         try:
-            seconds = min(self.settings.timeout_seconds, PROBE_SECONDS if prompt is PROBE else math.inf)
-            attempt = (
-                self._unsent(prompt, self._why_stopped)
-                if self._stopped.is_set()
-                else self._server.post(prompt, probabilities=probabilities, refused=refused, seconds=seconds)
+            attempt = self._server.post(
+                prompt, probabilities=question.probabilities, refused=refused, seconds=question.seconds
             )
             used = attempt.exchange.usage
-            self._note(attempt)
+            self._heed(attempt)
         finally:
             self._budget.settle(most, used)
-        costs.append(used)
+        question.costs.append(used)
         return attempt
 
-    def _note(self, attempt: Attempt) -> None:
-        failure = attempt.failure
-        if failure and failure.remedy is Remedy.STOP:
-            self._give_up(failure.fault)
-        with self._lock:
-            if not _is_outage(attempt.exchange):
-                self._failures_in_a_row, self._last_answered = 0, time.monotonic()
-            if failure and failure.wait:
-                self._quiet_until = max(self._quiet_until, time.monotonic() + failure.wait)
-
-    def _count_failure(self) -> int:
-        with self._lock:
-            self._failures_in_a_row += 1
-            return self._failures_in_a_row
-
-    def _probe(self, costs: list[Usage]) -> None:
-        """Stops the night unless the server answers something, the probe or another thread's question."""
-        doubted = time.monotonic()
-        with self._probing:
-            if self._last_answered > doubted:
-                return
-            probe = self._retried(PROBE, False, costs).exchange
-            if probe.sent and probe.fault and self._last_answered <= doubted:
-                self._give_up(probe.fault)
-
-    def _give_up(self, why: Unanswered) -> None:
-        with self._lock:
-            if not self._stopped.is_set():
-                self._why_stopped = why
-                self._stopped.set()
-        self._budget.wake()
-
-    def _too_long(self, prompt: Prompt) -> Unanswered | None:
-        context = self.settings.context_tokens
-        if context is None or self._stopped.is_set():
-            return None
-        needed = likely_input(prompt) + self.settings.max_tokens
-        detail = f"the prompt and max_tokens come to about {needed:,} tokens; context_tokens is {context:,}"
-        return Unanswered(NoAnswer.TOO_LONG, detail) if needed > context else None
+    def _heed(self, attempt: Attempt) -> None:
+        self._health.note_attempt(attempt.exchange)
+        if failure := attempt.failure:
+            self._health.keep_quiet(failure.wait)
+            if failure.remedy is Remedy.STOP:
+                self._health.stop(failure.fault)
 
     def _unsent(self, prompt: Prompt, fault: Unanswered) -> Attempt:
         return Attempt(Exchange(prompt, self.settings.model, fault=fault, sent=False))
 
 
+def _server_for(settings: ModelSettings, live: bool) -> Server | Unanswered:
+    if not live:
+        return Unanswered(NoAnswer.NOT_LIVE, "a model is called only with --live")
+    key = read_key(settings.api_key_env)
+    if isinstance(key, Unanswered):
+        return key
+    try:
+        return Server(settings, key)
+    except (OSError, ValueError, ImportError, httpx.InvalidURL):
+        detail = "the environment's proxy or certificates cannot be used; check *_PROXY and SSL_CERT_FILE"
+        return Unanswered(NoAnswer.UNREACHABLE, detail)
+
+
+def _past_context(settings: ModelSettings, prompt: Prompt) -> Unanswered | None:
+    context = settings.context_tokens
+    if context is None or (needed := likely_input(prompt) + settings.max_tokens) <= context:
+        return None
+    detail = f"the prompt and max_tokens come to about {needed:,} tokens; context_tokens is {context:,}"
+    return Unanswered(NoAnswer.TOO_LONG, detail)
+
+
+def _timeouts(attempts: list[Attempt]) -> int:
+    return sum(one.failure.fault.reason is NoAnswer.TIMED_OUT for one in attempts if one.failure)
+
+
 def _at_once(error: BaseException) -> float | bool:
+    """stamina's own sleep cannot be interrupted, so it gets no time, and `_retried` does the waiting."""
     return 0.0 if isinstance(error, _TryAgainError) else False
-
-
-def _is_outage(exchange: Exchange) -> bool:
-    return exchange.fault is not None and exchange.fault.reason in _OUTAGES

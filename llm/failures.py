@@ -35,11 +35,12 @@ class Failure:
 @dataclass(frozen=True, slots=True)
 class _Complaint:
     status: int
-    # The error's type and codes, which unlike its text never echo a message.
+    # The error's type and codes.
     codes: str
     text: str
 
 
+_LONGEST_ERROR = 2**20
 _QUOTA_CODE = re.compile(
     r"insufficient_quota|billing|spend_(limit|cap)|usage_limit|budget_exceeded|credit_balance"
 )
@@ -48,7 +49,7 @@ _FILTER_CODE = re.compile(r"content_filter|content_policy|responsibleai|invalid_
 _TOO_LONG = re.compile(
     r"context_length_exceeded|exceed_context_size|string_above_max_length|request_(body_)?too_large"
     r"|maximum (context|model|prompt) length|(prompt|input|message)s? (is |are )?too (long|large)"
-    r"|exceeds? .{0,40}context (size|window|length|limit)|context (size|window|length) .{0,20}exceeded"
+    r"|exceeds? .{0,40}context (size|window|length|limit)|context (size|window|length) exceeded"
     r"|context length is only|input token count .{0,40}exceeds|reduce the length of the messages"
     r"|`inputs` tokens \+ `max_new_tokens`"
 )
@@ -61,13 +62,14 @@ def failure_in(status: int, content: bytes, key: Key) -> Failure:
     """For any response that is not a completion."""
     complaint = _complaint(status, content)
     reason, remedy, words = _meaning(complaint)
+    refused = _refused_parameter(complaint)
     quoted = key.quotable(complaint.text)
     place = f"HTTP {status}" if status >= 300 else f"inside an HTTP {status}"
     return Failure(
         Unanswered(reason, f"{words} ({place}{': ' if quoted else ''}{quoted})"),
         remedy,
-        doubts_server=reason is NoAnswer.KEY_REFUSED,
-        refused=_refused_parameter(complaint),
+        doubts_server=reason is NoAnswer.KEY_REFUSED and not refused,
+        refused=refused,
         # A gateway that gave up knows nothing of what the model behind it did.
         maybe_billed=status < 300 or status in (502, 504, 524),
     )
@@ -116,7 +118,7 @@ def _refused_parameter(complaint: _Complaint) -> str | None:
 
 
 def _complaint(status: int, content: bytes) -> _Complaint:
-    text = content.decode(errors="replace")
+    text = content[:_LONGEST_ERROR].decode(errors="replace")
     try:
         error = _error_in(json.loads(text), failed=status >= 300)
     except (ValueError, RecursionError):
@@ -130,7 +132,8 @@ def _complaint(status: int, content: bytes) -> _Complaint:
             status = int(error["code"])
     # OpenRouter keeps the provider's own words under `raw`.
     texts = (error.get("message"), error.get("detail"), _table(error.get("metadata")).get("raw"))
-    return _Complaint(status, named, " ".join(str(one) for one in texts if one))
+    words = " ".join(one for one in texts if isinstance(one, str))
+    return _Complaint(status, named, words or (text if error else ""))
 
 
 def _error_in(body: object, *, failed: bool) -> dict[str, Any]:

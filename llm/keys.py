@@ -35,7 +35,10 @@ class Key:
 
     def _replaced(self, text: str) -> str:
         for spelling in sorted(self._spellings, key=len, reverse=True):
-            text = text.replace(spelling, _HIDDEN)
+            if len(spelling) >= _SHORTEST_SECRET:
+                text = text.replace(spelling, _HIDDEN)
+            else:
+                text = re.sub(rf"(?<![A-Za-z]){re.escape(spelling)}(?![A-Za-z])", _HIDDEN, text)
         return text
 
 

@@ -29,7 +29,8 @@ class _Listing(BaseModel):
 
 
 class Ollama:
-    def __init__(self, settings: ModelSettings, get: Callable[[str], bytes]) -> None:
+    def __init__(self, settings: ModelSettings, get: Callable[[str], bytes | None]) -> None:
+        """`get` gives None where the server did not respond."""
         self._settings, self._get = settings, get
         self._lock = threading.Lock()
         self._found: dict[str, _Listed | None] = {}
@@ -62,15 +63,17 @@ class Ollama:
 
     def _look_up(self, listing: str) -> _Listed | None:
         with self._lock:
-            if listing not in self._found:
-                self._found[listing] = self._fetch(listing)
-            return self._found[listing]
+            if listing not in self._found and (content := self._get(self._url(listing))) is not None:
+                self._found[listing] = self._entry_in(content)
+            return self._found.get(listing)
 
-    def _fetch(self, listing: str) -> _Listed | None:
+    def _url(self, listing: str) -> str:
         parts = urlsplit(self._settings.base_url)
         root = parts.path.rstrip("/").removesuffix("/chat/completions").removesuffix("/v1")
+        return parts._replace(path=f"{root}/api/{listing}").geturl()
+
+    def _entry_in(self, content: bytes) -> _Listed | None:
         try:
-            content = self._get(parts._replace(path=f"{root}/api/{listing}").geturl())
             models = _Listing.model_validate_json(content).models
         except ValidationError:
             return None

@@ -14,11 +14,14 @@ _STRING_OR_BOOLEAN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|(true|false)', re.DOTALL
 
 class _Alternative(BaseModel):
     token: str
-    logprob: float
+    # JSON has no minus infinity, and some servers write null for it.
+    logprob: float | None
 
     @property
     def probability(self) -> float:
-        return math.exp(min(self.logprob, 0)) if math.isfinite(self.logprob) else 0
+        if self.logprob is None or not math.isfinite(self.logprob):
+            return 0
+        return math.exp(min(self.logprob, 0))
 
 
 class Token(_Alternative):

@@ -33,7 +33,10 @@ class Server:
         self._settings, self._key = settings, key
         self._dialect = DIALECTS[settings.api]
         self._url = self._dialect.url(settings)
-        self.connection = Connection(self._dialect.headers(settings, key.value), key, settings.concurrency)
+        # One connection to spare, so that a look at Ollama's listings never waits behind the model.
+        self.connection = Connection(
+            self._dialect.headers(settings, key.value), key, settings.concurrency + 1
+        )
         self._ollama = ollama.Ollama(settings, self._get)
         self._is_ollama = False
 
@@ -87,6 +90,6 @@ class Server:
             probabilities=completion.probabilities,
         )
 
-    def _get(self, url: str) -> bytes:
+    def _get(self, url: str) -> bytes | None:
         response = self.connection.send(url, None, _LISTING_SECONDS)
-        return response.content if isinstance(response, Response) else b""
+        return response.content if isinstance(response, Response) else None

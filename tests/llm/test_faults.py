@@ -1,42 +1,135 @@
+"""Whatever goes wrong with a judge's server, no verdict comes of it."""
+
+import json
 import socket
-import threading
+from itertools import chain, repeat
 
 import pytest
-from projects import SETTINGS, run
-from scripted_model import Response, approves, completion, report
+from projects import CLEAN, SETTINGS, run
+from scripted_model import (
+    Raw,
+    Response,
+    answer,
+    anthropic_message,
+    approves,
+    completion,
+    error,
+    report,
+)
 
-FAULTS = {
-    "server error": (lambda request: Response({}, 500), "server_error"),
-    "rate limit": (lambda request: Response({}, 429), "rate_limited"),
-    "spent quota": (lambda request: Response({"error": {"code": "insufficient_quota"}}, 429), "quota_spent"),
-    "refused key": (lambda request: Response({}, 401), "key_refused"),
-    "unknown model": (lambda request: Response({}, 404), "request_rejected"),
-    "dropped connection": (lambda request: Response(None), "unreachable"),
-    "a web page": (lambda request: Response(b"<html>Sign in</html>"), "server_error"),
-    "refusal": (lambda request: completion(None, refusal="No."), "refusal"),
-    "cut off": (lambda request: completion(report(request), finish_reason="length"), "reply_cut_off"),
-    "prose": (lambda request: completion("It passes."), "bad_json"),
-    "missing criterion": (lambda request: completion({}), "wrong_criteria"),
-    "invented quote": (lambda request: completion(report(request, quote="Book now")), "no_evidence"),
+OK = b"HTTP/1.1 200 OK\r\n"
+
+
+def with_choice(request, **fields):
+    response = approves(request)
+    response.body["choices"][0].update(fields)
+    return response
+
+
+def answered_twice(request):
+    met, unmet = (json.dumps(report(request, met=met)) for met in (True, False))
+    return answer(request, f"{unmet[:-1]}, {met[1:]}")
+
+
+ON_BOTH = {
+    "server error": (error(500), "server_error"),
+    "bad gateway": (Response(b"<html>Bad gateway</html>", 502), "server_error"),
+    "rate limit": (error(429), "rate_limited"),
+    "a wait of an hour": (error(429, headers={"Retry-After": 3600}), "rate_limited"),
+    "refused key": (error(401), "key_refused"),
+    "forbidden": (error(403), "key_refused"),
+    "unknown model": (error(404), "request_rejected"),
+    "refused temperature": (error(400, "`temperature` is deprecated for this model."), "request_rejected"),
+    "redirect": (Response(b"", 307, {"Location": "/elsewhere"}), "request_rejected"),
+    "dropped connection": (Response(None), "unreachable"),
+    "half a body": (Raw([OK, b'Content-Length: 900\r\n\r\n{"model": ']), "unreachable"),
+    "not HTTP": (Raw([b"220 mail ready\r\n\r\n"]), "unreachable"),
+    "an endless body": (lambda request: Raw(chain([OK, b"\r\n"], repeat(b" " * 2**20))), "server_error"),
+    "a web page": (Response(b"<html>Sign in</html>"), "server_error"),
+    "an empty body": (Response(b""), "server_error"),
+    "bytes that are no text": (Response(b"\xff\xfe\x00\x9c"), "server_error"),
+    "endless nesting": (Response(b"[" * 100_000), "server_error"),
+    "no text": (lambda request: answer(request, None), "server_error"),
+    "another model": (lambda request: answer(request, report(request), model="other"), "wrong_model"),
+    "prose": (lambda request: answer(request, "It passes."), "bad_json"),
+    "half the JSON": (lambda request: answer(request, json.dumps(report(request))[:-2]), "bad_json"),
+    "two answers": (answered_twice, "bad_json"),
+    "missing criterion": (lambda request: answer(request, {}), "wrong_criteria"),
+    "extra criterion": (
+        lambda request: answer(request, report(request) | {"tone": {"quote": "You had", "met": True}}),
+        "wrong_criteria",
+    ),
+    "invented quote": (lambda request: answer(request, report(request, quote="Book now")), "no_evidence"),
 }
+ON_OPENAI = {
+    "spent quota": (error(429, code="insufficient_quota"), "quota_spent"),
+    "no credit": (error(402), "quota_spent"),
+    "error inside a 200": (error(200, "Provider returned error", code=502), "server_error"),
+    "rate limit inside a 200": (error(200, code=429), "rate_limited"),
+    "error inside a choice": (lambda request: with_choice(request, error={"code": 502}), "server_error"),
+    "no choices": (Response({"model": "scripted", "choices": []}), "server_error"),
+    "refusal": (completion(None, refusal="No."), "refusal"),
+    "filtered prompt": (error(400, code="content_filter"), "refusal"),
+    "filtered reply": (lambda request: with_choice(request, finish_reason="content_filter"), "refusal"),
+    "cut off": (lambda request: with_choice(request, finish_reason="length"), "reply_cut_off"),
+}
+ON_ANTHROPIC = {
+    "overloaded": (error(529, type="overloaded_error"), "server_error"),
+    "spend cap": (error(429, details={"error_code": "enforced_spend_limit_reached"}), "quota_spent"),
+    "no credit": (error(400, "Your credit balance is too low to access the API."), "quota_spent"),
+    "error inside a 200": (error(200, type="overloaded_error"), "server_error"),
+    **{
+        stop: (lambda request, stop=stop: anthropic_message(report(request), stop_reason=stop), reason)
+        for stop, reason in [
+            ("refusal", "refusal"),
+            ("max_tokens", "reply_cut_off"),
+            ("schema_enforcement_failed", "bad_json"),
+            ("pause_turn", "server_error"),
+        ]
+    },
+}
+FAULTS = [
+    pytest.param(api, fault, reason, id=f"{api}: {name}")
+    for api, own in (("openai", ON_OPENAI), ("anthropic", ON_ANTHROPIC))
+    for name, (fault, reason) in (ON_BOTH | own).items()
+]
 
 
-@pytest.mark.parametrize(("script", "reason"), FAULTS.values(), ids=FAULTS)
-def test_a_fault_leaves_the_run_for_the_next_night(project, judge, script, reason):
-    judge.script = script
+def failing_for_the_run(fault):
+    def script(request):
+        if request.message != CLEAN:
+            return approves(request)
+        return fault(request) if callable(fault) else fault
+
+    return script
+
+
+@pytest.mark.parametrize(("api", "fault", "reason"), FAULTS)
+def test_a_fault_leaves_the_run_for_the_next_night(project, model, api, fault, reason):
+    project.settings(SETTINGS, model.section("judge", f'api = "{api}"'))
+    model.script = failing_for_the_run(fault)
     result = project.grade(run("r"), live=True)["r"]
     assert (result["verdict"], result["reason"]) == ("not_judged", reason)
 
-    judge.script = approves
+    model.script = approves
     assert project.grade(live=True)["r"]["verdict"] == "pass"
 
 
-def test_a_slow_server_is_no_verdict(project, model):
-    released = threading.Event()
-    model.script = lambda request: released.wait(30) and approves(request)
-    project.settings(SETTINGS, model.section("judge", "timeout_seconds = 0.05"))
+def test_a_reply_that_never_ends_is_no_verdict(project, model):
+    model.script = failing_for_the_run(lambda request: Raw(chain([OK, b"\r\n"], repeat(b" ")), pause=0.02))
+    project.settings(SETTINGS, model.section("judge", "timeout_seconds = 1"))
     assert project.grade(run("r"), live=True)["r"]["reason"] == "timed_out"
-    released.set()
+
+    model.script = approves
+    assert project.grade(live=True)["r"]["verdict"] == "pass"
+
+
+def test_a_message_too_long_for_the_model_is_never_cut_to_fit(project, judge):
+    judge.script = failing_for_the_run(error(400, code="context_length_exceeded"))
+    assert project.grade(run("r"), live=True)["r"]["reason"] == "too_long"
+    assert [request.message for request in judge.requests if request.message.startswith(CLEAN[:14])] == [
+        CLEAN
+    ]
 
 
 def test_a_server_that_is_down_is_no_verdict(project, model):
@@ -52,3 +145,16 @@ def test_a_missing_key_is_named_and_nothing_is_sent(project, model):
     project.settings(SETTINGS, model.section("judge", 'api_key_env = "NO_SUCH_KEY"'))
     result = project.grade(run("r"), live=True)["r"]
     assert (result["reason"], "NO_SUCH_KEY" in result["detail"], model.requests) == ("no_key", True, [])
+
+
+def test_an_echoed_key_reaches_neither_the_terminal_nor_the_store(project, model, monkeypatch):
+    key = "sk-test-0123456789abcdefghij"
+    monkeypatch.setenv("TEST_KEY", key)
+    project.settings(SETTINGS, model.section("judge", 'api_key_env = "TEST_KEY"'))
+    model.script = failing_for_the_run(error(401, f"Incorrect API key provided: {key}"))
+    project.ok("import", project.runs_file(run("r")))
+    night = project("grade", "--live")
+
+    assert "Incorrect API key provided" in project.results()["r"]["detail"]
+    files = [path.read_bytes() for path in project.folder.rglob("*") if path.is_file()]
+    assert key.encode() not in b"".join([night.out.encode(), night.err.encode(), *files])

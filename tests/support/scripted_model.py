@@ -3,6 +3,7 @@
 import json
 import re
 import threading
+import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -17,7 +18,12 @@ class Request:
 
     @property
     def text(self):
-        return "\n".join(message["content"] for message in self.body["messages"])
+        system = [self.body["system"]] if self.is_anthropic else []
+        return "\n".join([*system, *(message["content"] for message in self.body["messages"])])
+
+    @property
+    def is_anthropic(self):
+        return "output_config" in self.body
 
     @property
     def message(self):
@@ -27,6 +33,8 @@ class Request:
 
     @property
     def fields(self):
+        if self.is_anthropic:
+            return list(self.body["output_config"]["format"]["schema"]["properties"])
         return list(self.body["response_format"]["json_schema"]["schema"]["properties"])
 
 
@@ -38,12 +46,38 @@ class Response:
     headers: dict = field(default_factory=dict)
 
 
+@dataclass
+class Raw:
+    """Pieces of an HTTP response, written as they are with a pause after each. Then the connection closes."""
+
+    pieces: object
+    pause: float = 0
+
+
 def completion(content, *, model=MODEL, finish_reason="stop", **message):
     text = content if content is None or isinstance(content, str) else json.dumps(content)
     choice = {"message": {"role": "assistant", "content": text, **message}, "finish_reason": finish_reason}
     return Response(
         {"model": model, "choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 20}}
     )
+
+
+def anthropic_message(content, *, model=MODEL, stop_reason="end_turn"):
+    text = content if content is None or isinstance(content, str) else json.dumps(content)
+    blocks = [] if text is None else [{"type": "text", "text": text}]
+    usage = {"input_tokens": 100, "output_tokens": 20}
+    return Response(
+        {"type": "message", "model": model, "content": blocks, "stop_reason": stop_reason, "usage": usage}
+    )
+
+
+def answer(request, content, **fields):
+    """A reply in the API that was asked."""
+    return (anthropic_message if request.is_anthropic else completion)(content, **fields)
+
+
+def error(status, message="", headers=None, **fields):
+    return Response({"error": {"message": message, **fields}}, status, headers or {})
 
 
 def report(request, *, met=True, quote=None):
@@ -53,11 +87,11 @@ def report(request, *, met=True, quote=None):
 
 
 def approves(request):
-    return completion(report(request))
+    return answer(request, report(request))
 
 
 def disapproves(request):
-    return completion(report(request, met=False, quote=""))
+    return answer(request, report(request, met=False, quote=""))
 
 
 class ScriptedModel(ThreadingHTTPServer):
@@ -68,6 +102,8 @@ class ScriptedModel(ThreadingHTTPServer):
     def __init__(self, script=approves):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.script, self.requests = script, []
+        # What a GET of each path gives, and the paths that were asked for.
+        self.pages, self.fetched = {}, []
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
 
     def __enter__(self):
@@ -93,7 +129,20 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         request = Request(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
         self.server.requests.append(request)
-        response = self.server.script(request)
+        self._respond(self.server.script(request))
+
+    def do_GET(self):
+        self.server.fetched.append(self.path)
+        page = self.server.pages.get(self.path)
+        self._respond(Response({}, 404) if page is None else Response(page))
+
+    def _respond(self, response):
+        if isinstance(response, Raw):
+            self.close_connection = True
+            for piece in response.pieces:
+                self.wfile.write(piece)
+                time.sleep(response.pause)
+            return
         if response.body is None:
             self.close_connection = True
             return

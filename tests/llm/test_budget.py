@@ -1,0 +1,110 @@
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from asking import ask_together, in_turn, prompt, reason
+from hypothesis import given
+from hypothesis import strategies as st
+from scripted_model import Response, approves, error
+
+from gradeloop.core.model_settings import BudgetSettings, ModelSettings
+from gradeloop.llm.budget import Budget, estimate
+
+PRICE = {"input": 3, "output": 15}
+
+
+def budget(**limits):
+    return Budget(BudgetSettings(**limits))
+
+
+def dearest(request):
+    """A token for each byte, and a reply at its limit."""
+    time.sleep(0.01)
+    usage = {"prompt_tokens": len(request.text.encode()), "completion_tokens": request.body["max_tokens"]}
+    return Response(approves(request).body | {"usage": usage})
+
+
+@pytest.mark.parametrize(("name", "limit"), [("calls", 9), ("tokens", 11_000), ("money", 0.15)])
+def test_a_limit_holds_under_concurrency(model, client, name, limit):
+    model.script, night = dearest, budget(**{name: limit})
+    exchanges = ask_together(client(night, concurrency=16, price=PRICE), 60)
+    assert 0.8 * limit < getattr(night.spent, name) <= limit
+    assert night.spent.calls == len(model.requests)
+    assert {(reason(one), one.sent) for one in exchanges} == {(None, True), ("over_budget", False)}
+
+
+def test_models_share_one_budget(model, client):
+    night = budget(calls=1)
+    assert [reason(client(night, api=api).ask(prompt())) for api in ("anthropic", "openai")] == [
+        None,
+        "over_budget",
+    ]
+
+
+def test_a_call_waits_for_room_that_calls_in_flight_may_leave(model, client):
+    night = budget(tokens=4200)
+    assert [reason(one) for one in ask_together(client(night, concurrency=16), 20)] == [None] * 20
+    assert night.spent.tokens == 20 * 120
+
+
+def test_retries_count_as_calls_and_keep_their_own_fault(model, client):
+    model.script = in_turn(error(500))
+    exchange = client(budget(calls=2)).ask(prompt())
+    assert (reason(exchange), exchange.sent, len(model.requests)) == ("server_error", True, 2)
+
+
+def test_a_request_that_timed_out_is_charged_in_full(model, client):
+    released, night = threading.Event(), budget(calls=1)
+    model.script = lambda request: released.wait(30) and approves(request)
+    asked = client(night, timeout_seconds=0.05, price=PRICE)
+    asked.ask(prompt())
+    released.set()
+    assert night.spent.money == estimate(asked.settings, prompt())[1].money
+
+
+def test_a_rejected_request_costs_a_call_and_no_tokens(model, client):
+    model.script = in_turn(error(400))
+    usage = client().ask(prompt()).usage
+    assert (usage.calls, usage.tokens) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    "usage", [None, {}, "none", {"prompt_tokens": 0, "completion_tokens": 0}, {"prompt_tokens": -5}]
+)
+def test_a_server_that_reports_no_usage_is_charged_an_estimate(model, client, usage):
+    model.script = lambda request: Response(approves(request).body | {"usage": usage})
+    exchange = client().ask(prompt("word " * 500))
+    assert exchange.fault is None
+    assert 500 < exchange.usage.input_tokens < 600
+    assert exchange.usage.output_tokens > 0
+
+
+def test_anthropics_cached_tokens_are_counted(model, client):
+    usage = {"input_tokens": 5, "cache_read_input_tokens": 900, "output_tokens": 20}
+    model.script = lambda request: Response(approves(request).body | {"usage": usage})
+    assert client(api="anthropic").ask(prompt()).usage.input_tokens == 905
+
+
+def test_a_budget_in_money_lets_no_unpriced_call_through(model, client):
+    exchange = client(budget(money=5)).ask(prompt())
+    assert (reason(exchange), "price" in exchange.fault.detail, model.requests) == ("over_budget", True, [])
+
+
+def test_stop_ends_a_wait_for_room(client):
+    night = budget(calls=1)
+    asked = client(night)
+    night.reserve(estimate(asked.settings, prompt())[1], threading.Event())
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(asked.ask, prompt())
+        time.sleep(0.1)
+        assert not waiting.done()
+        asked.stop()
+        assert not waiting.result(timeout=20).sent
+
+
+@given(st.text())
+def test_the_most_is_never_below_the_likely_or_a_token_a_byte(text):
+    likely, most = estimate(ModelSettings(base_url="http://127.0.0.1/v1", model="m"), prompt(text))
+    assert 0 < likely.tokens <= most.tokens
+    assert most.input_tokens > len(prompt(text).user.encode())
