@@ -57,10 +57,11 @@ _WORDS = {
         by="by|of",
         to="to",
         since="from",
-        roughly="about|around|roughly|nearly|almost|over|just|only|another|some|slightly|sharply|again",
-        doubt=r"not|never|\w+n't|short|then|target|goal"
-        r"|(?:sign|show|turn|follow|pick|set|mak|made|took|shut)\w* (?:up|down)"
-        r"|(?:^|had |were |more |fewer )(?:the )?(?:last|previous) \w+(?! (?:to|at)\b)",
+        roughly="about|around|roughly|nearly|almost|over|just|only|another|some|slightly|sharply|again"
+        "|this (?:week|month)|week[ -](?:on|over)[ -]week",
+        doubt=r"not|never|\w+n't|short|then|target|goal|if|need|aim|hope|try|[cw]ould|should|let's"
+        r"|(?:sign|show|turn|follow|pick|set|mak|made|took|shut|break)\w* (?:up|down)"
+        r"|(?:^|had |were |more |fewer |higher |lower )(?:the )?(?:last|previous) \w+(?! (?:to|at)\b)",
     ),
     Language.ES: _Words(
         up="subi(?:o|eron|do)|aument(?:o|aron|ado)|creci(?:o|eron|do)",

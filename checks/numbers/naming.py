@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from gradeloop.checks.numbers.direction import Figure, Movement, movement
-from gradeloop.checks.numbers.naming_index import MAX_NAMESAKES, MEASURES, PERIODS, Index, Terms, is_named
+from gradeloop.checks.numbers.matching import CROWD
+from gradeloop.checks.numbers.naming_index import MEASURES, PERIODS, Index, Terms, is_in_list, is_named
 from gradeloop.checks.numbers.naming_phrases import Phrase, phrases
 from gradeloop.checks.numbers.naming_tokens import passages
 from gradeloop.checks.numbers.naming_words import Role
@@ -43,7 +44,7 @@ def misplaced(
     counts: dict[int, _Mention] = {}
     for place, phrase in phrases(passages(prose, [numeral for numeral, _ in matched], index), index):
         numeral, own = matched[place]
-        if len(own) > MAX_NAMESAKES or (phrase.unsure and not changes):
+        if len(own) >= CROWD:
             continue
         if numeral.percent:
             phrase = phrase._replace(terms=phrase.terms | {Role.SHARE})
@@ -62,38 +63,36 @@ def _wrong_things(mentions: dict[int, _Mention], index: Index) -> dict[int, str]
     rivals = {place: _rivals(mention, index) for place, mention in mentions.items()}
     stated = {
         fact
-        for place, mention in mentions.items()
-        if not rivals[place]
-        for fact in mention.own
-        if _spoken_of(fact, mention, index)
+        for place, (_, own, phrase) in mentions.items()
+        if not rivals[place] and phrase.part is None
+        for fact in own
+        if index.name(fact).terms & phrase.terms - PERIODS
     }
     stands_for = {
-        (fact, rival)
-        for place, mention in mentions.items()
-        for fact in mention.own[:8]
-        for rival in rivals[place][:8]
+        (fact.path, rival.path)
+        for place in mentions
+        for fact in mentions[place].own
+        for rival in rivals[place]
     }
     wrong = {}
     for place, mention in mentions.items():
-        # Two numbers that each stand by the other's name leave no doubt, however loose their words.
-        swapped = [
-            rival
-            for rival in rivals[place][:8]
-            if any((rival, fact) in stands_for for fact in mention.own[:8])
-        ]
-        part = mentions.get(mention.phrase.part) if mention.phrase.part is not None else None
-        clear = [
-            rival
-            for rival in _unique(rivals[place], index)
-            if _is_clear(mention, rival, index, stated=rival in stated) and not (part and rival in part.own)
-        ]
-        if named := swapped or clear:
-            wrong[place] = f"{named[0].path} is {named[0].value:f}; this number is {mention.own[0].path}"
+        # The words after a whole may be its part's: "6 of 9 showed".
+        part = mentions[mention.phrase.part].own if mention.phrase.part in mentions else ()
+        for rival in rivals[place]:
+            # Two numbers that each stand by the other's name leave no doubt, however loose their words,
+            # unless the message also gives both rightly.
+            swapped = any(
+                (rival.path, fact.path) in stands_for and not {rival, fact} <= stated for fact in mention.own
+            )
+            if swapped or (rival not in part and _is_clear(mention, rival, index, stated=rival in stated)):
+                wrong[place] = f"{rival.path} is {_shown(rival)}; this number is {mention.own[0].path}"
+                break
     return wrong
 
 
-def _spoken_of(fact: Fact, mention: _Mention, index: Index) -> bool:
-    return bool(index.name(fact).terms & mention.phrase.terms - PERIODS)
+def _shown(fact: Fact) -> str:
+    sign, unit = "+" if fact.is_change else "-", "%" if fact.is_percent else ""
+    return f"{round(float(fact.value), 2):{sign}.15g}{unit}"
 
 
 def _rivals(mention: _Mention, index: Index) -> list[Fact]:
@@ -102,17 +101,16 @@ def _rivals(mention: _Mention, index: Index) -> list[Fact]:
     fits = [index.name(fact).terms & terms for fact in mention.own]
     better = {}
     for fact in index.bearing(terms):
-        fit = index.name(fact).terms & terms
-        if terms & MEASURES <= fit and all(own - PERIODS < fit - PERIODS or own < fit for own in fits):
+        name = index.name(fact)
+        fit = name.terms & terms
+        is_meant = terms & MEASURES <= fit and any(spelling.stems & terms for spelling in name.spellings)
+        if is_meant and all(own - PERIODS < fit - PERIODS or own < fit for own in fits):
             better[fact] = len(fit)
-    best = max(better.values(), default=0)
-    return [fact for fact, fit in better.items() if fit == best]
-
-
-def _unique(rivals: list[Fact], index: Index) -> list[Fact]:
-    """Without namesakes. "19 calls" may be the sum of several people's calls."""
-    names = Counter(index.name(rival).spellings for rival in rivals)
-    return [rival for rival in rivals if names[index.name(rival).spellings] == 1]
+    most = max(better.values(), default=0)
+    best = [fact for fact, fit in better.items() if fit == most]
+    # The words must choose among namesakes: "19 calls" may be the sum of several people's calls.
+    names = Counter(index.name(fact).spellings for fact in best)
+    return [fact for fact in best if names[index.name(fact).spellings] == 1]
 
 
 def _is_clear(mention: _Mention, rival: Fact, index: Index, *, stated: bool) -> bool:
@@ -122,6 +120,9 @@ def _is_clear(mention: _Mention, rival: Fact, index: Index, *, stated: bool) -> 
     if not all(is_named(fact) and name.spellings for fact, name in zip(own, names, strict=True)):
         return False
     name = index.name(rival)
+    if is_in_list(rival) and not name.record & phrase.terms:
+        # "Total price" is not the price of the only item.
+        return False
     own_terms: Terms = frozenset().union(*(name.terms for name in names))
     telling = phrase.head & name.terms - own_terms - MEASURES
     spelt = [
@@ -166,4 +167,4 @@ def _wrong_way(
     if not all(meant) or any(change.value * moved.sign > 0 for change in declared):
         return None
     change = declared[0]
-    return f"says {'up' if moved.sign > 0 else 'down'}, but {change.path} is {round(change.value, 1):+g}"
+    return f"says {'up' if moved.sign > 0 else 'down'}, but {change.path} is {_shown(change)}"

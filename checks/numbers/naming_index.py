@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from gradeloop.checks.numbers.naming_words import MONEY_NAMES, PARTICLES, Role, word
+from gradeloop.checks.numbers.matching import CROWD
+from gradeloop.checks.numbers.naming_words import ID_NAMES, MONEY_NAMES, PARTICLES, Role, word
 from gradeloop.checks.numbers.records import Fact, Language, Origin
 
 # A stem, or a role that stands for all of its words.
@@ -15,8 +16,6 @@ Terms = frozenset[Term]
 
 PERIODS: Terms = frozenset({Role.NOW, Role.EARLIER})
 MEASURES: Terms = frozenset({Role.SHARE, Role.MONEY, Role.DURATION})
-# A word that more facts share names none of them. This also keeps the time linear.
-MAX_NAMESAKES = 100
 _MAX_NAME_LENGTH = 80
 _MAX_LABELS = 3
 
@@ -40,6 +39,8 @@ class Name(NamedTuple):
     spellings: tuple[Spelling, ...]
     # The spellings' stems, and what tells it from its namesakes: outer keys, labels, period, measure.
     terms: Terms
+    # The stems of its record's labels.
+    record: Terms
 
 
 class Index:
@@ -66,7 +67,7 @@ class Index:
     def bearing(self, stems: Iterable[Term]) -> list[Fact]:
         """The facts that have any of these stems, leaving out stems that are too common to be names."""
         groups = (self._bearers[stem] for stem in sorted(stem for stem in stems if isinstance(stem, str)))
-        return list(dict.fromkeys(fact for group in groups if len(group) <= MAX_NAMESAKES for fact in group))
+        return list(dict.fromkeys(fact for group in groups if len(group) < CROWD for fact in group))
 
 
 def is_named(fact: Fact) -> bool:
@@ -74,11 +75,18 @@ def is_named(fact: Fact) -> bool:
     return fact.origin not in (Origin.IN_TEXT, Origin.IN_KEY)
 
 
+def is_in_list(fact: Fact) -> bool:
+    # Outside the facts, a path opens with its call's place: "calls[2].result.total".
+    return fact.path.count("[") > (0 if fact.in_facts else 1)
+
+
 def _labels(source: object) -> dict[str, tuple[str, ...]]:
     """What each record of a list is called, by its path: the short texts that it holds beside its numbers."""
     labels = {}
     pending = [("", source)]
     for path, value in pending:
+        if len(path) > _MAX_NAME_LENGTH:
+            continue
         if isinstance(value, dict):
             if path.endswith("]"):
                 texts = [text for text in value.values() if isinstance(text, str) and _LABEL.fullmatch(text)]
@@ -106,12 +114,15 @@ def _name(
         terms.add(Role.SHARE)
     if Role.EARLIER not in terms:
         terms.add(Role.NOW)
-    return Name((*innermost, *(alias for alias in others if alias.stems)), frozenset(terms))
+    record = frozenset().union(*(_spelling(label, language).stems for label in labels))
+    return Name((*innermost, *(alias for alias in others if alias.stems)), frozenset(terms), record)
 
 
 @lru_cache(maxsize=4096)
 def _spelling(text: str, language: Language) -> Spelling:
     parts = _LETTERS.findall(_CAMEL_HUMP.sub(" ", text[:_MAX_NAME_LENGTH]).lower())
+    if ID_NAMES.fullmatch(" ".join(parts)):
+        parts = [parts[0], "id"]
     stems: list[str] = []
     verbs: set[Term] = set()
     marks: set[Term] = {Role.MONEY} if MONEY_NAMES.intersection(parts) else set()
@@ -124,7 +135,7 @@ def _spelling(text: str, language: Language) -> Spelling:
             stems[-1] += stem
         elif role in _NAMING_ROLES or (participle and not verbs):
             stems.append("no" + stem if before is Role.NOT else stem)
-            if participle and role is not Role.PLAIN:
+            if participle and role in _NAMING_ROLES:
                 verbs.add(stems[-1])
         before = role
     return Spelling(frozenset(stems), frozenset(verbs), frozenset(marks))

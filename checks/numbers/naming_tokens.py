@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from gradeloop.checks.numbers.naming_index import Index
@@ -35,16 +36,41 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
+# Most of a message: a sentence with no number, which is not the last of its line and so is no heading.
+_IDLE_SENTENCE = re.compile(r"(?:^|(?<=[.!?] ))[^\d\n|\t.!?]++(?<!vs)[.!?](?= +\S)", re.MULTILINE)
 _CELL = re.compile(r"[^|\t]+")
 _LINE = re.compile(r".+")
 _LABEL = Token(Role.LABEL)
 _UNKNOWN = Token(Role.UNKNOWN)
+_TELLING = (Role.NAME, Role.NOW, Role.EARLIER)
+_MAX_LABEL = 8
+_MAX_STACKED_LABEL = 4
 # A fact may be called by one of these. The others hold a sentence together.
-_FREE_ROLES = (Role.UNKNOWN, Role.UNIT, Role.UNSURE, Role.PLAIN)
+_FREE_ROLES = (Role.UNKNOWN, Role.UNIT, Role.UNSURE, Role.PLAIN, Role.COURSE)
 
 
 def passages(prose: str, numerals: Sequence[Numeral], index: Index) -> Iterator[Passage]:
-    text = _in_digits(prose, numerals)
+    for stacked, group in groupby(_lines(prose, numerals, index), _may_be_stacked):
+        lines = list(group)
+        bare = [_has_numeral(line.tokens) for line in lines]
+        # Numbers on lines of their own, over or under their labels. With a line to spare, it could be either.
+        if stacked and len(lines) % 2 == 0 and all(one != other for one, other in pairwise(bare)):
+            for first, second in zip(lines[::2], lines[1::2], strict=True):
+                label, number = (second, first) if bare[0] else (first, second)
+                yield Passage([*label.tokens, _LABEL, *number.tokens])
+        else:
+            yield from lines
+
+
+def _may_be_stacked(line: Passage) -> bool:
+    """Whether it is a bare number or a bare label."""
+    if has(line.tokens, Role.NUMBER):
+        return all(token.role in (Role.NUMBER, Role.SHARE, Role.MONEY) for token in line.tokens)
+    return has(line.tokens, Role.NAME) and len(line.tokens) <= _MAX_STACKED_LABEL
+
+
+def _lines(prose: str, numerals: Sequence[Numeral], index: Index) -> Iterator[Passage]:
+    text = _IDLE_SENTENCE.sub(lambda idle: " " * len(idle[0]), _in_digits(prose, numerals))
     places = {numeral.start: place for place, numeral in enumerate(numerals)}
     header: list[list[Token]] = []
     width = 0
@@ -52,7 +78,7 @@ def passages(prose: str, numerals: Sequence[Numeral], index: Index) -> Iterator[
         cells = [_tokens(text, cell, places, index) for cell in _CELL.finditer(text, *line.span())]
         if not any(token.role is not Role.LABEL for cell in cells for token in cell):
             continue
-        numbered = any(map(has_numeral, cells))
+        numbered = any(map(_has_numeral, cells))
         if len(cells) == 1:
             header, width = [], 0
             yield Passage(cells[0])
@@ -66,7 +92,7 @@ def passages(prose: str, numerals: Sequence[Numeral], index: Index) -> Iterator[
             header = header if width == len(cells) else cells
 
 
-def has_numeral(tokens: Sequence[Token]) -> bool:
+def _has_numeral(tokens: Sequence[Token]) -> bool:
     return any(token.numeral is not None for token in tokens)
 
 
@@ -118,15 +144,16 @@ def _add(tokens: list[Token], token: Token, index: Index) -> None:
 
 def _row(cells: list[list[Token]], header: list[list[Token]]) -> Iterator[Passage]:
     filled = [(cell, heading) for cell, heading in zip(cells, header, strict=True) if cell]
-    if has_numeral(filled[0][0]) and not any(header):
+    if _has_numeral(filled[0][0]) and not any(has(heading, *_TELLING) for heading in header):
         # Numbers come first, so that a label belongs to the cell before it.
         filled.reverse()
     several = sum(has(cell, Role.NUMBER) for cell, _ in filled) > 1
     label: list[Token] = []
     for cell, heading in filled:
         if not has(cell, Role.NUMBER):
-            label = cell[:20]
+            label = cell[:_MAX_LABEL]
         else:
-            told_apart = has(heading, Role.NAME, Role.NOW, Role.EARLIER)
-            words = [token for token in heading[:20] + label if token.role is not Role.NUMBER]
-            yield Passage([*words, _LABEL, *cell], vague=several and bool(label) and not told_apart)
+            words = [token for token in heading[:_MAX_LABEL] + label if token.role is not Role.NUMBER]
+            yield Passage(
+                [*words, _LABEL, *cell], vague=several and bool(label) and not has(heading, *_TELLING)
+            )

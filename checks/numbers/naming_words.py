@@ -2,14 +2,14 @@
 
 import re
 import unicodedata
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from gradeloop.checks.numbers.records import Language
 
 
-class Role(Enum):
+class Role(IntEnum):
     """What a piece of a message does for the number beside it."""
 
     NUMBER = auto()
@@ -19,6 +19,8 @@ class Role(Enum):
     UNKNOWN = auto()
     # Changes nothing: "we had 41 calls in total".
     PLAIN = auto()
+    # Plain before its number ("bookings fell to 9"), and unknown after it ("2 bookings fell through").
+    COURSE = auto()
     # What a verb counts: "6 people booked".
     UNIT = auto()
     # Leads from a label to its number: "bookings: 9".
@@ -47,9 +49,9 @@ _COMMON = {
     Role.LABEL: ": = - – — ... …",
     Role.TO: "→ -> =>",
     Role.AND: "& / +",
-    Role.BREAK: ", ( ) • ·",
+    Role.BREAK: ", ; ( ) • ·",
     Role.VERSUS: "vs versus",
-    Role.STOP: ". ; ! ?",
+    Role.STOP: ". ! ?",
     Role.NOW: "this current",
     Role.EARLIER: "last previous prev prior",
     Role.SHARE: "% rate pct percent percentage ratio",
@@ -60,10 +62,11 @@ _ROLES = {
     Language.EN: {
         Role.PLAIN: """a an the we you i they our your my their us them those these there here that's it team
             is are was were be been has have had got get made took take received logged recorded counted saw
-            handled came went stood stands reached hit totalled totaled numbered ended finished closed landed
-            rose fell grew climbed jumped dropped dipped slipped increased decreased improved declined held
-            stayed remained steady flat up down out only just also all overall altogether exactly actually
-            then already successfully respectively volume weekly week's month period""",
+            handled up down out only just also all overall altogether exactly actually then already
+            successfully respectively volume weekly week's month period""",
+        Role.COURSE: """came went stood stands sits reached hit totalled totaled numbered ended rose fell grew
+            climbed jumped dropped dipped slipped increased decreased improved declined held stayed remained
+            steady flat""",
         Role.UNIT: """people patients customers clients users members guests visitors contacts leads prospects
             candidates students appointments times""",
         Role.TO: "to at",
@@ -71,12 +74,12 @@ _ROLES = {
         Role.FROM: "from",
         Role.PREPOSITION: "in into on for across during after about over among through via by since than",
         Role.AND: "and or plus",
-        Role.BREAK: "but while whereas with though although yet as so which who whom including because",
+        Role.BREAK: "but while whereas with though although yet as so including because",
         Role.VERSUS: "against compared",
         Role.NOT: "no not never didn't don't doesn't weren't wasn't haven't hasn't aren't isn't non without",
         Role.UNSURE: """aim aiming goal target try if would could should will can might may hope expect need
             needs plan forecast let's next per each every apiece average averaged averaging daily more fewer
-            less extra another other additional further remaining rest short top first gap difference""",
+            less extra another other additional further remaining rest short gap difference excluding""",
         Role.NOW: "now today",
         Role.EARLIER: "ago before earlier previously yesterday",
         Role.MONEY: "dollar dollars pound pounds",
@@ -84,8 +87,8 @@ _ROLES = {
     },
     Language.ES: {
         Role.PLAIN: """el la los las un una se nos nuestras nuestros tus sus hubo hay tuvimos tuviste tuvo
-            recibimos registramos fue fueron son es han ha hemos sido subieron bajaron llegaron solo numero
-            semana respectivamente""",
+            recibimos registramos fue fueron son es han ha hemos sido solo numero semana respectivamente""",
+        Role.COURSE: "subieron bajaron llegaron",
         Role.UNIT: "personas pacientes clientes usuarios citas",
         Role.TO: "a",
         Role.OF: "de del",
@@ -104,8 +107,8 @@ _ROLES = {
     },
     Language.DE: {
         Role.PLAIN: """der die das den dem ein eine wir sie es ihr ihre unsere gab gibt hatten hatte haben hat
-            wurden wurde waren war sind ist stiegen stieg sanken sank fielen lagen lag kamen gingen erhielten
-            nur insgesamt gesamt davon anzahl zahl woche""",
+            wurden wurde waren war sind ist erhielten nur insgesamt gesamt davon anzahl zahl woche""",
+        Role.COURSE: "stiegen stieg sanken sank fielen lagen lag kamen gingen",
         Role.UNIT: "personen patienten kunden nutzer termine",
         Role.TO: "auf bei",
         Role.OF: "von",
@@ -145,6 +148,11 @@ _ROLES = {
 
 # Keys that hold money although they name no currency.
 MONEY_NAMES = frozenset({"revenue", "price", "cost", "costs", "spend", "profit", "balance", "fee", "budget"})
+# As a key, alone or with "number", each of these says which one it is and not how many there are.
+ID_NAMES = re.compile(
+    r"(?:order|invoice|ticket|booking|reservation|account|case|room|table|seat|floor|gate|platform|flight)"
+    r"(?: (?:number|num|no))?"
+)
 # "Signed up", "sign-ups" and "signups" are one name.
 PARTICLES = frozenset({"up", "in", "out", "off", "back"})
 
@@ -159,6 +167,8 @@ _IRREGULAR = {
     "show": "shown",
     "write": "written wrote",
     "build": "built",
+    "withdraw": "withdrawn withdrew",
+    "absence": "absent",
     "fail": "failure",
     "complain": "complaint",
     "subscribe": "subscription",
@@ -188,7 +198,7 @@ _GRAMMARS = {
             r"(?<=...)(?:ie|[eiy])$",
             r"(?<=..([^aeiou]))\1$",
         ),
-        r"..[^e]ed$|^(?:paid|sent|sold|won|lost|bought|spent|shown|written|built)$",
+        r"..[^e]ed$|^(?:paid|sent|sold|won|lost|bought|spent|shown|written|built|withdrawn)$",
     ),
     Language.ES: _Grammar(
         (r"(?<=...)(?:acione?|[ai]d[ao]|aron|ieron|[aei]mos|[aeo])$",), r"[ai]d[ao]s?$|ron$"
