@@ -15,9 +15,11 @@ from gradeloop.candidates.review import no_instructions, require_active
 from gradeloop.candidates.stock import StockDrafter
 from gradeloop.core.errors import InputError
 from gradeloop.core.instructions import Candidate, CandidateStatus, Draft, Objection, Source, Version
+from gradeloop.core.model_settings import ModelSettings
 from gradeloop.core.settings import AssistantSettings, Settings
 from gradeloop.core.text import counted
 from gradeloop.grading.versions import match_runs_to_versions
+from gradeloop.llm.budget import Budget
 from gradeloop.llm.client import Model
 from gradeloop.store import candidates as stored
 from gradeloop.store.database import Store
@@ -34,20 +36,20 @@ class Withheld:
 
 
 def draft_all(
-    settings: Settings, store: Store, *, live: bool, only: str | None = None
+    settings: Settings, store: Store, *, live: bool, budget: Budget | None = None, only: str | None = None
 ) -> list[Candidate | Withheld]:
     """Stock remedies always; with `live`, the set model's draft beside them."""
+    outcomes: list[Candidate | Withheld] = []
+    budget = budget or Budget(settings.budget)
     with ExitStack() as stack:
-        drafters: list[Drafter] = [StockDrafter()]
-        if live and settings.drafter:
-            model = stack.enter_context(closing(Model(settings.drafter, live=live)))
-            drafters.insert(0, ModelDrafter(model, store))
-        outcomes = [
-            outcome
-            for name, assistant in settings.assistants.items()
-            if only in (None, name)
-            for outcome in _draft_for(store, name, assistant, drafters)
-        ]
+        models: dict[ModelSettings, Model] = {}
+        for name in [name for name in settings.assistants if only in (None, name)]:
+            drafters: list[Drafter] = [StockDrafter()]
+            if live and (chosen := settings.drafter_of(name)):
+                if chosen not in models:
+                    models[chosen] = stack.enter_context(closing(Model(chosen, live=live, budget=budget)))
+                drafters.insert(0, ModelDrafter(models[chosen], store))
+            outcomes += _draft_for(store, name, settings.assistants[name], drafters)
     return list(dict.fromkeys(outcomes))
 
 

@@ -52,7 +52,7 @@ def faults_in(result: Result) -> list[Fault]:
             one.message,
         )
         for one in result.findings
-        if one.message is not None
+        if one.message is not None and not one.warning
     ]
     return faults + [
         Fault(

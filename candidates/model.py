@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -16,7 +15,7 @@ from gradeloop.core.results import Check, NoAnswer, Unanswered
 from gradeloop.llm.client import Model
 from gradeloop.llm.prompts import PromptTemplate, closed_object, json_object
 from gradeloop.store.database import Store
-from gradeloop.store.exchanges import add_exchange
+from gradeloop.store.exchanges import Occasion, keep_exchange
 
 FAULTS_SHOWN = 6
 MAX_EDITS = 50
@@ -29,6 +28,7 @@ _MEANINGS: dict[str, str] = {
     Check.LEAKED_VALUE: "a program's missing value is shown to the reader",
     Check.ESCAPES: "an escape sequence is shown where a line break or a letter should be",
     Check.EMPTY: "the message is empty",
+    Check.CUT_OFF: "the message stops before its content is complete",
     Check.NUMBERS: "a number does not agree with the facts that the assistant was given",
 }
 
@@ -44,16 +44,9 @@ class ModelDrafter:
         exchange = self._model.ask(drafting_prompt(brief))
         edits = exchange.fault or _edits_in(exchange.reply or "")
         fault = edits if isinstance(edits, Unanswered) else None
-        if exchange.sent:
-            with self._store.writing() as session:
-                add_exchange(
-                    session,
-                    replace(exchange, fault=fault),
-                    assistant=brief.base.assistant,
-                    purpose=Purpose.DRAFT,
-                    pin=None,
-                    now=datetime.now(UTC),
-                )
+        keep_exchange(
+            self._store, replace(exchange, fault=fault), Occasion(brief.base.assistant, Purpose.DRAFT)
+        )
         if isinstance(edits, Unanswered):
             return NoDraft(f"{self.author} gave no draft ({edits.reason}): {edits.detail}")
         return edits

@@ -20,6 +20,10 @@ REMEDIES: dict[str, str] = {
     ),
     Check.ESCAPES: "Use real line breaks in a message, never a backslash followed by a letter.",
     Check.EMPTY: "Never send an empty message. Write the whole text before you send it.",
+    Check.CUT_OFF: (
+        "Finish every message: whatever you announce must follow in the same message. "
+        "Keep it short enough to end properly."
+    ),
     Check.NUMBERS: (
         "Use only the numbers that you were given, exactly as given and for the thing that they count. "
         "Never estimate, add up or invent a figure."

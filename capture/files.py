@@ -52,18 +52,50 @@ class Notice:
         return self.text
 
 
+@dataclass(frozen=True, slots=True)
+class Record:
+    """A line's JSON value."""
+
+    place: str
+    value: object
+    size: int
+
+
 def read_runs(path: Path, assistant: str | None) -> Iterator[Located | BadRecord | Notice]:
     """Each line's run or fault, in order. `assistant` names the runs that name none."""
+    said: set[str] = set()
+    expected = assistant and assistant.strip()
+    for record in read_records(path):
+        if not isinstance(record, Record):
+            yield record
+            continue
+        try:
+            run = to_run(record.value, assistant)
+        except InputError as error:
+            yield BadRecord(record.place, str(error))
+            continue
+        yield Located(record.place, run, record.size)
+        if expected and run.assistant != expected:
+            expected = None
+            yield Notice(
+                f"{record.place}: names the assistant {quoted(run.assistant)}, which is kept: "
+                "--assistant applies only to lines that name none."
+            )
+        for doubt in _misspelt_fields(run):
+            if doubt not in said and len(said) < _MAX_NOTICES:
+                said.add(doubt)
+                yield Notice(f"{record.place}: {doubt}")
+
+
+def read_records(path: Path) -> Iterator[Record | BadRecord | Notice]:
     try:
         with path.open("rb") as file:
-            yield from _read_lines(str(path), _lines(file), assistant)
+            yield from _records(str(path), _lines(file))
     except OSError as error:
         yield BadRecord(str(path), f"cannot be read ({error.strerror}). Check the path.")
 
 
-def _read_lines(
-    name: str, lines: Iterator[tuple[int, bytes]], assistant: str | None
-) -> Iterator[Located | BadRecord | Notice]:
+def _records(name: str, lines: Iterator[tuple[int, bytes]]) -> Iterator[Record | BadRecord | Notice]:
     opening = list(islice(lines, 2))
     if not opening:
         yield Notice(f"{name}: is empty.")
@@ -71,26 +103,11 @@ def _read_lines(
     if problem := _not_json_lines(*(line for _, line in opening)):
         yield BadRecord(name, problem)
         return
-    said: set[str] = set()
-    expected = assistant and assistant.strip()
     for number, line in chain(opening, lines):
-        place = f"{name}:{number}"
         try:
-            run = to_run(_record(line), assistant)
+            yield Record(f"{name}:{number}", _record(line), len(line))
         except InputError as error:
-            yield BadRecord(place, str(error))
-            continue
-        yield Located(place, run, len(line))
-        if expected and run.assistant != expected:
-            expected = None
-            yield Notice(
-                f"{place}: names the assistant {quoted(run.assistant)}, which is kept: "
-                "--assistant applies only to lines that name none."
-            )
-        for doubt in _misspelt_fields(run):
-            if doubt not in said and len(said) < _MAX_NOTICES:
-                said.add(doubt)
-                yield Notice(f"{place}: {doubt}")
+            yield BadRecord(f"{name}:{number}", str(error))
 
 
 def _lines(file: BinaryIO) -> Iterator[tuple[int, bytes]]:

@@ -8,20 +8,24 @@ from cyclopts import Parameter
 
 from gradeloop.candidates import drafting
 from gradeloop.candidates.drafting import Withheld
+from gradeloop.cli.grading import notice_spent
 from gradeloop.cli.instructions import read_instructions
 from gradeloop.cli.options import Assistant, By, Config, Live, Only, command_line, person
 from gradeloop.cli.project import opened
 from gradeloop.cli.terminal import notice, say
 from gradeloop.core.instructions import Candidate, CandidateStatus
 from gradeloop.core.settings import AssistantSettings
+from gradeloop.llm.budget import Budget
 
 
 def draft(*, live: Live = False, assistant: Only = None, config: Config = None) -> int:
     """From stock remedies, and with --live also by the set model. Exits with 1 if no candidate comes."""
     with opened(config, assistant) as (settings, store):
-        if live and not settings.drafter:
+        if live and not any(map(settings.drafter_of, settings.assistants)):
             notice("The settings have no [drafter], so only stock remedies are drafted.")
-        outcomes = drafting.draft_all(settings, store, live=live, only=assistant)
+        budget = Budget(settings.budget)
+        outcomes = drafting.draft_all(settings, store, live=live, budget=budget, only=assistant)
+    notice_spent(budget.spent)
     if not outcomes:
         notice("Nothing was drafted: the settings have no such assistant.")
     return say_drafts(outcomes, config)

@@ -1,14 +1,25 @@
 """`import` and `grade`."""
 
+from typing import Annotated
+
+from cyclopts import Parameter
+
 from gradeloop.capture.files import read_runs
 from gradeloop.cli.options import Config, Files, Live, Supplied
 from gradeloop.cli.project import opened
-from gradeloop.cli.terminal import notice, progress, say, warn
-from gradeloop.core.results import Verdict
+from gradeloop.cli.terminal import notice, progress, say, say_json, warn
+from gradeloop.core.exchanges import Usage
+from gradeloop.core.model_settings import BudgetSettings
+from gradeloop.core.results import NoAnswer, Unanswered, Verdict
 from gradeloop.core.text import counted
+from gradeloop.grading.dry_run import planned_calls
 from gradeloop.grading.grader import Graded, Grader
 from gradeloop.grading.intake import record
 from gradeloop.grading.report import build_report
+from gradeloop.llm.budget import estimate
+from gradeloop.llm.client import request_for
+
+REASONS_SHOWN = 10
 
 
 def import_files(*files: Files, assistant: Supplied = None, config: Config = None) -> int:
@@ -19,17 +30,32 @@ def import_files(*files: Files, assistant: Supplied = None, config: Config = Non
     return 2 if imported.refused else 0
 
 
-def grade(*, live: Live = False, config: Config = None) -> None:
+def grade(
+    *,
+    live: Live = False,
+    dry_run: Annotated[
+        bool, Parameter(help="Print each request that --live would send, and the cost.")
+    ] = False,
+    again: Annotated[
+        bool, Parameter(help="Also judge anew the recent runs that an earlier pin judged.")
+    ] = False,
+    config: Config = None,
+) -> int:
     """The first live run writes judge.lock."""
     with opened(config) as (settings, store):
-        with Grader(settings, store, live=live) as grader:
-            pending = grader.pending()
+        with Grader(settings, store, live=live and not dry_run) as grader:
+            if dry_run:
+                _say_plan(grader, again, settings.budget)
+                return 0
+            pending = grader.pending(again=again)
             with progress("Grading", len(pending)) as advance:
                 grader.grade(pending, advance)
         say(graded_summary(grader.graded))
         notice_unjudged(grader.graded)
+        notice_spent(grader.budget.spent)
         for own in build_report(settings, store).assistants:
             warn(own.assistant, own.warnings)
+    return int(judge_was_refused(grader.graded))
 
 
 def graded_summary(graded: Graded) -> str:
@@ -42,5 +68,35 @@ def graded_summary(graded: Graded) -> str:
 
 
 def notice_unjudged(graded: Graded) -> None:
-    for why, runs in graded.unjudged.most_common():
-        notice(f"{counted(runs, 'run')} not judged: {why}.")
+    for why, runs in graded.unjudged.most_common(REASONS_SHOWN):
+        notice(f"{counted(runs, 'run')} not judged: {why.detail.rstrip('.')}.")
+    if len(graded.unjudged) > REASONS_SHOWN:
+        notice("`gradeloop runs --verdict not_judged` gives the other reasons.")
+
+
+def notice_spent(spent: Usage) -> None:
+    if spent.calls:
+        notice(f"Spent: {spent}.")
+
+
+def judge_was_refused(graded: Graded) -> bool:
+    return any(why.reason is NoAnswer.MOVING_ALIAS for why in graded.unjudged)
+
+
+def _say_plan(grader: Grader, again: bool, budget: BudgetSettings) -> None:
+    likely = most = Usage()
+    for judge, call in planned_calls(grader, again=again):
+        if isinstance(call, Unanswered):
+            notice(f"{judge.assistant}: nothing would be sent: {call.detail}.")
+            continue
+        url, body = request_for(judge.model.settings, call)
+        say_json({"assistant": judge.assistant, "url": url, "body": body})
+        usual, bound = estimate(judge.model.settings, call)
+        likely, most = likely + usual, most + bound
+    notice(f"A live run would spend about: {likely}.")
+    if likely.calls:
+        notice(f"At most, without retries: {most}.")
+    limits = ((likely.calls, budget.calls), (likely.tokens, budget.tokens), (likely.money or 0, budget.money))
+    if any(limit is not None and amount > limit for amount, limit in limits):
+        notice("That is over the budget, so some runs would wait for another night.")
+    notice("Nothing was sent or stored.")

@@ -11,8 +11,8 @@ from cyclopts import App, CycloptsError, Group, Parameter
 from gradeloop.cli.terminal import notice
 from gradeloop.core.errors import InputError, RefusalError
 
-_GRADE, _READ, _REVIEW, _SET_UP = (
-    Group.create_ordered(name) for name in ("Grade", "Read", "Review", "Set up")
+_GRADE, _READ, _REVIEW, _JUDGE, _SET_UP = (
+    Group.create_ordered(name) for name in ("Grade", "Read", "Review", "Judge", "Set up")
 )
 _COMMANDS = (
     (_GRADE, "check", "check:check", "Run capture, rules and numbers on files. No store, no model."),
@@ -30,6 +30,8 @@ _COMMANDS = (
     (_REVIEW, "promote", "review:promote", "Make a candidate the active instructions."),
     (_REVIEW, "reject", "review:reject", "Turn a candidate down."),
     (_REVIEW, "rollback", "review:rollback", "Restore the version that the active one replaced."),
+    (_JUDGE, "judge", "judge:app", "Pin the judge, measure it, and see its calls."),
+    (_JUDGE, "label", "label:label", "Give your own verdict on messages, to measure the judge by."),
     (_SET_UP, "init", "init:init", "Write first settings."),
     (_SET_UP, "suites", "suites:suites", "Run the guards' cases."),
 )

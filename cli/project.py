@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gradeloop.core.errors import InputError, did_you_mean
-from gradeloop.core.settings import Settings
+from gradeloop.core.settings import AssistantSettings, Settings
 from gradeloop.core.settings_file import load_settings
 from gradeloop.store.database import Store, open_store
 from gradeloop.store.runs import assistants_with_runs
@@ -24,3 +24,10 @@ def opened(config: Path | None, assistant: str | None = None) -> Iterator[tuple[
                     hint = did_you_mean(assistant, known)
                     raise InputError(f'{settings.path.name}: there is no assistant "{assistant}".{hint}')
         yield settings, store
+
+
+def settings_of(settings: Settings, assistant: str) -> AssistantSettings:
+    if assistant not in settings.assistants:
+        hint = did_you_mean(assistant, settings.assistants)
+        raise InputError(f'{settings.path.name}: there is no assistant "{assistant}".{hint}')
+    return settings.assistants[assistant]

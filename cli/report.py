@@ -11,6 +11,7 @@ from gradeloop.cli.project import opened
 from gradeloop.cli.terminal import say, say_table
 from gradeloop.core.text import counted
 from gradeloop.grading.funnel import Funnel, Stage
+from gradeloop.grading.judge_health import JudgeHealth
 from gradeloop.grading.report import AssistantReport, Report, Slice, build_report
 
 Days = Annotated[
@@ -61,6 +62,23 @@ def _say_assistant(own: AssistantReport) -> None:
     rows = [baseline, *map(_row, own.days + own.versions)]
     say()
     say_table(("runs of", "check failures (95% interval)", "judge failures (95% interval)"), rows, indent=2)
+    if own.judge:
+        _say_judge(own.judge)
+
+
+def _say_judge(judge: JudgeHealth) -> None:
+    say(f"\n  judge:        {judge.pin.served}, pin {judge.pin.id} ({judge.pin.strength})")
+    for one in judge.calibrations:
+        spent = ", spent" * one.spent
+        say(f"  calibrated:   {one.conclusion} ({one.started_at:%Y-%m-%d}, {one.split} labels{spent})")
+    if not judge.calibrations:
+        say("  calibrated:   never, so nothing shows that it beats always-pass")
+    if judge.raw.total:
+        say(f"  pass rate:    {judge.raw} of judged messages, raw")
+        if isinstance(judge.corrected, str):
+            say(f"  corrected:    none: {judge.corrected}")
+        else:
+            say(f"  corrected:    {judge.corrected:.1%}, by {counted(judge.random_labels, 'random label')}")
 
 
 def _row(part: Slice) -> tuple[str, str, str]:

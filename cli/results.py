@@ -32,7 +32,7 @@ def result_json(run: Run, result: Result | None) -> dict[str, Any]:
         "detail": result.detail,
         "pin": result.pin,
         "messages": [_message(message) for message in result.messages],
-        "findings": [{"check": one.check, **_place(one), "detail": one.detail} for one in result.findings],
+        "findings": [_finding(finding) for finding in result.findings],
         "numbers": [{"status": one.status, **_place(one), "detail": one.detail} for one in result.numbers],
         "readings": [{"criterion": one.criterion, "met": one.met, **_place(one)} for one in result.readings],
     }
@@ -51,7 +51,7 @@ def result_line(run: Run, result: Result | None) -> list[Styled]:
 
 def describe(finding: Finding) -> str:
     quote = f' "{shorten(finding.quote, 60)}"' if finding.quote.strip() else ""
-    return f"{finding.check}{quote}: {shorten(finding.detail, 200)}"
+    return f"{finding.check}{' (warn)' * finding.warning}{quote}: {shorten(finding.detail, 200)}"
 
 
 def _gist(result: Result) -> str:
@@ -61,13 +61,20 @@ def _gist(result: Result) -> str:
         return f"unmet: {', '.join(unmet)}"
     if result.findings:
         more = len(result.findings) - 1
-        return describe(result.findings[0]) + (f" (and {more} more)" if more else "")
+        return describe(min(result.findings, key=lambda finding: finding.warning)) + (
+            f" (and {more} more)" if more else ""
+        )
     return ""
 
 
 def _message(message: Message) -> dict[str, Any]:
     subject = {} if message.subject is None else {"subject": message.subject}
     return {"tool": message.tool, "to": message.to, "text": message.text, **subject}
+
+
+def _finding(finding: Finding) -> dict[str, Any]:
+    level = {"level": "warn"} if finding.warning else {}
+    return {"check": finding.check, **_place(finding), "detail": finding.detail, **level}
 
 
 def _place(one: Finding | NumberNote | Reading) -> dict[str, Any]:

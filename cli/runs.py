@@ -9,7 +9,7 @@ from gradeloop.checks.verdicts import VERDICTS
 from gradeloop.cli.options import Config, Json, Only, command_line
 from gradeloop.cli.project import opened
 from gradeloop.cli.results import describe, result_json, result_line, styled_verdict
-from gradeloop.cli.terminal import Styled, notice, say, say_json
+from gradeloop.cli.terminal import Styled, barred, notice, say, say_json
 from gradeloop.core.errors import InputError
 from gradeloop.core.instructions import version_name
 from gradeloop.core.results import Finding, Message, NumberStatus, Part, Result, Verdict
@@ -100,7 +100,10 @@ def _say_message(index: int, message: Message, result: Result) -> None:
         say("  | Subject: ", *_highlighted(message, Part.SUBJECT, findings))
     say("  | ", *_highlighted(message, Part.BODY, findings))
     for finding in findings:
-        say(("  Finding  ", "red"), f"{describe(finding)} ({finding.part} {finding.start}-{finding.end})")
+        say(
+            ("  Warning  ", "yellow") if finding.warning else ("  Finding  ", "red"),
+            f"{describe(finding)} ({finding.part} {finding.start}-{finding.end})",
+        )
     for note in result.numbers:
         if note.message == index:
             style = "red" if note.status is NumberStatus.NOT_COUNTED else ""
@@ -123,12 +126,7 @@ def _say_message(index: int, message: Message, result: Result) -> None:
 def _highlighted(message: Message, part: Part, findings: list[Finding]) -> Iterator[Styled]:
     text, shown = message.part(part), 0
     for start, end in sorted((one.start or 0, one.end or 0) for one in findings if one.part is part):
-        yield _barred(text[shown:start])
-        yield _barred(text[max(shown, start) : end]), "bold red underline"
+        yield barred(text[shown:start])
+        yield barred(text[max(shown, start) : end]), "bold red underline"
         shown = max(shown, end)
-    yield _barred(text[shown:])
-
-
-def _barred(text: str) -> str:
-    """Every line of a message stands behind a bar, so that none can pass for gradeloop's own."""
-    return text.replace("\n", "\n  | ")
+    yield barred(text[shown:])

@@ -68,13 +68,26 @@ def warn(assistant: str, warnings: Iterable[str]) -> None:
         notice(f"WARNING {assistant}: {warning}")
 
 
-def confirm(question: str) -> None:
+def ask(question: str) -> str | None:
+    """The answer in lower case; None where nobody is there to give one."""
     sys.stdout.flush()
-    print(f"{visible(question)} [y/N] ", end="", file=sys.stderr, flush=True)
-    answer = sys.stdin.readline() if sys.stdin else ""
-    if answer.strip().lower() not in ("y", "yes"):
-        hint = "" if answer else "\nNobody confirmed it. Pass --yes to go ahead without the question. "
+    print(f"{visible(question)} ", end="", file=sys.stderr, flush=True)
+    if answer := sys.stdin.readline() if sys.stdin else "":
+        return answer.strip().lower()
+    print(file=sys.stderr)
+    return None
+
+
+def confirm(question: str) -> None:
+    answer = ask(f"{question} [y/N]")
+    if answer not in ("y", "yes"):
+        hint = "Nobody confirmed it. Pass --yes to go ahead without the question. " * (answer is None)
         raise RefusalError(f"{hint}Nothing was changed.")
+
+
+def barred(text: str) -> str:
+    """Every new line of a message stands behind a bar, so that none can pass for gradeloop's own."""
+    return text.replace("\n", "\n  | ")
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from gradeloop.core.setting_types import Choice, Section, Text, Texts
 
 _FORBIDS = re.compile(
     r"\s*(?:(?:the (?:message|response|reply|email)|it)\s+)?"
-    r"(?:never|no|avoids?|(?:does|do|is|must|should) ?n[o'’]t|(?:has|contains|makes|gives) no)\b",
+    r"(?:never|no|avoids?|(?:does|do|is|must|should) ?n[o'’]t|(?:is )?free (?:of|from)|\w+s no)\b",
     re.IGNORECASE,
 )
 _MENTIONS_TASK = re.compile(r"\b(?:task|request|question|ask|input)(?:s|ed)?\b", re.IGNORECASE)

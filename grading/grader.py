@@ -1,27 +1,38 @@
 """Grades the runs that are pending, and stores their results."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Self
 
 from gradeloop.checks.run import CHECKS_VERSION
+from gradeloop.core.labels import Specimen
 from gradeloop.core.results import Answer, NoAnswer, Result, Unanswered, Verdict
 from gradeloop.core.runs import Run
 from gradeloop.core.settings import Settings
 from gradeloop.core.text import digest
-from gradeloop.grading.examine import examine
+from gradeloop.grading.examine import Examined, examine
 from gradeloop.judge.judge import Judge
-from gradeloop.judge.pin import Lock
-from gradeloop.llm.client import Model
+from gradeloop.judge.panel import Panel, open_panel
+from gradeloop.llm.budget import Budget
 from gradeloop.store import gradings
 from gradeloop.store.database import Store
-from gradeloop.store.runs import runs_by_key
+from gradeloop.store.runs import StoredRun, runs_by_key
 
 RUNS_PER_TRANSACTION = 200
-_NO_BEARING_ON_VERDICTS = {"sources", "fixed", "recent_days", "failures_to_draft"}
+_NO_BEARING_ON_VERDICTS = {
+    "sources",
+    "fixed",
+    "recent_days",
+    "failures_to_draft",
+    "judge",
+    "drafter",
+    "canaries",
+}
+_SAMPLED_OUT = Unanswered(NoAnswer.SAMPLED_OUT, "the run is not in the judge's sample")
 
 
 @dataclass
@@ -29,78 +40,121 @@ class Graded:
     """What one pass over the pending runs came to."""
 
     verdicts: Counter[Verdict] = field(default_factory=Counter)
-    # Why runs stayed `not_judged`, in words.
-    unjudged: Counter[str] = field(default_factory=Counter)
+    unjudged: Counter[Unanswered] = field(default_factory=Counter)
+
+
+@dataclass(frozen=True, slots=True)
+class _Started:
+    """A run that code has examined, and whose answers from the judge may still be under way."""
+
+    stored: StoredRun
+    examined: Examined
+    answers: Sequence[Answer | Future[Answer]] = ()
+    pin: str | None = None
+
+    def result(self) -> Result:
+        return self.examined.result(
+            [one.result() if isinstance(one, Future) else one for one in self.answers], self.pin
+        )
 
 
 class Grader(ExitStack):
-    """Holds a night's judges open."""
+    """Use it in a `with`, which holds the night's judges open."""
 
-    def __init__(self, settings: Settings, store: Store, *, live: bool) -> None:
+    def __init__(self, settings: Settings, store: Store, *, live: bool, budget: Budget | None = None) -> None:
         super().__init__()
         self.graded = Graded()
+        self.budget = budget or Budget(settings.budget)
         self._settings, self._store, self._live = settings, store, live
-        self._bases = {name: self._basis(name) for name in settings.assistants}
-        self._judges: dict[str, Judge] = {}
+        self._bases = {name: _basis(settings, name) for name in settings.assistants}
+        self._panel: Panel = {}
 
     def __enter__(self) -> Self:
-        if self._settings.judge:
-            model = self.enter_context(closing(Model(self._settings.judge, live=self._live)))
-            lock = Lock(self._settings.folder)
-            self._judges = {
-                name: Judge(name, assistant.criteria, model, lock, self._store)
-                for name, assistant in self._settings.assistants.items()
-                if assistant.criteria
-            }
+        self._panel = self.enter_context(
+            open_panel(self._settings, self._store, self.budget, live=self._live)
+        )
         return self
 
-    def pending(self) -> list[int]:
-        """Runs never graded, recent runs whose settings or checks changed, and those that await the judge."""
+    def pending(self, *, as_if_live: bool = False, again: bool = False) -> list[int]:
+        """Runs never graded, recent runs whose settings or checks changed, and those that await the judge.
+
+        With `again`, also recent runs that an earlier pin judged.
+        """
         now = datetime.now(UTC)
         with self._store.reading() as session:
             keys = set(gradings.never_graded(session))
-            for name, assistant in self._settings.assistants.items():
-                recent = now - timedelta(days=assistant.recent_days)
+            for name, judge in self._panel.items():
+                recent = now - timedelta(days=self._settings.assistants[name].recent_days)
                 keys.update(gradings.graded_otherwise(session, name, self._bases[name], recent))
-                if self._live and name in self._judges:
+                if isinstance(judge, Judge) and (self._live or as_if_live):
                     keys.update(gradings.awaiting_judge(session, name))
+                    if again:
+                        keys.update(gradings.judged_otherwise(session, name, judge.pin_id, recent))
         return sorted(keys)
 
     def grade(self, keys: Sequence[int], after_each: Callable[[], None] = lambda: None) -> None:
+        """The next batch is started before this one is awaited, so that the judge is never idle."""
+        under_way: list[_Started] = []
+        for batch in self._batches(keys):
+            started = list(map(self._start, batch))
+            self._finish(under_way, after_each)
+            under_way = started
+        self._finish(under_way, after_each)
+
+    def questions(self, keys: Sequence[int]) -> Iterator[tuple[Judge, Specimen]]:
+        """Each message that grading these runs would put to a judge. Nothing is asked or stored."""
+        for batch in self._batches(keys):
+            for stored in batch:
+                examined = examine(stored.run, self._settings)
+                if isinstance(judge := self._judge_for(stored.run, examined), Judge):
+                    yield from ((judge, Specimen.of(message, stored.run)) for message in examined.messages)
+
+    def _batches(self, keys: Sequence[int]) -> Iterator[list[StoredRun]]:
         for start in range(0, len(keys), RUNS_PER_TRANSACTION):
             with self._store.reading() as session:
-                runs = runs_by_key(session, keys[start : start + RUNS_PER_TRANSACTION])
-            results = []
-            for stored in runs:
-                results.append((stored, self._bases.get(stored.run.assistant, ""), self._result(stored.run)))
-                after_each()
+                batch = runs_by_key(session, keys[start : start + RUNS_PER_TRANSACTION])
+            yield batch
+
+    def _start(self, stored: StoredRun) -> _Started:
+        examined = examine(stored.run, self._settings)
+        judge = self._judge_for(stored.run, examined)
+        if isinstance(judge, Judge):
+            answers = [judge.read(Specimen.of(message, stored.run)) for message in examined.messages]
+            return _Started(stored, examined, answers, judge.pin_id)
+        return _Started(stored, examined, [Answer(fault=judge)] if judge else ())
+
+    def _judge_for(self, run: Run, examined: Examined) -> Judge | Unanswered | None:
+        """None where code has already decided."""
+        if examined.result().verdict is not Verdict.NOT_JUDGED:
+            return None
+        judge = self._panel[run.assistant]
+        return (
+            _SAMPLED_OUT
+            if isinstance(judge, Judge) and not _sampled(run, examined.settings.sample)
+            else judge
+        )
+
+    def _finish(self, batch: Sequence[_Started], after_each: Callable[[], None]) -> None:
+        results = []
+        for started in batch:
+            result = started.result()
+            results.append((started.stored, self._bases.get(started.stored.run.assistant, ""), result))
+            self.graded.verdicts[result.verdict] += 1
+            if isinstance(result.reason, NoAnswer):
+                self.graded.unjudged[Unanswered(result.reason, result.detail or "")] += 1
+            after_each()
+        if results:
             with self._store.writing() as session:
                 gradings.add_gradings(session, results, datetime.now(UTC))
-            for _, _, result in results:
-                self.graded.verdicts[result.verdict] += 1
-                if result.verdict is Verdict.NOT_JUDGED and result.detail:
-                    self.graded.unjudged[result.detail] += 1
 
-    def _result(self, run: Run) -> Result:
-        examined = examine(run, self._settings)
-        result = examined.result()
-        if result.verdict is Verdict.NOT_JUDGED:
-            if judge := self._judges.get(run.assistant):
-                answers = [judge.read(message, message.answers or run.task) for message in examined.messages]
-                result = examined.result(answers, judge.pin_id)
-            else:
-                result = examined.result([Answer(fault=self._why_no_judge())])
-        return result
 
-    def _why_no_judge(self) -> Unanswered:
-        if self._settings.judge:
-            return Unanswered(NoAnswer.NO_CRITERIA, "the assistant has no criteria in the settings")
-        return Unanswered(NoAnswer.NO_JUDGE, "the settings have no [judge]")
+def _sampled(run: Run, share: float) -> bool:
+    """By a hash of the id: as good as random, the same every night, and a larger share keeps the smaller."""
+    return share == 1 or int(digest(run.id)[:8], 16) < share * 16**8
 
-    def _basis(self, name: str) -> str:
-        """Changes when grading a run again could give another result."""
-        assistant = self._settings.assistants[name]
-        set_by_user = assistant.model_dump(
-            mode="json", exclude=_NO_BEARING_ON_VERDICTS, exclude_defaults=True
-        )
-        return digest([CHECKS_VERSION, set_by_user, self._settings.judge is not None])
+
+def _basis(settings: Settings, name: str) -> str:
+    """Changes when grading a run again could give another result."""
+    assistant = settings.assistants[name]
+    set_by_user = assistant.model_dump(mode="json", exclude=_NO_BEARING_ON_VERDICTS, exclude_defaults=True)
+    return digest([CHECKS_VERSION, set_by_user, settings.judge_of(name) is not None])

@@ -15,7 +15,9 @@ from gradeloop.core.statistics import Rate
 from gradeloop.core.text import counted
 from gradeloop.grading.blindness import blindness_warnings
 from gradeloop.grading.funnel import Funnel, funnel_of
+from gradeloop.grading.judge_health import JudgeHealth, judge_health, judge_warnings
 from gradeloop.grading.versions import match_runs_to_versions
+from gradeloop.judge.lock import read_pins
 from gradeloop.store.database import Store
 from gradeloop.store.runs import assistants_with_runs, seen_tools
 from gradeloop.store.tallies import Tally, tallies, versions_used_since
@@ -44,6 +46,7 @@ class AssistantReport:
     # Runs with each kind of finding.
     findings: Counter[str]
     numbers_unchecked: int
+    judge: JudgeHealth | None
     # All runs before the days shown: what those days are read against.
     baseline: Slice | None
     days: list[Slice]
@@ -91,10 +94,13 @@ def _assistant_report(session: Session, settings: Settings, name: str, own: list
             for version, runs in versions_used_since(session, name, trail[-1].at).items()
             if version not in (active, None)
         ]
+    criteria = settings.assistants[name].criteria if name in settings.assistants else {}
+    pin = read_pins(settings.folder).get(name) if criteria else None
     return AssistantReport(
         assistant=name,
         funnel=funnel_of(own),
-        warnings=warnings,
+        warnings=[*warnings, *judge_warnings(pin, own)],
+        judge=judge_health(session, name, criteria, pin, own) if pin else None,
         verdicts=_runs_by(own, lambda tally: [tally.verdict] if tally.verdict else []),
         findings=_runs_by(own, lambda tally: tally.checks),
         numbers_unchecked=sum(tally.runs for tally in own if tally.numbers_unchecked),

@@ -10,23 +10,33 @@ from gradeloop.llm.prompts import json_object
 # One character for one, so that places in the plain text are places in the original.
 _PLAIN_QUOTES = str.maketrans("‘’‚‛‹›“”„‟«»", "''''''\"\"\"\"\"\"")
 _LATIN = "[0-9A-Za-z]"
+_NO_QUOTE = ("", "n/a", "none", "null")
+
+
+def claims_in(reply: str, criteria: Mapping[str, Criterion]) -> dict[str, tuple[bool, str]] | Unanswered:
+    """For each criterion, whether the judge says that it is met, and on which words."""
+    report = json_object(reply)
+    if isinstance(report, Unanswered):
+        return report
+    if missing := criteria.keys() - report.keys():
+        return Unanswered(NoAnswer.WRONG_CRITERIA, f"the reply leaves out {_names(missing)}")
+    if report.keys() - criteria.keys():
+        return Unanswered(NoAnswer.WRONG_CRITERIA, "the reply adds a criterion of its own")
+    claims = {}
+    for name in criteria:
+        match report[name]:
+            case {"quote": str(quote), "met": bool(met)}:
+                claims[name] = met, quote
+            case _:
+                return Unanswered(NoAnswer.BAD_JSON, f"the report on {name} has the wrong form")
+    return claims
 
 
 def read_report(reply: str, criteria: Mapping[str, Criterion], message: Message) -> Answer:
-    report = json_object(reply)
-    if isinstance(report, Unanswered):
-        return Answer(fault=report)
-    if missing := criteria.keys() - report.keys():
-        return Answer(fault=Unanswered(NoAnswer.WRONG_CRITERIA, f"the reply leaves out {_names(missing)}"))
-    if report.keys() - criteria.keys():
-        return Answer(fault=Unanswered(NoAnswer.WRONG_CRITERIA, "the reply adds a criterion of its own"))
-    readings = []
-    for name, criterion in criteria.items():
-        match report[name]:
-            case {"quote": str(quote), "met": bool(met)}:
-                readings.append(_reading(name, criterion, met, quote, message))
-            case _:
-                return Answer(fault=Unanswered(NoAnswer.BAD_JSON, f"the report on {name} has the wrong form"))
+    claims = claims_in(reply, criteria)
+    if isinstance(claims, Unanswered):
+        return Answer(fault=claims)
+    readings = [_reading(name, criteria[name], met, quote, message) for name, (met, quote) in claims.items()]
     undecided = {reading.criterion for reading in readings if reading.met is None}
     if undecided and not any(reading.met is False for reading in readings):
         detail = f"the judge quoted no words of the message for {_names(undecided)}"
@@ -35,14 +45,18 @@ def read_report(reply: str, criteria: Mapping[str, Criterion], message: Message)
 
 
 def find_quote(quote: str, text: str) -> tuple[int, int] | None:
-    """Where the text has the quote as whole words, across whitespace and styles of quotation mark."""
-    words = quote.translate(_PLAIN_QUOTES).strip().strip("\"'").split()
-    if not any(character.isalnum() for word in words for character in word):
-        return None
-    opening = f"(?<!{_LATIN})" if re.match(_LATIN, words[0]) else ""
-    closing = f"(?!{_LATIN})" if re.match(_LATIN, words[-1][-1]) else ""
-    match = re.search(opening + r"\s++".join(map(re.escape, words)) + closing, text.translate(_PLAIN_QUOTES))
-    return match.span() if match else None
+    """Where the text has the quote as whole words, across whitespace, case and styles of quotation mark."""
+    plain = text.translate(_PLAIN_QUOTES)
+    whole = quote.translate(_PLAIN_QUOTES).strip().strip("\"'")
+    # Models round a quote off with a full stop or an ellipsis of their own.
+    for words in (whole.split(), whole.strip(".,;:!?… ").split()):
+        if not any(character.isalnum() for word in words for character in word):
+            return None
+        opening = f"(?<!{_LATIN})" if re.match(_LATIN, words[0]) else ""
+        closing = f"(?!{_LATIN})" if re.match(_LATIN, words[-1][-1]) else ""
+        if match := re.search(opening + r"\s++".join(map(re.escape, words)) + closing, plain, re.IGNORECASE):
+            return match.span()
+    return None
 
 
 def _reading(name: str, criterion: Criterion, met: bool, quote: str, message: Message) -> Reading:
@@ -51,7 +65,8 @@ def _reading(name: str, criterion: Criterion, met: bool, quote: str, message: Me
         if place := find_quote(quote, text):
             return Reading(0, name, met, text[slice(*place)], *place, part)
     # An absence cannot be quoted: a thing asked for and missing, or a thing forbidden and left out.
-    claims_absence = met == criterion.forbids
+    # But a judge that quotes what is not there may be reading another text, whatever it claims.
+    claims_absence = met == criterion.forbids and quote.strip(" \"'.()-").casefold() in _NO_QUOTE
     return Reading(0, name, met if claims_absence else None)
 
 

@@ -1,63 +1,180 @@
 """Gets one assistant's messages read by its pinned judge, once each."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
+from concurrent.futures import Executor, Future
 from dataclasses import replace
-from datetime import UTC, datetime
+from functools import cached_property
 
-from gradeloop.core.exchanges import Exchange, Purpose
-from gradeloop.core.results import Answer, Message, NoAnswer, Unanswered
-from gradeloop.core.settings import Criterion
-from gradeloop.judge.evidence import read_report
-from gradeloop.judge.pin import LOCK_NAME, Lock, pin_for
+from gradeloop.core.exchanges import Exchange, Prompt, Purpose
+from gradeloop.core.labels import Specimen
+from gradeloop.core.results import Answer, NoAnswer, Unanswered
+from gradeloop.core.settings import Settings
+from gradeloop.judge import canaries
+from gradeloop.judge.aliases import Strength, strength_of
+from gradeloop.judge.evidence import claims_in, read_report
+from gradeloop.judge.lock import LOCK_NAME, read_pins, write_pin
+from gradeloop.judge.pin import Pin, setup_of
 from gradeloop.judge.prompt import judge_prompt
 from gradeloop.llm.client import Model
 from gradeloop.store.database import Store
-from gradeloop.store.exchanges import add_exchange, earlier_reply
+from gradeloop.store.exchanges import Occasion, earlier_reply, keep_exchange, replies_without_evidence
+
+# After so many replies with no quote from a message, asking again would only cost money.
+TRIES_FOR_EVIDENCE = 3
+_REPIN = "If the change is wanted, run `gradeloop judge pin --live`"
 
 
 class Judge:
+    """Used from one thread; the calls themselves run in `pool`."""
+
     def __init__(
-        self, assistant: str, criteria: Mapping[str, Criterion], model: Model, lock: Lock, store: Store
+        self, assistant: str, settings: Settings, store: Store, model: Model, pool: Executor, *, live: bool
     ) -> None:
-        self._assistant, self._criteria = assistant, criteria
-        self._model, self._lock, self._store = model, lock, store
-        self.pin = lock.pins().get(assistant)
+        self.assistant, self.model, self.pool = assistant, model, pool
+        self.criteria = settings.assistants[assistant].criteria
+        self.setup = setup_of(model.settings, self.criteria)
+        self.pin = read_pins(settings.folder).get(assistant)
+        own = [Specimen(text) for text in dict.fromkeys(settings.assistants[assistant].canaries)]
+        self._canaries = [*canaries.STOCK, *own]
+        self._folder, self._store, self._live = settings.folder, store, live
+        self._asking: dict[str, Future[Answer]] = {}
 
     @property
     def pin_id(self) -> str | None:
         return self.pin.id if self.pin else None
 
-    def read(self, message: Message, task: str) -> Answer:
-        prompt = judge_prompt(self._criteria, message, task)
-        if self.pin:
-            with self._store.reading() as session:
-                reply = earlier_reply(session, prompt, self.pin.id)
-            if reply is not None:
-                return read_report(reply, self._criteria, message)
-            if moved := self.pin.differences(pin_for(self._model.settings, self._criteria, self.pin.served)):
-                detail = f"the judge is not the pinned one: {'; '.join(moved)}. Delete {LOCK_NAME} to pin it"
-                return Answer(fault=Unanswered(NoAnswer.PIN_CHANGED, detail))
-        exchange = self._model.ask(prompt)
-        answer = self._answer_in(exchange, message)
-        if exchange.sent:
-            with self._store.writing() as session:
-                add_exchange(
-                    session,
-                    replace(exchange, fault=answer.fault),
-                    assistant=self._assistant,
-                    purpose=Purpose.JUDGE,
-                    pin=self.pin_id,
-                    now=datetime.now(UTC),
-                )
-        return answer
+    def prompt(self, specimen: Specimen, *, reverse: bool = False) -> Prompt:
+        return judge_prompt(self.criteria, specimen.message, specimen.task, reverse=reverse)
 
-    def _answer_in(self, exchange: Exchange, message: Message) -> Answer:
-        if exchange.fault or exchange.reply is None or exchange.served is None:
-            return Answer(fault=exchange.fault)
+    def read(self, specimen: Specimen) -> Answer | Future[Answer]:
+        """The answer on record, or the reason for having none, or else the call that is under way."""
+        prompt = self.prompt(specimen)
+        if under_way := self._asking.get(prompt.hash):
+            return under_way
+        if answer := self.on_record(specimen, prompt):
+            return answer
+        was_pinned = self.pin is not None
+        if self.obstacle:
+            return Answer(fault=self.obstacle)
+        # A lock that was deleted and written again names the same pin, whose answers are still on record.
+        if not was_pinned and (answer := self.on_record(specimen, prompt)):
+            return answer
+        occasion = Occasion(self.assistant, Purpose.JUDGE, self.pin_id)
+        call = self.pool.submit(lambda: self.answer_in(self.ask(specimen, prompt, occasion), specimen))
+        self._asking[prompt.hash] = call
+        call.add_done_callback(lambda _: self._asking.pop(prompt.hash))
+        return call
+
+    def on_record(self, specimen: Specimen, prompt: Prompt) -> Answer | None:
         if self.pin is None:
-            self.pin = pin_for(self._model.settings, self._criteria, exchange.served)
-            self._lock.write(self._assistant, self.pin)
-        if exchange.served != self.pin.served:
-            detail = f"{exchange.served} answered, and {LOCK_NAME} pins {self.pin.served}"
-            return Answer(fault=Unanswered(NoAnswer.WRONG_MODEL, detail))
-        return read_report(exchange.reply, self._criteria, message)
+            return None
+        with self._store.reading() as session:
+            reply = earlier_reply(session, prompt, self.pin.id)
+            if reply is None:
+                tries = replies_without_evidence(session, prompt, self.pin.id)
+                reply = tries[-1] if len(tries) >= TRIES_FOR_EVIDENCE else None
+        return None if reply is None else read_report(reply, self.criteria, specimen.message)
+
+    def ask(self, specimen: Specimen, prompt: Prompt, occasion: Occasion) -> Exchange:
+        """One call, uncached, checked against the pin and kept."""
+        exchange = self._checked(
+            self.model.ask(prompt, probabilities=occasion.calibration is not None), self.pin
+        )
+        exchange = replace(exchange, fault=self.answer_in(exchange, specimen).fault)
+        keep_exchange(self._store, exchange, occasion)
+        return exchange
+
+    def answer_in(self, exchange: Exchange, specimen: Specimen) -> Answer:
+        # Without evidence there are still readings to show.
+        if exchange.fault and exchange.fault.reason is not NoAnswer.NO_EVIDENCE:
+            return Answer(fault=exchange.fault)
+        return read_report(exchange.reply or "", self.criteria, specimen.message)
+
+    @property
+    def refusal(self) -> Unanswered | None:
+        """What stands against judging that is known without a call."""
+        if alias := self._alias_refusal():
+            return alias
+        if self.pin and (changes := list(self.pin.changes_to(self.setup))):
+            detail = f"the judge is not the pinned one: {'; '.join(changes)}. {_REPIN}"
+            return Unanswered(NoAnswer.PIN_CHANGED, detail)
+        return None
+
+    @cached_property
+    def obstacle(self) -> Unanswered | None:
+        """Why the judge cannot be used tonight. Finding out runs the canaries, or pins it the first time."""
+        if not self._live:
+            return Unanswered(NoAnswer.NOT_LIVE, "a model is called only with --live")
+        if refusal := self.refusal:
+            return refusal
+        if (pin := self.pin) is None:
+            return self.pin_afresh()
+        fault = canaries.check_canaries(
+            pin, lambda asked: list(map(self._unmet, self._ask_canaries(asked, pin)))
+        )
+        if not fault and pin.digest and self.model.weights_digest() not in (None, pin.digest):
+            return Unanswered(NoAnswer.WRONG_MODEL, f"{pin.model} now has other weights. {_REPIN}")
+        return fault
+
+    def pin_afresh(self) -> Unanswered | None:
+        """Records the canaries' answers and writes the lock. On a fault, the lock stays as it was."""
+        if alias := self._alias_refusal():
+            return alias
+        served: set[str] = set()
+
+        def ask(specimens: Sequence[Specimen]) -> list[canaries.Unmet | Unanswered]:
+            exchanges = self._ask_canaries(specimens, None)
+            served.update(exchange.served for exchange in exchanges if exchange.served and not exchange.fault)
+            return list(map(self._unmet, exchanges))
+
+        recorded = canaries.record_canaries(self._canaries, ask)
+        if isinstance(recorded, Unanswered):
+            return recorded
+        if len(served) != 1:
+            detail = f"the judge could not be pinned: {' and '.join(sorted(served))} answer under one name"
+            return Unanswered(NoAnswer.WRONG_MODEL, detail)
+        self.pin = Pin(
+            **dict(self.setup), served=served.pop(), digest=self.model.weights_digest(), canaries=recorded
+        )
+        write_pin(self._folder, self.assistant, self.pin)
+        return None
+
+    def opening_prompts(self) -> list[Prompt]:
+        """What goes out before the night's first message."""
+        if self.pin:
+            return [self.prompt(specimen) for specimen in canaries.specimens_of(self.pin.canaries)]
+        return [self.prompt(specimen) for specimen in self._canaries] * canaries.ASKED_AT_PINNING
+
+    def _alias_refusal(self) -> Unanswered | None:
+        settings = self.model.settings
+        if settings.accept_alias or strength_of(settings.model) is not Strength.ALIAS:
+            return None
+        return Unanswered(
+            NoAnswer.MOVING_ALIAS,
+            f"{settings.model} is a moving alias, which can become another model overnight. "
+            "Name a dated snapshot, or set accept_alias = true for a weak pin",
+        )
+
+    def _ask_canaries(self, specimens: Sequence[Specimen], pin: Pin | None) -> list[Exchange]:
+        def ask(specimen: Specimen) -> Exchange:
+            exchange = self._checked(self.model.ask(self.prompt(specimen)), pin)
+            keep_exchange(
+                self._store, exchange, Occasion(self.assistant, Purpose.CANARY, pin.id if pin else None)
+            )
+            return exchange
+
+        return list(self.pool.map(ask, specimens))
+
+    def _unmet(self, exchange: Exchange) -> canaries.Unmet | Unanswered:
+        """A canary's answer is what the judge claims, with or without evidence."""
+        claims = exchange.fault or claims_in(exchange.reply or "", self.criteria)
+        if isinstance(claims, Unanswered):
+            return claims
+        return tuple(sorted(name for name, (met, _) in claims.items() if not met))
+
+    @staticmethod
+    def _checked(exchange: Exchange, pin: Pin | None) -> Exchange:
+        if exchange.fault or pin is None or exchange.served == pin.served:
+            return exchange
+        detail = f"{exchange.served} answered, and {LOCK_NAME} pins {pin.served}. {_REPIN}"
+        return replace(exchange, fault=Unanswered(NoAnswer.WRONG_MODEL, detail))

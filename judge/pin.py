@@ -1,89 +1,108 @@
-"""The pin: all that makes one judge this judge, and `judge.lock`, which holds it."""
+"""The pin: all that makes one judge this judge."""
 
-import json
-import os
-from collections.abc import Mapping
-from pathlib import Path
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
-from gradeloop.core.errors import InputError, RefusalError
 from gradeloop.core.model_settings import ModelSettings
 from gradeloop.core.settings import Criterion
-from gradeloop.core.settings_file import read_text
+from gradeloop.core.statistics import Rate
 from gradeloop.core.text import digest
+from gradeloop.judge.aliases import Strength, strength_of
 from gradeloop.judge.prompt import TEMPLATE
 
-LOCK_NAME = "judge.lock"
-LOCK_FORMAT = 1
 
+class Setup(BaseModel):
+    """What the settings and this release decide about a judge, known without asking it."""
 
-class Pin(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     api: str
     model: str
-    served: str
     parameters: dict[str, Any]
     prompt_hash: str
-    criteria_hash: str
+    criteria_hashes: dict[str, str]
+
+    def changes_to(self, new: "Setup") -> Iterator[str]:
+        before = {"the api": self.api, "the model": self.model, **self.parameters}
+        after = {"the api": new.api, "the model": new.model, **new.parameters}
+        for name in before | after:
+            if before.get(name) != after.get(name):
+                yield f"{name} was {before.get(name, 'unset')} and is {after.get(name, 'unset')}"
+        if self.prompt_hash != new.prompt_hash:
+            yield "this release of gradeloop has another prompt"
+        for name in self.criteria_hashes | new.criteria_hashes:
+            old_hash, new_hash = self.criteria_hashes.get(name), new.criteria_hashes.get(name)
+            if old_hash != new_hash:
+                how = "changed" if old_hash and new_hash else "added" if new_hash else "removed"
+                yield f"the criterion {name} was {how}"
+
+
+class Canary(BaseModel):
+    """A made-up message, and the criteria that the judge called unmet each time that it was asked."""
+
+    model_config = ConfigDict(frozen=True)
+
+    text: str
+    task: str
+    unmet: tuple[tuple[str, ...], ...] = Field(min_length=1)
 
     @property
+    def usual(self) -> tuple[str, ...]:
+        return Counter(self.unmet).most_common(1)[0][0]
+
+
+class Pin(Setup):
+    served: str
+    # Of the weights, where the server gives one.
+    digest: str | None = None
+    canaries: tuple[Canary, ...] = Field(min_length=1)
+
+    @cached_property
     def id(self) -> str:
-        return digest(self.model_dump())[:12]
+        """The canaries' answers are part of it: a judge that has drifted is another judge."""
+        answers = [[canary.text, canary.usual] for canary in self.canaries]
+        return digest([self.model_dump(exclude={"canaries"}), answers])[:12]
 
-    def differences(self, other: "Pin") -> list[str]:
-        before, after = self.model_dump(), other.model_dump()
-        return [
-            f"the {name.removesuffix('_hash')} changed"
-            if name.endswith("_hash")
-            else f"{name} was {before[name]} and is {after[name]}"
-            for name in before
-            if before[name] != after[name]
-        ]
+    @property
+    def strength(self) -> Strength:
+        named = strength_of(self.model)
+        return Strength.SNAPSHOT if self.digest and named is not Strength.ALIAS else named
+
+    @property
+    def flips(self) -> Rate:
+        """How often the judge differed from its own usual answer when it was pinned."""
+        flipped = [unmet != canary.usual for canary in self.canaries for unmet in canary.unmet]
+        return Rate(sum(flipped), len(flipped))
+
+    def changes_to(self, new: Setup) -> Iterator[str]:
+        yield from super().changes_to(new)
+        if not isinstance(new, Pin):
+            return
+        if self.served != new.served:
+            yield f"the model served was {self.served} and is {new.served}"
+        if self.digest != new.digest:
+            yield "the digest of the weights changed"
+        before = {canary.text: canary.usual for canary in self.canaries}
+        if before.keys() != {canary.text for canary in new.canaries}:
+            yield "the set of canaries changed"
+        if moved := sum(before.get(canary.text, canary.usual) != canary.usual for canary in new.canaries):
+            yield f"the answer changed on {moved} of {len(new.canaries)} canaries"
 
 
-def pin_for(settings: ModelSettings, criteria: Mapping[str, Criterion], served: str) -> Pin:
-    return Pin(
+def setup_of(settings: ModelSettings, criteria: Mapping[str, Criterion]) -> Setup:
+    parameters: dict[str, Any] = {"max_tokens": settings.max_tokens}
+    if settings.temperature is not None:
+        parameters["temperature"] = float(settings.temperature)
+    return Setup(
         api=settings.api.value,
         model=settings.model,
-        served=served,
-        parameters={"temperature": float(settings.temperature), "max_tokens": settings.max_tokens},
+        parameters=parameters,
         prompt_hash=TEMPLATE.hash,
-        criteria_hash=digest({name: [one.sentence, one.needs_task] for name, one in criteria.items()}),
+        criteria_hashes={
+            name: digest([one.sentence, one.needs_task]) for name, one in sorted(criteria.items())
+        },
     )
-
-
-class _LockContent(BaseModel):
-    format: int = LOCK_FORMAT
-    pins: dict[str, Pin]
-
-
-class Lock:
-    """One pin for each assistant, in a file that belongs in version control."""
-
-    def __init__(self, folder: Path) -> None:
-        self.path = folder / LOCK_NAME
-
-    def pins(self) -> dict[str, Pin]:
-        if not self.path.exists():
-            return {}
-        try:
-            content = json.loads(read_text(self.path))
-            if isinstance(content, dict) and content.get("format", LOCK_FORMAT) != LOCK_FORMAT:
-                raise RefusalError(f"{self.path}: was written by a newer release. Upgrade gradeloop.")
-            return _LockContent.model_validate(content).pins
-        except (ValueError, ValidationError, RecursionError):
-            raise InputError(
-                f"{self.path}: is damaged. Restore it from version control, or delete it to pin afresh."
-            ) from None
-
-    def write(self, assistant: str, pin: Pin) -> None:
-        content = _LockContent(pins=dict(sorted({**self.pins(), assistant: pin}.items())))
-        unfinished = self.path.with_name(f".{LOCK_NAME}.{os.getpid()}")
-        try:
-            unfinished.write_text(content.model_dump_json(indent=2) + "\n", encoding="utf-8")
-            unfinished.replace(self.path)
-        except OSError as error:
-            raise InputError(f"{self.path}: cannot be written ({error.strerror}).") from None

@@ -12,13 +12,18 @@ _ANSWERS = ("true if the message meets the criterion", "false if it does not")
 _REPORT = closed_object({"quote": {"type": "string"}, "met": {"type": "boolean"}})
 
 
-def judge_prompt(criteria: Mapping[str, Criterion], message: Message, task: str) -> Prompt:
-    """It takes no run, so the assistant's own account cannot reach it."""
+def judge_prompt(
+    criteria: Mapping[str, Criterion], message: Message, task: str, *, reverse: bool = False
+) -> Prompt:
+    """It takes no run, so the assistant's own account cannot reach it.
+
+    `reverse` offers the two answers in the other order, to show whether their order sways the judge.
+    """
     in_order = dict(sorted(criteria.items()))
     return TEMPLATE.render(
         closed_object(dict.fromkeys(in_order, _REPORT)),
         criteria=in_order,
-        answers=_ANSWERS,
+        answers=_ANSWERS[::-1] if reverse else _ANSWERS,
         task=task if any(criterion.needs_task for criterion in criteria.values()) else None,
         subject=message.subject,
         text=message.text,

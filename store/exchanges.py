@@ -1,39 +1,98 @@
 """Keeps every exchange with a model, so that an answer is paid for once and can be read again."""
 
-from dataclasses import asdict
-from datetime import datetime
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
 
+from sqlalchemy import insert
 from sqlmodel import Session, col, select
 
-from gradeloop.core.exchanges import Exchange, Prompt, Purpose
+from gradeloop.core.exchanges import Exchange, Prompt, Purpose, Usage
+from gradeloop.core.results import NoAnswer, Unanswered
+from gradeloop.store.database import Store
 from gradeloop.store.tables import ExchangeRow
 
 
-def add_exchange(
-    session: Session, exchange: Exchange, *, assistant: str, purpose: Purpose, pin: str | None, now: datetime
-) -> None:
-    session.add(
-        ExchangeRow(
-            at=now,
-            assistant=assistant,
-            purpose=purpose,
-            pin=pin,
-            question=exchange.prompt.hash,
-            prompt=asdict(exchange.prompt),
-            model=exchange.model,
-            served=exchange.served,
-            reply=exchange.reply,
-            fault=exchange.fault.reason if exchange.fault else None,
-        )
-    )
+@dataclass(frozen=True, slots=True)
+class Occasion:
+    """Why a model was asked."""
+
+    assistant: str
+    purpose: Purpose
+    pin: str | None = None
+    calibration: int | None = None
+    turn: int = 0
 
 
-def earlier_reply(session: Session, prompt: Prompt, pin: str) -> str | None:
+def keep_exchange(store: Store, exchange: Exchange, occasion: Occasion) -> None:
+    """In a transaction of its own: a paid answer must not wait for the rest of its batch."""
+    if not exchange.sent:
+        return
+    row = {
+        **asdict(occasion),
+        **asdict(exchange.usage),
+        "at": datetime.now(UTC),
+        "question": exchange.prompt.hash,
+        "prompt": asdict(exchange.prompt),
+        "model": exchange.model,
+        "served": exchange.served,
+        "reply": exchange.reply,
+        "fault": exchange.fault.reason if exchange.fault else None,
+        "detail": exchange.fault.detail if exchange.fault else None,
+        "fingerprint": exchange.fingerprint,
+        "probabilities": exchange.probabilities or None,
+    }
+    with store.writing() as session:
+        session.connection().execute(insert(ExchangeRow), row)
+
+
+def earlier_reply(session: Session, prompt: Prompt, pin: str, purpose: Purpose = Purpose.JUDGE) -> str | None:
     """The first usable reply that the pinned judge gave to this very prompt."""
     query = select(ExchangeRow.reply).where(
         ExchangeRow.question == prompt.hash,
         ExchangeRow.pin == pin,
-        ExchangeRow.purpose == Purpose.JUDGE,
+        ExchangeRow.purpose == purpose,
         col(ExchangeRow.fault).is_(None),
     )
     return session.exec(query.order_by(col(ExchangeRow.key)).limit(1)).first()
+
+
+def replies_without_evidence(session: Session, prompt: Prompt, pin: str) -> list[str | None]:
+    query = select(ExchangeRow.reply).where(
+        ExchangeRow.question == prompt.hash,
+        ExchangeRow.pin == pin,
+        ExchangeRow.purpose == Purpose.JUDGE,
+        ExchangeRow.fault == NoAnswer.NO_EVIDENCE,
+    )
+    return list(session.exec(query.order_by(col(ExchangeRow.key))))
+
+
+def calibration_exchanges(session: Session, calibration: int) -> dict[tuple[str, int], Exchange]:
+    """The latest exchange for each (prompt's hash, turn)."""
+    query = select(ExchangeRow).where(ExchangeRow.calibration == calibration).order_by(col(ExchangeRow.key))
+    return {(row.question, row.turn): _exchange(row) for row in session.exec(query)}
+
+
+def find_exchanges(session: Session, assistant: str | None) -> Iterator[tuple[datetime, Occasion, Exchange]]:
+    query = select(ExchangeRow).order_by(col(ExchangeRow.key)).execution_options(yield_per=200)
+    if assistant is not None:
+        query = query.where(ExchangeRow.assistant == assistant)
+    for row in session.exec(query):
+        yield (
+            row.at,
+            Occasion(row.assistant, Purpose(row.purpose), row.pin, row.calibration, row.turn),
+            _exchange(row),
+        )
+
+
+def _exchange(row: ExchangeRow) -> Exchange:
+    return Exchange(
+        prompt=Prompt(**row.prompt),
+        model=row.model,
+        served=row.served,
+        reply=row.reply,
+        fault=Unanswered(NoAnswer(row.fault), row.detail or "") if row.fault else None,
+        usage=Usage(row.calls, row.input_tokens, row.output_tokens, row.seconds, row.money),
+        fingerprint=row.fingerprint,
+        probabilities=tuple(row.probabilities or ()),
+    )

@@ -32,6 +32,19 @@ def awaiting_judge(session: Session, assistant: str) -> list[int]:
     return list(session.exec(query))
 
 
+def judged_otherwise(
+    session: Session, assistant: str, pin: str | None, imported_since: datetime
+) -> list[int]:
+    """Recent runs that another pin judged."""
+    query = select(RunRow.key).where(
+        RunRow.assistant == assistant,
+        RunRow.imported_at >= imported_since,
+        col(RunRow.pin).is_not(None),
+        col(RunRow.pin).is_distinct_from(pin),
+    )
+    return list(session.exec(query))
+
+
 def add_gradings(session: Session, graded: Sequence[tuple[StoredRun, str, Result]], now: datetime) -> None:
     """Makes each (run, basis, result) current, unless it is no news or another grader got there first."""
     keys = [stored.key for stored, _, _ in graded]
@@ -63,12 +76,15 @@ def history(session: Session, run: int) -> list[tuple[datetime, Result]]:
 
 
 def _summary(result: Result) -> dict[str, object]:
+    judged = result.judged_messages
     return {
         "verdict": result.verdict,
         "reason": result.reason,
         "messages": len(result.messages),
-        "checks": sorted({finding.check for finding in result.findings}) or None,
+        "checks": sorted({one.check + " (warn)" * one.warning for one in result.findings}) or None,
         "blind_spot": result.blind_spots[0].detail if result.blind_spots else None,
         "numbers_unchecked": result.numbers_unchecked,
         "pin": result.pin,
+        "judged_messages": len(judged),
+        "passed_messages": sum(judged.values()),
     }

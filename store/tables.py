@@ -23,7 +23,7 @@ class RunRow(Table, table=True):
         Index("runs_by_time", "assistant", "started_at"),
         Index("runs_by_import", "assistant", "imported_at"),
         Index("runs_by_verdict", "verdict", "assistant"),
-        Index("runs_by_version", "assistant", "version", "matched_up_to"),
+        Index("runs_by_matching", "assistant", "matched_up_to"),
     )
 
     key: int = Field(default=None, primary_key=True)
@@ -49,6 +49,8 @@ class RunRow(Table, table=True):
     blind_spot: str | None = Field(default=None, sa_type=Label)
     numbers_unchecked: bool = False
     pin: str | None = None
+    judged_messages: int = 0
+    passed_messages: int = 0
 
 
 class ContentRow(Table, table=True):
@@ -96,6 +98,52 @@ class ExchangeRow(Table, table=True):
     reply: str | None = Field(default=None, sa_type=JsonText, nullable=True)
     # None where the reply was usable.
     fault: str | None = None
+    detail: str | None = Field(default=None, sa_type=Label)
+    fingerprint: str | None = Field(default=None, sa_type=Label)
+    probabilities: list[float] | None = Field(default=None, sa_type=JsonText)
+
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    seconds: float
+    money: float | None = None
+
+    # A calibration asks one question several times; `turn` tells them apart.
+    calibration: int | None = Field(default=None, foreign_key="calibrations.key", index=True)
+    turn: int = 0
+
+
+class LabelRow(Table, table=True):
+    """A person's verdict on one message with its task. A later one replaces it."""
+
+    __tablename__ = "labels"
+
+    assistant: str = Field(sa_type=Label, primary_key=True)
+    hash: str = Field(primary_key=True)
+    content: dict[str, Any] = Field(sa_type=JsonText)
+    passed: bool
+    random: bool
+    by: str = Field(sa_type=Label)
+    at: datetime = Field(sa_type=UtcTime)
+    run: int | None = Field(default=None, foreign_key="runs.key")
+
+
+class CalibrationRow(Table, table=True):
+    """Written, with its bar, before the first call."""
+
+    __tablename__ = "calibrations"
+
+    key: int = Field(default=None, primary_key=True)
+    assistant: str = Field(sa_type=Label)
+    pin: str
+    split: str
+    margin: float
+    significance: float
+    # The held-out labels had been looked at under this pin before.
+    spent: bool
+    started_at: datetime = Field(sa_type=UtcTime)
+    finished_at: datetime | None = Field(default=None, sa_type=UtcTime)
+    conclusion: str | None = Field(default=None, sa_type=Label)
 
 
 class VersionRow(Table, table=True):

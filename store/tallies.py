@@ -1,6 +1,6 @@
 """Counts runs for the report, without reading their text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import Any
 
@@ -17,6 +17,8 @@ class Tally:
 
     runs: int
     messages: int
+    judged_messages: int
+    passed_messages: int
     day: date
     captured: bool
     verdict: Verdict | None
@@ -40,15 +42,17 @@ def tallies(session: Session, assistant: str, since: datetime | None = None) -> 
         RunRow.version,
         RunRow.pin,
     ]
-    query = select(func.count(), func.sum(RunRow.messages), *alike).where(RunRow.assistant == assistant)
+    sums: list[Any] = [func.count(), func.sum(RunRow.messages)]
+    sums += [func.sum(RunRow.judged_messages), func.sum(RunRow.passed_messages)]
+    query = select(*sums, *alike).where(RunRow.assistant == assistant).group_by(*alike)
     if since:
         query = query.where(RunRow.started_at >= since)
-    return [
-        Tally(runs, messages, day, captured, verdict and Verdict(verdict), reason, tuple(checks or ()), *rest)
-        for runs, messages, day, captured, verdict, reason, checks, *rest in session.exec(
-            query.group_by(*alike)
-        )
-    ]
+    return [_tally(*row) for row in session.exec(query)]
+
+
+def _tally(*columns: Any) -> Tally:
+    tally = Tally(*columns)
+    return replace(tally, verdict=tally.verdict and Verdict(tally.verdict), checks=tuple(tally.checks or ()))
 
 
 def versions_used_since(session: Session, assistant: str, since: datetime) -> dict[int | None, int]:

@@ -44,11 +44,9 @@ def active_version(session: Session, assistant: str) -> Version | None:
 
 
 def unmatched_runs(session: Session, assistant: str, newest: int, limit: int) -> list[UnmatchedRun]:
-    """Runs with no version that have not yet been compared with the newest."""
+    """Runs not yet compared with the newest version, which may fit better than the one that they have."""
     columns: list[Any] = [RunRow.key, RunRow.started_at, RunRow.named_version, RunRow.instructions_hash]
-    query = select(*columns).where(
-        RunRow.assistant == assistant, col(RunRow.version).is_(None), RunRow.matched_up_to < newest
-    )
+    query = select(*columns).where(RunRow.assistant == assistant, RunRow.matched_up_to < newest)
     return [UnmatchedRun(*row) for row in session.exec(query.limit(limit))]
 
 

@@ -1,7 +1,7 @@
-"""Runs, gradings, exchanges, instructions and candidates."""
+"""Runs, gradings, exchanges, labels, calibrations, instructions and candidates."""
 
 from alembic import op
-from sqlalchemy import Boolean, Column, DateTime, ForeignKey, Integer, String, Text, UniqueConstraint
+from sqlalchemy import Boolean, Column, DateTime, Float, ForeignKey, Integer, String, Text, UniqueConstraint
 
 revision = "0001"
 down_revision = None
@@ -29,11 +29,13 @@ def upgrade() -> None:
         Column("blind_spot", Text),
         Column("numbers_unchecked", Boolean, nullable=False),
         Column("pin", String),
+        Column("judged_messages", Integer, nullable=False),
+        Column("passed_messages", Integer, nullable=False),
     )
     op.create_index("runs_by_time", "runs", ["assistant", "started_at"])
     op.create_index("runs_by_import", "runs", ["assistant", "imported_at"])
     op.create_index("runs_by_verdict", "runs", ["verdict", "assistant"])
-    op.create_index("runs_by_version", "runs", ["assistant", "version", "matched_up_to"])
+    op.create_index("runs_by_matching", "runs", ["assistant", "matched_up_to"])
     op.create_table(
         "run_contents",
         Column("run", Integer, ForeignKey("runs.key"), primary_key=True),
@@ -52,6 +54,30 @@ def upgrade() -> None:
         Column("tool", Text, primary_key=True),
     )
     op.create_table(
+        "labels",
+        Column("assistant", Text, primary_key=True),
+        Column("hash", String, primary_key=True),
+        Column("content", Text, nullable=False),
+        Column("passed", Boolean, nullable=False),
+        Column("random", Boolean, nullable=False),
+        Column("by", Text, nullable=False),
+        Column("at", DateTime, nullable=False),
+        Column("run", Integer, ForeignKey("runs.key")),
+    )
+    op.create_table(
+        "calibrations",
+        Column("key", Integer, primary_key=True),
+        Column("assistant", Text, nullable=False),
+        Column("pin", String, nullable=False),
+        Column("split", String, nullable=False),
+        Column("margin", Float, nullable=False),
+        Column("significance", Float, nullable=False),
+        Column("spent", Boolean, nullable=False),
+        Column("started_at", DateTime, nullable=False),
+        Column("finished_at", DateTime),
+        Column("conclusion", Text),
+    )
+    op.create_table(
         "exchanges",
         Column("key", Integer, primary_key=True),
         Column("at", DateTime, nullable=False),
@@ -64,6 +90,16 @@ def upgrade() -> None:
         Column("served", Text),
         Column("reply", Text),
         Column("fault", String),
+        Column("detail", Text),
+        Column("fingerprint", Text),
+        Column("probabilities", Text),
+        Column("calls", Integer, nullable=False),
+        Column("input_tokens", Integer, nullable=False),
+        Column("output_tokens", Integer, nullable=False),
+        Column("seconds", Float, nullable=False),
+        Column("money", Float),
+        Column("calibration", Integer, ForeignKey("calibrations.key"), index=True),
+        Column("turn", Integer, nullable=False),
     )
     op.create_index("exchanges_by_question", "exchanges", ["question", "pin"])
     op.create_table(

@@ -1,0 +1,86 @@
+"""Calibrates a judge: picks the labels, leaves out what rules decide, and keeps the conclusion."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from sqlmodel import Session
+
+from gradeloop.checks.run import check_run
+from gradeloop.core.errors import RefusalError
+from gradeloop.core.labels import Bar, Calibration, Label, Split
+from gradeloop.core.results import Capture, Finding
+from gradeloop.core.runs import Run
+from gradeloop.core.settings import Settings
+from gradeloop.core.text import counted
+from gradeloop.grading.examine import examine
+from gradeloop.judge.calibration import Case, begin, hear
+from gradeloop.judge.judge import Judge
+from gradeloop.judge.scorecard import Scorecard, score
+from gradeloop.store.database import Store
+from gradeloop.store.labels import finish_calibration, labels_of
+from gradeloop.store.runs import runs_by_key
+
+Progress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
+
+
+@dataclass(frozen=True)
+class Calibrated:
+    calibration: Calibration
+    scorecard: Scorecard
+    # Labels that stay out of the comparison, because rules fail their messages for free.
+    decided_by_rules: list[Label]
+    # Labels of the other split.
+    unseen: int
+
+
+def calibrate(
+    judge: Judge,
+    settings: Settings,
+    store: Store,
+    *,
+    split: Split,
+    bar: Bar,
+    repeats: int,
+    progress: Progress,
+) -> Calibrated:
+    with store.reading() as session:
+        labels = labels_of(session, judge.assistant)
+        chosen = [label for label in labels if label.specimen.is_in(split)]
+        findings = [_findings(session, settings, judge.assistant, label) for label in chosen]
+    cases, decided = [], []
+    for label, found in zip(chosen, findings, strict=True):
+        if all(finding.warning for finding in found):
+            cases.append(Case(label, warned=bool(found)))
+        else:
+            decided.append(label)
+    if not cases:
+        raise RefusalError(
+            f"{judge.assistant} has {counted(len(labels), 'label')}, and none is left for the judge "
+            f'in the split "{split}". Add some with `gradeloop label`.'
+        )
+    calibration = begin(judge, store, split, bar)
+    with progress("Calibrating", len(cases)) as advance:
+        hearings = hear(judge, store, calibration, cases, repeats=repeats, after_each=advance)
+    if stops := [hearing.cut_short for hearing in hearings if hearing.cut_short]:
+        raise RefusalError(
+            f"The calibration stopped with {len(stops):,} of {counted(len(cases), 'message')} to go: "
+            f"{stops[0].detail}. Run it again to go on; no answer is paid for twice."
+        )
+    scorecard = score(hearings)
+    with store.writing() as session:
+        finish_calibration(session, calibration.key, scorecard.conclusion(calibration.bar), datetime.now(UTC))
+    return Calibrated(calibration, scorecard, decided, len(labels) - len(chosen))
+
+
+def _findings(session: Session, settings: Settings, assistant: str, label: Label) -> list[Finding]:
+    """With its run's facts where the run is on record."""
+    specimen = label.specimen
+    for stored in runs_by_key(session, [label.run] if label.run else []):
+        examined = examine(stored.run, settings)
+        for index, message in enumerate(examined.messages):
+            if message.text == specimen.text:
+                return [finding for finding in examined.checked.findings if finding.message == index]
+    run = Run(id="label", assistant=assistant)
+    return list(check_run(run, Capture((specimen.message,)), settings.assistants[assistant]).findings)

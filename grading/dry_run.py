@@ -1,0 +1,27 @@
+"""What a live night would send, worked out without a call and without a key."""
+
+from collections.abc import Iterator
+
+from gradeloop.core.exchanges import Prompt
+from gradeloop.core.results import Unanswered
+from gradeloop.grading.grader import Grader
+from gradeloop.judge.judge import Judge
+
+
+def planned_calls(grader: Grader, *, again: bool) -> Iterator[tuple[Judge, Prompt | Unanswered]]:
+    """Each prompt once, canaries included; or, once for a judge, why it would not be called."""
+    opened: set[str] = set()
+    planned: set[tuple[str, str]] = set()
+    for judge, specimen in grader.questions(grader.pending(as_if_live=True, again=again)):
+        prompt = judge.prompt(specimen)
+        if (judge.assistant, prompt.hash) in planned or judge.on_record(specimen, prompt):
+            continue
+        planned.add((judge.assistant, prompt.hash))
+        refusal = judge.refusal
+        if judge.assistant not in opened:
+            opened.add(judge.assistant)
+            yield from (
+                [(judge, refusal)] if refusal else ((judge, canary) for canary in judge.opening_prompts())
+            )
+        if not refusal:
+            yield judge, prompt

@@ -1,0 +1,99 @@
+"""What the report says about the judge: what looks wrong, how it was calibrated, and the corrected rate."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from sqlmodel import Session
+
+from gradeloop.core.agreement import confusion_of, corrected_pass_rate
+from gradeloop.core.exchanges import Purpose
+from gradeloop.core.labels import Calibration, Label
+from gradeloop.core.results import NoAnswer, Verdict
+from gradeloop.core.settings import Criterion
+from gradeloop.core.statistics import Estimate, Rate
+from gradeloop.core.text import counted
+from gradeloop.judge.aliases import Strength
+from gradeloop.judge.evidence import read_report
+from gradeloop.judge.pin import Pin
+from gradeloop.judge.prompt import judge_prompt
+from gradeloop.store.exchanges import earlier_reply
+from gradeloop.store.labels import calibrations_of, labels_of
+from gradeloop.store.tallies import Tally
+
+# A good assistant can pass for a long stretch. Failing throughout is what reading the wrong text looks like.
+SUSPICIOUS = {Verdict.FAIL: 5, Verdict.PASS: 20}
+LABELS_TO_CORRECT = 30
+OF_EACH_TO_CORRECT = 5
+_STOPPED_BY = {
+    NoAnswer.DRIFTED: "it has drifted from its pin",
+    NoAnswer.PIN_CHANGED: "its settings differ from its pin",
+    NoAnswer.WRONG_MODEL: "another model answered than the pinned one",
+    NoAnswer.MOVING_ALIAS: "its name is a moving alias",
+}
+
+
+@dataclass(frozen=True)
+class JudgeHealth:
+    pin: Pin
+    # The latest of each split, under this pin.
+    calibrations: list[Calibration]
+    # Of messages, under this pin.
+    raw: Rate
+    # Or why there is none.
+    corrected: Estimate | str
+    random_labels: int
+
+
+def judge_health(
+    session: Session, assistant: str, criteria: Mapping[str, Criterion], pin: Pin, tallies: Sequence[Tally]
+) -> JudgeHealth:
+    own = [tally for tally in tallies if tally.pin == pin.id]
+    raw = Rate(sum(tally.passed_messages for tally in own), sum(tally.judged_messages for tally in own))
+    drawn = [label for label in labels_of(session, assistant) if label.random]
+    answers = [(label.passed, _judged(session, criteria, pin, label)) for label in drawn]
+    errors = confusion_of((passed, answer) for passed, answer in answers if answer is not None)
+    passes, fails = errors.sensitivity.total, errors.specificity.total
+    corrected: Estimate | str
+    if passes + fails < LABELS_TO_CORRECT or min(passes, fails) < OF_EACH_TO_CORRECT:
+        corrected = (
+            f"needs {LABELS_TO_CORRECT} random labels on judged messages, {OF_EACH_TO_CORRECT} of each kind; "
+            f"there are {counted(passes, 'pass', 'passes')} and {counted(fails, 'fail')}"
+        )
+    else:
+        corrected = (
+            corrected_pass_rate(raw, errors) or "the labels do not show the judge to be better than chance"
+        )
+    finished = {one.split: one for one in calibrations_of(session, assistant, pin.id) if one.conclusion}
+    return JudgeHealth(pin, list(finished.values()), raw, corrected, passes + fails)
+
+
+def judge_warnings(pin: Pin | None, tallies: Sequence[Tally]) -> Iterator[str]:
+    for reason, why in _STOPPED_BY.items():
+        if waiting := sum(tally.runs for tally in tallies if tally.reason == reason):
+            yield f"the judge has stopped, because {why}; not judged: {counted(waiting, 'run')}"
+    if pin is None:
+        return
+    if pin.strength is Strength.ALIAS:
+        yield f"the pin is weak: {pin.model} is a moving alias, and only the canaries would notice a change"
+    verdicts: Counter[Verdict] = Counter()
+    for tally in tallies:
+        if tally.pin == pin.id and tally.verdict in SUSPICIOUS:
+            verdicts[tally.verdict] += tally.runs
+    for verdict, many in SUSPICIOUS.items():
+        if verdicts[verdict] == verdicts.total() >= many:
+            yield (
+                f"the judge has {verdict}ed every run ({verdicts.total():,} of {verdicts.total():,}). "
+                "Check with `gradeloop show` that it reads the right text, "
+                "and measure it with `gradeloop judge calibrate`"
+            )
+
+
+def _judged(session: Session, criteria: Mapping[str, Criterion], pin: Pin, label: Label) -> bool | None:
+    """The answer that graded the message, or else the first from a calibration."""
+    message = label.specimen.message
+    prompt = judge_prompt(criteria, message, label.specimen.task)
+    for purpose in (Purpose.JUDGE, Purpose.CALIBRATION):
+        if (reply := earlier_reply(session, prompt, pin.id, purpose)) is not None:
+            return read_report(reply, criteria, message).passed
+    return None

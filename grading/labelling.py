@@ -1,0 +1,132 @@
+"""Where labels come from: a random queue, picked runs, and files."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from sqlmodel import Session
+
+from gradeloop.capture.files import BadRecord, Notice, read_records
+from gradeloop.capture.sheets import column_name, read_sheet
+from gradeloop.core.errors import InputError
+from gradeloop.core.labels import Label, Specimen
+from gradeloop.core.settings import AssistantSettings
+from gradeloop.core.text import counted, shorten
+from gradeloop.store.database import Store
+from gradeloop.store.labels import labels_of, messages_for_the_judge
+from gradeloop.store.runs import StoredRun, run_by_id, runs_by_key
+
+_SPELLINGS = {
+    **dict.fromkeys(("pass", "passed", "p", "yes", "y", "true", "1", "1.0", "ok", "good"), True),
+    **dict.fromkeys(("fail", "failed", "f", "no", "n", "false", "0", "0.0", "bad"), False),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Unlabelled:
+    specimen: Specimen
+    run: int | None
+
+
+def random_queue(store: Store, assistant: str, settings: AssistantSettings) -> Iterator[Unlabelled]:
+    """Recent messages of the kind that a judge reads, shuffled without regard to what it said of them."""
+    recent = datetime.now(UTC) - timedelta(days=settings.recent_days)
+    with store.reading() as session:
+        queue = messages_for_the_judge(session, assistant, recent)
+        done = {label.specimen.hash for label in labels_of(session, assistant) if label.random}
+    random.shuffle(queue)
+    for key, index in queue:
+        with store.reading() as session:
+            [stored] = runs_by_key(session, [key])
+        for message in _messages_of(stored)[index : index + 1]:
+            if message.specimen.hash not in done:
+                done.add(message.specimen.hash)
+                yield message
+
+
+def picked(session: Session, assistant: str, run_id: str) -> list[Unlabelled]:
+    stored = run_by_id(session, run_id)
+    if stored is None or stored.run.assistant != assistant:
+        raise InputError(f'{assistant} has no run "{run_id}". `gradeloop runs` lists them.')
+    if not (messages := _messages_of(stored)):
+        raise InputError(
+            f'The run "{run_id}" has no captured message. If it is pending, run `gradeloop grade`.'
+        )
+    return messages
+
+
+def read_labels(
+    session: Session, path: Path, assistant: str, *, drawn_at_random: bool, by: str
+) -> Iterator[Label | BadRecord | Notice]:
+    """A row names a `run`, or gives a `message` in full. Of rows that disagree, the first holds."""
+    first: dict[str, tuple[str, bool]] = {}
+    for row in _rows(path):
+        if not isinstance(row, tuple):
+            yield row
+            continue
+        place, fields = row
+        try:
+            passed, message = _passed(fields.get("label")), _message_in(session, assistant, fields)
+        except InputError as error:
+            yield BadRecord(place, str(error))
+            continue
+        first_place, first_label = first.setdefault(message.specimen.hash, (place, passed))
+        if first_label != passed:
+            yield BadRecord(place, f"labels the same message as {first_place} the other way. Remove one.")
+        else:
+            yield Label(message.specimen, passed, drawn_at_random, by, message.run)
+
+
+def _rows(path: Path) -> Iterator[tuple[str, dict[str, Any]] | BadRecord | Notice]:
+    if path.suffix.lower() in (".csv", ".tsv"):
+        for place, cells in read_sheet(path, "label"):
+            yield BadRecord(place, str(cells)) if isinstance(cells, InputError) else (place, cells)
+        return
+    for record in read_records(path):
+        if isinstance(record, BadRecord | Notice):
+            yield record
+        elif isinstance(record.value, dict):
+            yield record.place, {column_name(name): value for name, value in record.value.items()}
+        else:
+            yield BadRecord(record.place, "is not an object. Write one label a line.")
+
+
+def _passed(label: object) -> bool:
+    spelling = "" if label is None else str(label).strip().casefold()
+    if spelling not in _SPELLINGS:
+        found = f'is "{shorten(spelling, 30)}"' if spelling else "is missing"
+        raise InputError(f'label {found}; expected "pass" or "fail".')
+    return _SPELLINGS[spelling]
+
+
+def _message_in(session: Session, assistant: str, fields: dict[str, Any]) -> Unlabelled:
+    run_id = _text(fields, "run") or ("" if "message" in fields else _text(fields, "id"))
+    if run_id.strip():
+        messages = picked(session, assistant, run_id.strip())
+        number = _text(fields, "message_number").strip() or ("1" if len(messages) == 1 else "")
+        by_number = {str(place): message for place, message in enumerate(messages, 1)}
+        if number not in by_number:
+            raise InputError(
+                f"the run sent {counted(len(messages), 'message')}. Say which in message_number, from 1."
+            )
+        return by_number[number]
+    if fields.get("message") is None:
+        raise InputError("has neither a run nor a message. Give the run's id, or the message's text.")
+    return Unlabelled(
+        Specimen(_text(fields, "message"), _text(fields, "subject") or None, _text(fields, "task")), None
+    )
+
+
+def _text(fields: dict[str, Any], name: str) -> str:
+    value = fields.get(name)
+    if isinstance(value, dict | list):
+        raise InputError(f"{name} is not text. Write it as one string.")
+    return "" if value is None else str(value).replace("\r\n", "\n")
+
+
+def _messages_of(stored: StoredRun) -> list[Unlabelled]:
+    messages = stored.result.messages if stored.result else ()
+    return [Unlabelled(Specimen.of(message, stored.run), stored.key) for message in messages]

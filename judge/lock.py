@@ -1,0 +1,46 @@
+"""`judge.lock`: one pin for each assistant, in a file that belongs in version control."""
+
+import json
+import os
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from gradeloop.core.errors import InputError, RefusalError
+from gradeloop.core.settings_file import read_text
+from gradeloop.judge.pin import Pin
+
+LOCK_NAME = "judge.lock"
+LOCK_FORMAT = 1
+
+
+class _Content(BaseModel):
+    format: int
+    pins: dict[str, Pin]
+
+
+def read_pins(folder: Path) -> dict[str, Pin]:
+    path = folder / LOCK_NAME
+    if not path.exists():
+        return {}
+    try:
+        content = json.loads(read_text(path))
+        if isinstance(content, dict) and content.get("format", LOCK_FORMAT) != LOCK_FORMAT:
+            raise RefusalError(f"{path}: was written by a newer release. Upgrade gradeloop.")
+        return _Content.model_validate(content).pins
+    except (ValueError, RecursionError):
+        raise InputError(
+            f"{path}: is damaged. Restore it from version control, or delete it to pin afresh."
+        ) from None
+
+
+def write_pin(folder: Path, assistant: str, pin: Pin) -> None:
+    content = _Content(format=LOCK_FORMAT, pins=dict(sorted({**read_pins(folder), assistant: pin}.items())))
+    path, unfinished = folder / LOCK_NAME, folder / f".{LOCK_NAME}.{os.getpid()}"
+    try:
+        unfinished.write_text(content.model_dump_json(indent=2) + "\n", encoding="utf-8")
+        unfinished.replace(path)
+    except OSError as error:
+        raise InputError(
+            f"{path}: cannot be written ({error.strerror}). Check the folder's rights."
+        ) from None

@@ -1,0 +1,44 @@
+"""Holds a night's judges open. Assistants with the same model share its connections and its limit."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+
+from gradeloop.core.model_settings import ModelSettings
+from gradeloop.core.results import NoAnswer, Unanswered
+from gradeloop.core.settings import Settings
+from gradeloop.judge.judge import Judge
+from gradeloop.llm.budget import Budget
+from gradeloop.llm.client import Model
+from gradeloop.store.database import Store
+
+# For each assistant, its judge or the reason why it has none.
+Panel = dict[str, Judge | Unanswered]
+
+
+@contextmanager
+def open_panel(settings: Settings, store: Store, budget: Budget, *, live: bool) -> Iterator[Panel]:
+    with ExitStack() as stack:
+        opened: dict[ModelSettings, tuple[Model, ThreadPoolExecutor]] = {}
+        panel: Panel = {}
+        for name, assistant in settings.assistants.items():
+            if (chosen := settings.judge_of(name)) is None:
+                panel[name] = Unanswered(NoAnswer.NO_JUDGE, "the settings give the assistant no [judge]")
+            elif not assistant.criteria:
+                panel[name] = Unanswered(NoAnswer.NO_CRITERIA, "the settings give the assistant no criteria")
+            else:
+                if chosen not in opened:
+                    opened[chosen] = (
+                        Model(chosen, live=live, budget=budget),
+                        ThreadPoolExecutor(chosen.concurrency),
+                    )
+                    stack.callback(_close, *opened[chosen])
+                panel[name] = Judge(name, settings, store, *opened[chosen], live=live)
+        yield panel
+
+
+def _close(model: Model, pool: ThreadPoolExecutor) -> None:
+    """After an interrupt, calls that are under way finish and are stored; the rest are dropped."""
+    model.stop()
+    pool.shutdown(cancel_futures=True)
+    model.close()
