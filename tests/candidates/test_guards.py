@@ -2,7 +2,7 @@ from itertools import islice, product
 from string import ascii_lowercase
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from gradeloop.candidates.guards import (
@@ -66,10 +66,18 @@ def test_sentences_in_any_order_are_no_cut(sentences):
     assert words_deleted(" ".join(sorted(sentences)), "\n".join(sentences)) == 0
 
 
-@given(st.integers(0, 300), st.integers(0, 600))
+@given(st.integers(0, 297), st.integers(0, 600))
+@example(cut=297, padding=600)
+@example(cut=300, padding=600)
 def test_padding_never_hides_a_cut(cut, padding):
     base = words(300)
     assert words_deleted(" ".join(base), " ".join(base[cut:] + ["padding"] * padding)) == cut
+
+
+@pytest.mark.parametrize(("cut", "padding", "deleted"), [(298, 2, 298), (298, 3, 300), (299, 2, 300)])
+def test_a_word_or_two_left_inside_a_rewrite_count_as_rewritten(cut, padding, deleted):
+    base = words(300)
+    assert words_deleted(" ".join(base), " ".join(base[cut:] + ["padding"] * padding)) == deleted
 
 
 def test_one_word_over_the_size_limit_is_refused_with_the_place():
