@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 from gradeloop.cli.terminal import say
 from gradeloop.suites.built_in import KINDS, built_in_suites
-from gradeloop.suites.runner import Outcome, run_suite
+from gradeloop.suites.runner import Outcome, run_case
 
 Names = Annotated[str, Parameter(help=f"Only these suites: {', '.join(KINDS)}.")]
 
@@ -18,11 +18,11 @@ def suites(*names: Names) -> int:
     width = max(len(suite.name) for suite in chosen)
     everything: list[Outcome] = []
     for suite in chosen:
-        outcomes = run_suite(suite)
+        outcomes = [run_case(filed) for filed in suite.cases]
         failures = [outcome for outcome in outcomes if not outcome.passed]
         say(f"{suite.name:{width}}  ", (_tally(outcomes), "red" if failures else "green"))
         for failure in failures:
-            say(("  FAILED ", "red"), f"{suite.path}: {failure.name}")
+            say(("  FAILED ", "red"), f"{failure.path}: {failure.name}")
             for line in failure.explanation():
                 say(f"    {line}")
         everything += outcomes

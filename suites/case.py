@@ -16,6 +16,11 @@ class Assistant:
     name: str
     settings: AssistantSettings
 
+    @classmethod
+    def nobody(cls) -> Self:
+        """For a case that is about no assistant."""
+        return cls("", AssistantSettings())
+
     def but(self, changes: AssistantSettings | None) -> Self:
         """The assistant with each key that `changes` sets in place of its own."""
         if changes is None:

@@ -19,7 +19,8 @@ from gradeloop.suites.case import Assistant, Case, Mismatch
 # `text` is sent through a tool of its own, so that it works whichever way the assistant delivers.
 _TEXT_TOOL = "case_text"
 _TEXT_PATHS = DeliveryTool(body="text", subject="subject")
-_TEXT_KEYS = ("subject", "facts", "locale")
+# A run's fields that a case may give directly.
+_SHORTHANDS = frozenset({"facts", "locale"})
 
 
 def _one_of(*names: str) -> AfterValidator:
@@ -39,7 +40,7 @@ ExactTexts = Annotated[tuple[str, ...], BeforeValidator(lambda one: [one] if isi
 
 
 class Scenario(Case):
-    """A case that starts from a run: a whole record, or `text` for a run that sent that one message."""
+    """A case that starts from a run: a record, a `text` that was sent, or a record that also sent it."""
 
     text: str | None = None
     subject: str | None = None
@@ -69,10 +70,12 @@ class Scenario(Case):
 
     @model_validator(mode="after")
     def _has_one_run(self) -> Self:
-        if (self.text is None) == (self.run is None):
-            raise ValueError("needs exactly one of text and run")
-        if self.run is not None and (stray := self.model_fields_set.intersection(_TEXT_KEYS)):
-            raise ValueError(f"has {' and '.join(sorted(stray))} beside run; move that into the run")
+        if self.text is None and self.run is None:
+            raise ValueError("needs text or run")
+        if self.text is None and self.subject is not None:
+            raise ValueError("has a subject and no text; add the text, or move the subject into the run")
+        if twice := _SHORTHANDS.intersection(self.model_fields_set, self.run or ()):
+            raise ValueError(f"has {' and '.join(sorted(twice))} both in run and beside it; keep one")
         return self
 
     def _examined(self, assistant: Assistant) -> Examined:
@@ -83,10 +86,14 @@ class Scenario(Case):
         return examine(self._run(assistant.name), assistant.settings_file)
 
     def _run(self, assistant: str) -> Run:
-        if self.run is not None:
-            return to_run(self.run, assistant)
         call = {"tool": _TEXT_TOOL, "arguments": {"text": self.text, "subject": self.subject}}
-        return to_run({"calls": [call], "facts": self.facts, "locale": self.locale}, assistant)
+        calls = [] if self.text is None else [call]
+        beside = to_run({"calls": calls, "facts": self.facts, "locale": self.locale}, assistant)
+        if self.run is None:
+            return beside
+        run = to_run(self.run, assistant)
+        given = {key: getattr(beside, key) for key in _SHORTHANDS & self.model_fields_set}
+        return run.model_copy(update={**given, "calls": (*run.calls, *beside.calls)})
 
 
 class RunCase(Scenario):

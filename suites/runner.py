@@ -1,6 +1,7 @@
-"""Runs a suite's cases one at a time, and says in words how each one failed."""
+"""Runs one case, and says in words how it failed."""
 
 import json
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,17 +9,25 @@ from gradeloop.suites.case import Assistant, Case, Mismatch
 
 
 @dataclass(frozen=True, slots=True)
-class Suite:
-    name: str
+class Filed:
+    """A case, with the file that holds it and the assistant that it is about."""
+
     path: Path
     assistant: Assistant
-    cases: tuple[Case, ...]
+    case: Case
+
+
+@dataclass(frozen=True, slots=True)
+class Suite:
+    name: str
+    cases: Sequence[Filed]
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
     """What came of one case."""
 
+    path: Path
     name: str
     why: str
     mismatches: tuple[Mismatch, ...]
@@ -38,18 +47,21 @@ class Outcome:
         return lines
 
 
-def run_suite(suite: Suite) -> list[Outcome]:
-    """An outcome for each case. An empty suite has one, which is a failure."""
-    if not suite.cases:
-        none = Mismatch("cases", "at least one [[case]]", 0)
-        return [Outcome("the suite is empty", "A suite without cases guards nothing.", (none,))]
-    return [run_case(case, suite.assistant) for case in suite.cases]
+class _NoCases(Case):
+    def mismatches(self, assistant: Assistant) -> Iterator[Mismatch]:
+        yield Mismatch("cases", "at least one [[case]] in a .toml file", 0)
 
 
-def run_case(case: Case, assistant: Assistant) -> Outcome:
+def for_no_cases(path: Path) -> Filed:
+    """Stands in for the cases that a file or a folder lacks, and fails."""
+    case = _NoCases(name="the suite is empty", why="A suite without cases guards nothing.")
+    return Filed(path, Assistant.nobody(), case)
+
+
+def run_case(filed: Filed) -> Outcome:
     try:
-        mismatches = tuple(case.mismatches(assistant))
+        mismatches = tuple(filed.case.mismatches(filed.assistant))
     # A guard that crashes fails its case, and must not hide what the other cases show.
     except Exception as error:
         mismatches = (Mismatch("crash", None, f"{type(error).__name__}: {error}"),)
-    return Outcome(case.name, case.why, mismatches)
+    return Outcome(filed.path, filed.case.name, filed.case.why, mismatches)

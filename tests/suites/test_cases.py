@@ -1,4 +1,5 @@
 from datetime import date
+from pathlib import Path
 
 import pytest
 
@@ -9,7 +10,7 @@ from gradeloop.suites.draft_cases import DraftCase
 from gradeloop.suites.judge_cases import JudgeCase
 from gradeloop.suites.promotion_cases import PromotionCase
 from gradeloop.suites.run_cases import RunCase
-from gradeloop.suites.runner import run_case
+from gradeloop.suites.runner import Filed, run_case
 from gradeloop.suites.table_cases import TableCase
 
 CHAT = Assistant("chat", AssistantSettings(reply_is_delivery=True, criteria={"greets": "Says hello."}))
@@ -19,7 +20,7 @@ SET = {"do": "set", "text": "Be kind."}
 
 def wrong(kind, **keys):
     """What a case's mismatches are about."""
-    outcome = run_case(kind(name="a case", why="A test.", **keys), CHAT)
+    outcome = run_case(Filed(Path("cases.toml"), CHAT, kind(name="a case", why="A test.", **keys)))
     return [mismatch.about for mismatch in outcome.mismatches]
 
 
@@ -78,6 +79,11 @@ def test_a_cases_settings_replace_only_the_keys_that_they_set():
     run = {"reply": "You had 12 calls.", "facts": {"calls": 41}}
     assert wrong(RunCase, run=run, expect=["numbers"]) == []
     assert wrong(RunCase, run=run, settings={"numbers": "off"}, expect=[], messages=[run["reply"]]) == []
+
+
+def test_a_text_is_sent_by_the_run_beside_it():
+    given = {"text": "You had 12 calls.", "facts": {"calls": 41}, "run": {"due": False}}
+    assert wrong(RunCase, **given, expect=["numbers", "unwanted_send"]) == []
 
 
 def test_checks_may_be_listed_in_any_order():

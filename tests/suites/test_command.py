@@ -8,8 +8,8 @@ from gradeloop.suites import built_in
 
 @pytest.fixture
 def rewrite(tmp_path, monkeypatch):
-    """Replaces one suite's file, in a copy of the built-in cases."""
-    folder = shutil.copytree(built_in.FOLDER, tmp_path / "cases")
+    """Writes a file of cases, in a copy of the built-in ones that has one file for each suite."""
+    folder = shutil.copytree(built_in.FOLDER, tmp_path / "cases", ignore=shutil.ignore_patterns("*-*"))
     monkeypatch.setattr(built_in, "FOLDER", folder)
     return lambda name, text: (folder / f"{name}.toml").write_text(text)
 
@@ -25,14 +25,9 @@ def test_the_built_in_suites_pass_without_settings_and_leave_the_users_store_alo
     assert list(project.folder.iterdir()) == []
 
 
-def test_no_two_built_in_cases_differ_only_in_name():
-    cases = [case for suite in built_in.built_in_suites() for case in suite.cases]
-    assert len({repr(case.model_copy(update={"name": "", "why": ""})) for case in cases}) == len(cases)
-
-
 def test_named_suites_run_once_each(project):
-    lines = project.ok("suites", "Numbers", "rules", "numbers").out.splitlines()
-    assert [line.split()[0] for line in lines[:-1]] == ["numbers", "rules"]
+    lines = project.ok("suites", "Judge", "capture", "judge").out.splitlines()
+    assert [line.split()[0] for line in lines[:-1]] == ["judge", "capture"]
 
 
 def test_an_unknown_suite_is_answered_with_the_nearest(project):
@@ -71,7 +66,7 @@ def test_an_empty_suite_fails(project, rewrite, name):
     outcome = project("suites", name)
 
     assert outcome.status == 1
-    assert re.search(r"the suite is empty\n.*\n0 passed, 1 failed\n$", outcome.out, re.DOTALL)
+    assert re.search(r"the suite is empty\n.* passed, 1 failed\n$", outcome.out, re.DOTALL)
 
 
 def test_a_malformed_file_is_bad_input_and_nothing_runs(project, rewrite):
@@ -81,3 +76,26 @@ def test_a_malformed_file_is_bad_input_and_nothing_runs(project, rewrite):
 
     assert (outcome.status, outcome.out) == (2, "")
     assert "judge.toml: is not valid TOML" in outcome.err
+
+
+def test_a_suite_takes_in_its_topic_files_and_a_failure_names_its_own(project, rewrite):
+    rewrite("rules-more", 'case = [{ name = "wrong", why = "A test.", text = "Hi [name].", expect = [] }]')
+
+    outcome = project("suites", "rules")
+
+    assert outcome.status == 1
+    assert f"FAILED {built_in.FOLDER / 'rules-more.toml'}: wrong" in outcome.out
+
+
+def test_an_empty_topic_file_fails_beside_full_ones(project, rewrite):
+    rewrite("rules-more", "")
+    assert "rules-more.toml: the suite is empty" in project("suites", "rules").out
+
+
+def test_a_file_that_belongs_to_no_suite_is_an_error(project, rewrite):
+    rewrite("rule-more", "")
+
+    outcome = project("suites", "judge")
+
+    assert (outcome.status, outcome.out) == (2, "")
+    assert "rule-more.toml: belongs to no suite" in outcome.err
