@@ -229,7 +229,7 @@ class Bench:
 
     def _swap_in(self, mutant: Mutant) -> None:
         """Changes the function in place, so that every table and decorator that holds it has the mutant."""
-        start = min(node.lineno for node in (mutant.function, *mutant.function.decorator_list))
+        start = (mutant.function.decorator_list or [mutant.function])[0].lineno
         [live] = [
             function
             for function in self.functions
@@ -251,7 +251,7 @@ class Bench:
         mutated = compile(mutant.code(mutant.module).replace(HIDDEN, ""), mutant.path, "exec")
         get_code: Any = SourceFileLoader.get_code
         SourceFileLoader.get_code = lambda self, fullname: (  # type: ignore[method-assign]
-            mutated if self.path == str(mutant.path) else get_code(self, fullname)
+            mutated if self.get_filename(fullname) == str(mutant.path) else get_code(self, fullname)
         )
         signal.setitimer(signal.ITIMER_PROF, 30)
         try:
@@ -294,9 +294,9 @@ def report(fates: dict[str, Counter[Fate]], population: int) -> None:
     for name, count in [*sorted(fates.items()), ("all", total)]:
         killed = count[Fate.KILLED_BY_CASE] + count[Fate.KILLED_BY_TEST]
         caught = killed + count[Fate.TIMED_OUT]
-        row = (count.total(), killed, count[Fate.KILLED_BY_CASE], count[Fate.TIMED_OUT])
-        row += (count[Fate.SURVIVED], count[Fate.NOT_REACHED], f"{caught / count.total():.1%}")
-        print(f"{name:34}", *(f"{cell:>11}" for cell in row))
+        row = [count.total(), killed, count[Fate.KILLED_BY_CASE], count[Fate.TIMED_OUT]]
+        row += [count[Fate.SURVIVED], count[Fate.NOT_REACHED]]
+        print(f"{name:34}", *(f"{cell:>11}" for cell in row), f"{caught / count.total():>11.1%}")
     print("Caught is killed or timed out. By cases: killed by the suite cases alone.")
     if total.total() < population:
         print(f"Sampled from {population:,}. With its 95% Wilson interval: {Rate(caught, total.total())}.")

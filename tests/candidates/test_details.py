@@ -47,6 +47,11 @@ def test_a_detail_is_found_once_and_without_the_text_around_it(text, kind, writt
         "Do this: 1) greet, 2) leave.",
         "First (1) greet and (2) leave.",
         "1、问候\n2、告别",
+        "Be kind\n- 4. Greet",
+        "Do this:\n4. Greet",
+        "Be kind\n\n4. Greet",
+        "Be kind\n\n# Steps\n4. Greet",
+        "Be kind\n\n1. Greet\n5. Leave",
     ],
 )
 def test_prose_and_list_markers_hold_no_detail(text):
@@ -55,6 +60,19 @@ def test_prose_and_list_markers_hold_no_detail(text):
 
 def test_a_figure_that_opens_a_line_is_no_list_marker():
     assert [detail.text for detail in details_in("Limits:\n2.5 kg a bag\n30 bags")] == ["2.5", "30"]
+
+
+@pytest.mark.parametrize(
+    ("text", "figures"),
+    [
+        ("The most is  \n8. Say so.", ["8"]),
+        ("Seat them in row B\n8. Say so.", ["8"]),
+        ("Adults: 3. Children: 2. Say so.", ["3", "2"]),
+        ("Adults: 2. Children: 7. Pets: 3. Say so.", ["2", "7", "3"]),
+    ],
+)
+def test_a_figure_that_ends_a_sentence_is_a_marker_only_next_to_its_neighbour_in_a_list(text, figures):
+    assert [detail.text for detail in details_in(text)] == figures
 
 
 def test_a_link_runs_through_a_variable_in_it():

@@ -31,9 +31,29 @@ def test_the_limit_is_a_fifth_with_an_allowance_for_short_texts(total, allowed):
     assert refusing(" ".join(base), " ".join(base[allowed + 1 :])) == [Guard.CUT_TOO_MUCH]
 
 
-def test_a_cut_is_reported_with_its_size_and_the_limit():
-    [breach] = guard_draft(" ".join(words(100)), " ".join(words(70)), [])
-    assert "30 of 100 words; the limit is 20" in breach.detail
+@pytest.mark.parametrize(
+    ("total", "left", "report"),
+    [(103, 70, "33 of 103 words; the limit is 20,"), (11, 5, "6 of 11 words; the limit is 3,")],
+)
+def test_a_cut_is_reported_with_its_size_and_the_limit_in_whole_words(total, left, report):
+    [breach] = guard_draft(" ".join(words(total)), " ".join(words(left)), [])
+    assert report in breach.detail
+
+
+@pytest.mark.parametrize(
+    ("draft", "detail"),
+    [
+        ("Sign as Acme.", "The draft is the same as the active instructions. Change the wording."),
+        ("Sign as\nAcme.", "The draft changes only whitespace or invisible characters. Change the wording."),
+        (
+            "Sign as us.",
+            'The draft drops the fixed detail "Acme". '
+            "Put it back word for word, or take it out of `fixed` in the settings.",
+        ),
+    ],
+)
+def test_an_objection_says_what_is_wrong_and_how_to_mend_it(draft, detail):
+    assert [breach.detail for breach in guard_draft("Sign as Acme.", draft, ["Acme"])] == [detail]
 
 
 def test_each_dropped_detail_is_named_with_its_kind():
@@ -87,6 +107,7 @@ def test_one_word_over_the_size_limit_is_refused_with_the_place():
 
 
 def test_a_huge_text_of_few_words_is_refused():
+    check_size("-" * MAX_CHARACTERS, "prompt.md")
     with pytest.raises(InputError, match="400,001 characters"):
         check_size("-" * (MAX_CHARACTERS + 1), "prompt.md")
 
