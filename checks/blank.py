@@ -5,16 +5,17 @@ import re
 from gradeloop.checks.blank_labels import Label, read_label
 from gradeloop.checks.patterns import Pattern, Span, Triggers, outermost
 from gradeloop.checks.surroundings import GREETING, SIGN_OFF, Surroundings
-from gradeloop.checks.view import View
+from gradeloop.checks.view import OBJECT, View
 
 # In each pattern `label` marks words that decide whether it is a blank, and `fault` narrows the quote.
 _BRACES = Pattern(
     r"""(?P<innocent> \\[a-zA-Z]++ (?: \{ [^{}\n]*+ \} )+ | [\^_] \{ (?<!\w\w_\{) )    # LaTeX
       | [$]? \{\{\{? (?! \s*+ "[^"\n]{0,80}": ) [^{}]{0,200}+ \}\}\}?
+      | \{\{ [^\W\d] [\w.]{2,80}+ \}? (?<!\.)                          # never closed
       | \{% [^{}]{1,200}? %\}
       | [$\#%] \{ [^{}\n]{1,80}+ \}
       | \{ [ ]? [!$]? [^\W\d] [\w .'’-]{1,80}+ (?: \[ [^][\n]{1,40}+ \] )?
-           (?: : [,.\d%<>]++ [a-z]? | ![rs] | \| [^{}\n]{1,40}+ )? \}
+           (?: : [,.\d%<>]++ [a-z]? | ![rs] | \| [^{}\n<>=]{1,40}+ )? \}
       | (?<![\w\])]) \{ (?: \d | :[,.\d]++[a-z%] )? \}"""
 )
 _PERCENT_SIGNS = Pattern(
@@ -53,24 +54,26 @@ _FILLER = Pattern(
     r"\b (?: Lorem[ ]ipsum[ ]dolor | INSERT (?:[ ][A-Z]++){1,4}?[ ]HERE | Your[ ](?:Name|Text)[ ]Here ) \b"
 )
 _BARE_NAME = Pattern(
-    rf"""(?: {SIGN_OFF} [,!.]? \s{{1,8}}+ (?: -[ ] | [*_]*+ ) (?= (?i:your) | \w++[ ]Name )
+    rf"""(?: {SIGN_OFF} [,!.]? \s{{1,8}}+ (?: -[ ] | [*_(]*+ ) (?= (?i:your) | \w++[ ]Name )
            | (?: [.!?] [ \r]*+ \n \s{{0,8}}+ | (?: [—–] | -- ) \s? ) [*_]*+ (?= Your[ ](?:Full[ ])?Name )
            | ^ (?= Your[ ]Company[ ]Name )
-           | {GREETING} [ ] (?= :? {_NAME_KIND} | - ) )
+           | {GREETING} [ ] \(? (?= :? {_NAME_KIND} | - ) )
         (?P<fault> :? {_NAME_KIND} (?: ['’]s | [ ](?i:full|company) )? [ _]? (?i:name) | - \w*name- )
-        (?= [*_]*+ [ \r]*+ (?: $ | [,!] ) )""",
+        (?= [*_)]*+ [ \r]*+ (?: $ | [,!] ) )""",
     re.MULTILINE,
 )
 _LEADS_TO_A_VALUE = r"""\b (?: on | at | for | to | of | by | from | with | until | is | are | was
                              | the | your | Your | Mrs?\. | Ms\. | Dr\. )"""
 _HOLES = Pattern(
     rf"""{GREETING} [ \xa0]++ (?: \*{{4}} )? ,
-      | \b (?: Hi | Hello | Hey | Dear ) [ ]++ [!.:] (?! [\w.()-] )
+      | \b (?: Hi | Hello | Hey | Dear ) [ ]++ [!.:] (?! [\w.()-] | [ ]\. )
       | (?: {GREETING} | \b (?i: thanks | thank[ ]you | welcome | welcome[ ]back | congratulations ) )
         , [ ]++ [!.,] (?! [\w.] )
       | {_LEADS_TO_A_VALUE} [ ]++ [.,] (?= \s | $ ) (?! [ ]\. )
-      | \b (?: on | at | for | from | of | by | to | between ) [ ]{{2}}
-        (?: at | on | to | is | has | was | will | and | for ) \b
+      | \b (?: on | at | for | from | of | by | to ) [ ]{{2}}
+        (?: at | on | to | is | has | was | will | for ) \b
+      | \b between [ ]{{2}} and \b
+      | \b [Yy]ou [ ] have [ ]{{2}} (?: new | unread | days | points ) \b
       | \b (?: by | up | down | is | was | to | of ) [ ]++ %
         (?= [.,] | [ ] (?: this | last | from | since ) \b )"""
 )
@@ -110,8 +113,8 @@ _IN_ADDRESS = Pattern(
       | \*\| [\w:]{1,60}+ \|\* | %% \w++ %% | (?<![^/=]) \[ [^\W\d] [\w -]{2,60}+ \] (?! [=:] )
       | ^ (?i: (?: (?: insert | your ) [_-] )? (?: link | url ) (?: [_-] here )? ) $"""
 )
-# An API's routes are documented with braces.
-_API_ADDRESS = Pattern(r"\A (?! .* \{\{ ) .*? \bapi\b")
+# An API's routes and Slack's dates are written with braces.
+_HAS_OWN_BRACES = Pattern(r"\A (?! .* \{\{ ) (?: <!date | .*? \bapi\b )")
 _LINK_DEFINITION = Pattern(r"^ [ ]{0,3} \[ ([^][\n]{1,80}+) \]: [ ]*+ <? [\ufffc/\#]", re.MULTILINE)
 _LINE_HEAD = Pattern(r"^ (?: \[ [^][]*+ \] | (?i: re | fwd? | aw | subject ): | [\W\d_] )*+ \Z", re.MULTILINE)
 _TAGGED_TEXT = Pattern(
@@ -124,11 +127,17 @@ _NAMES_A_CONTROL = Pattern(
     r"""\b (?i: click | press | tap | select | choose | go[ ]to | button | tab | menu | tag | subject
               | prefix | mark | label | status ) (?: s | ed | ing | ged )? \b"""
 )
+# "3pm [London time]" and "555-0100 [work phone]" have their values.
+_ENDS_IN_A_VALUE = {
+    (" time",): Pattern(r"(?i: \d [ ]? [ap]\.?m\.? | \d:\d\d | \b noon ) [ ] \Z"),
+    (" phone", " number"): Pattern(r"\d{3} [ .-] \d{4} [ ] \Z"),
+}
+_LONGEST_TICKER = 4
 _IN_QUOTATION = Pattern(r"""(?: “ | (?<!\S)" ) [^"”\n]*+ \Z""")
 
 
 def blank(seen: View) -> list[Span]:
-    found = seen.in_addresses(_IN_ADDRESS, unless=_API_ADDRESS)
+    found = seen.in_addresses(_IN_ADDRESS, unless=_HAS_OWN_BRACES)
     if matches := _BLANKS.matches(seen.text):
         link_labels = {link[1].casefold() for link in _LINK_DEFINITION.finditer(seen.prose)}
         for match in matches:
@@ -144,28 +153,47 @@ def _is_blank(match: re.Match[str], seen: View, link_labels: set[str]) -> bool:
         return not groups.get("innocent")
     around = Surroundings.of(seen.prose, *match.span())
     label = seen.prose[slice(*match.span("label"))]
-    if match.re is not _SQUARE.compiled:
-        return _is_variable(label, around)
-    return (groups["reference"] or label).casefold() not in link_labels and _is_bracketed_slot(label, around)
+    if not match[0].startswith("["):
+        return _is_variable(label, around, after_dollar=match[0].startswith("$"))
+    if (groups["reference"] or label).casefold() in link_labels:
+        return False
+    _, end = seen.original(*match.span())
+    if around.before.endswith(f"{OBJECT}|") or seen.source.startswith("</a>", end):
+        # The words of a link that leads somewhere.
+        return read_label(label) is Label.SLOT
+    return _is_bracketed_slot(label, around)
 
 
-def _is_variable(label: str, around: Surroundings) -> bool:
+def _is_variable(label: str, around: Surroundings, *, after_dollar: bool) -> bool:
     """For marks that have other uses, such as $AAPL, %PATH% and <grin>."""
     kind = read_label(label)
-    if kind is Label.OTHER:
+    may_be_a_ticker = after_dollar and label.isupper() and len(label) <= _LONGEST_TICKER
+    if kind is Label.OTHER or (kind is Label.TOPIC and may_be_a_ticker):
         return around.is_a_name
     return kind is not Label.REMARK and not around.about_programs
 
 
 def _is_bracketed_slot(label: str, around: Surroundings) -> bool:
     kind = read_label(label)
-    if kind is Label.REMARK:
+    if kind is Label.REMARK or _describes_a_value(label, around):
         return False
     if kind is Label.SLOT or around.is_a_name:
         return True
-    # "[the company] grew" is an editor's wording.
-    may_be_one = not label.startswith("the ") if kind is Label.TOPIC else _stands_for_a_value(label, around)
+    may_be_one = not _is_editors(label, around) if kind is Label.TOPIC else _stands_for_a_value(label, around)
     return may_be_one and not _is_tag(around) and not _NAMES_A_CONTROL.search(around.sentence)
+
+
+def _describes_a_value(label: str, around: Surroundings) -> bool:
+    return any(
+        label.endswith(nouns) and value.search(around.before) for nouns, value in _ENDS_IN_A_VALUE.items()
+    )
+
+
+def _is_editors(label: str, around: Surroundings) -> bool:
+    """As in "[the company] grew"."""
+    if _IN_QUOTATION.search(around.before):
+        return label.lower().startswith(("the ", "my ", "our ", "his ", "her "))
+    return label.startswith("the ")
 
 
 def _is_tag(around: Surroundings) -> bool:

@@ -37,7 +37,7 @@ _TOPICS = words("""
 """)
 _LINKING = words("of for to about from with on in or de del du des der")
 _REMARK_OPENERS = words("""
-    see cf sic object emphasis citation source note edit edited update updated redacted removed omitted
+    see cf sic nil object emphasis citation source note edit edited update updated redacted removed omitted
     deleted attached attachment image photo inaudible laughs laughter applause translated no not new local
     same all eastern central mountain pacific standard save click tap view read open download unsubscribe
     track confirm change get learn join visit external optional required via per

@@ -12,18 +12,21 @@ _ANNOUNCEMENT = Pattern(
     rf"""(?P<emoji> (?<!\w) : [\w+-]++ : | [ ]D: ) \Z
       | (?: (?<= [\w)*] ) [ \xa0]? [:：] | \b as[ ]follows \.? ) (?P<stop>) [*_]*+
         (?: \s*+ (?: [-*•] | 1[.)] ) )*+    # a list with nothing on it
+        (?: \s*+ \| [^\n]*+ \n \| [ |:-]++ )?    # a table with no rows
         (?: [ \r]*+ \n \s*+ {SIGN_OFF} (?: [,!.] | (?=\s*+\n) ) (?: \s*+ [^\n]{{1,40}}+ ){{0,3}} )?
         \Z"""
 )
 # A question that the reader answers, or words about what travels beside the text.
 _NEEDS_NOTHING_MORE = Pattern(
     r"""\A (?! .* \b (?: following | these | follows ) \b ) .*?
-        \b (?: (?: enter | type | reply[ ]with | provide | confirm | tell[ ](?:me|us) ) [ ] your
+        \b (?: \A (?: what | how ) [ ] (?: would | can ) [ ] (?: you | I )
+             | (?: enter | type | reply[ ]with | provide | confirm | tell[ ](?:me|us) ) [ ] your
              | your[ ](?: answer | reply | choice ) | sign[ ](?: here | below )
              | attach(?:ed|ments?|ing) ) \b""",
     re.IGNORECASE,
 )
-_UNFINISHED = (" the", " and", " because", " including", " such as", " your", " an")
+# Not "an", which ends sentences in German and French.
+_UNFINISHED = (" the", " and", " because", " including", " such as", " your")
 _SENTENCE_START = Pattern(r"(?: [.!?] [ ] | \n ) \s*+ (?= \S )")
 
 

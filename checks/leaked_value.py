@@ -9,6 +9,7 @@ from gradeloop.checks.view import View
 # No one writes these but a program.
 _PRINTED = Pattern(
     r"""\[ object [ ] [A-Z]\w*+ \] | < (?: nil | NA | no[ ]value ) > | \(null\)
+      | \b Promise [ ] \{ [ ] <pending> [ ] \}
       | < [\w.]++ [ ] (?: [\w.<>]{1,80} [ ] ){1,3} at [ ] 0x[0-9a-fA-F]++ > | <class[ ]'[\w.]++'>
       | %! [a-z] \( [^()\n]{1,80}+ \) | \# (?: N/A\b | REF! | VALUE! | DIV/0! | NUM! | NAME\? )
       | \b System\. (?: \w++\[\] | Collections\.[\w.]++ ) | \b Optional \[ [^][\n]{1,80}+ \]
@@ -43,7 +44,7 @@ _VALUES = Triggers(
     (("undefined", "Na", "NULL", "None", "null", "nan", "nil", "Inf", "inf", "d Date"), _WORDS),
 )
 _IN_ADDRESS = Pattern(
-    r"""(?<![^/=@]) (?: undefined | null | None | NaN | nan ) (?= [/?&\#@] | $ | \.[a-z]{3,4}$ )
+    r"""(?<![^/=@]) (?: undefined | null | None | NaN | (?<=[/=]) nan ) (?= [/?&\#@>|] | $ | \.[a-z]{3,4}$ )
       | (?<=\w) undefined \b (?<![_-]undefined)
       | (?: \[ | %5B ) object (?: [ +] | %20 ) Object (?: \] | %5D )?"""
 )
@@ -62,6 +63,7 @@ _LABEL_THAT_NEEDS_A_VALUE = Pattern(
         [*]*+ : [* ]*+ \Z""",
     re.IGNORECASE,
 )
+_LAST_VERB = 16
 _TWO_WORDS = 40
 _LAST_WORDS = Pattern(r"(?<![\w'’]) (?: ([\w'’]++) ,? [ ] )? ([\w'’]++) ,? [ ]++ [*_(]*+ \Z")
 _NEXT_WORD = Pattern(r"[*_]*+ [ ] ([^\W\d]++)")
@@ -70,9 +72,18 @@ _STATE_VERB = Pattern(
     r"(?: [ ] (?! on\b | at\b ) \w++ ){0,4} [ ] \Z"
 )
 _A_SCALE = Pattern(
-    r"""\b (?i: (?: set | chang\w++ | switch\w*+ ) (?: [ ]\w++ ){0,3} [ ]to | second[ ]to
+    r"""\b (?= [scrolpSCROLP] ) (?i: (?: set | chang\w++ | switch\w*+ ) (?: [ ]\w++ ){0,3} [ ]to | second[ ]to
               | (?: rated | options? | level | priority | severity ) \b [^.!?\n]*? ) [ ] \Z"""
 )
+_ON_A_SCREEN = Pattern(
+    r"""\b (?: show | display | print | return | render | evaluate ) (?: s | e?d | ing )?
+        (?: [ ] (?: as | to ) )? [ ] \Z"""
+)
+_QUALIFIES_A_STATE = Pattern(
+    r"""[ ] (?: (?: and | & ) [ ] void | for[ ]now | so[ ]far | at[ ]this[ ](?: point | stage )
+              | if | unless | after | once ) \b"""
+)
+_YOURS_IN_QUOTES = Pattern(r"\b [Yy]our [ ] \w++ [ ] \W \Z")
 _YOURS_IS = Pattern(r"\b [Yy]our [ ] \w++ [ ] (?: is | was ) [ ] \Z")
 _GERMAN = Pattern(
     r"\b (?: und | der | das | ist | nicht | [Ww]ir | Sie | Ihre? | es | auf | bei | mit | gab ) \b"
@@ -84,12 +95,13 @@ _BEFORE_AN_ADJECTIVE = words("""
     a an the some any not still yet largely mostly somewhat currently completely entirely otherwise often
     as or and but nor seems become becomes became
 """)
-_AFTER_THE_PRONOUN = words("of the other were are have remain")
+_AFTER_THE_PRONOUN = words("of the other were are have remain needed required reported whatsoever")
 _BEFORE_A_CHOICE = words(
     "select selected choose chose pick answer answered reply enter say said or bar were but"
 )
 _BEFORE_A_COUNT = words("have has had got booked made earned saved sold received completed spent owe")
-_BEFORE_A_VALUE = _BEFORE_A_COUNT | _COPULAS | words("of at by")
+_BEFORE_A_VALUE = _BEFORE_A_COUNT | _COPULAS | {"at"}
+_CHANGES = words("rose fell grew up down")
 _VALUE_NOUNS = words("""
     balance total amount price code number id name address email appointment date time score rate count
     password link order booking delivery payment revenue
@@ -117,18 +129,27 @@ def leaked_value(seen: View) -> list[Span]:
 
 
 def _is_spoken_of(around: Surroundings) -> bool:
-    return around.in_quotes or (around.about_programs and not _AFTER_LABEL.search(around.before))
+    before, after = around
+    if around.in_quotes:
+        return not _YOURS_IN_QUOTES.search(before)
+    if _ON_A_SCREEN.search(before[-_LAST_VERB:]):
+        return True
+    # No talk of programs excuses "Your Python course starts on undefined."
+    is_a_time = before.endswith((" on ", " at ")) and _FILLS_THE_LINE.match(after)
+    return around.about_programs and not (is_a_time or _AFTER_LABEL.search(before))
 
 
 def _is_leak(word: str, around: Surroundings) -> bool:
     before, after = around
-    if _SIGN_BEFORE.search(before) or _SIGN_AFTER.match(after):
+    if _SIGN_BEFORE.search(before[-3:]) or _SIGN_AFTER.match(after):
         return True
-    if word in _RARELY_LEAKED or _JOINED_BEFORE.search(before[-5:]) or _JOINED_AFTER.match(after):
+    if word in _RARELY_LEAKED:
+        return around.is_a_name if word == "nil" else after.startswith((" days", " hours", " minutes"))
+    if _JOINED_BEFORE.search(before[-5:]) or _JOINED_AFTER.match(after):
         return word == "NaN" and before.endswith("NaN-")
     if around.is_a_name and not after.startswith(" of "):
         return True
-    if _AFTER_LABEL.search(before) and _FILLS_THE_LINE.match(after):
+    if _FILLS_THE_LINE.match(after) and _AFTER_LABEL.search(before):
         # "Allergies: None" is an answer.
         return word != "None" or bool(_LABEL_THAT_NEEDS_A_VALUE.search(before))
     return _is_misplaced(word, around) and not _is_spoken_of(around)
@@ -142,16 +163,18 @@ def _is_misplaced(word: str, around: Surroundings) -> bool:
     following = next_word[1].lower() if (next_word := _NEXT_WORD.match(after)) else ""
     match word:
         case "None":
-            return _is_leaked_none(previous, following, around)
+            return (earlier, previous) != ("answer", "is") and _is_leaked_none(previous, following, around)
         case "nan":
-            return previous in _BEFORE_A_VALUE or (previous == "to" and earlier in ("rose", "fell"))
+            # "Made by nan" is a grandmother.
+            is_a_figure = earlier in _CHANGES or earlier in _VALUE_NOUNS or earlier == "average"
+            return is_a_figure if previous in ("to", "by", "of") else previous in _BEFORE_A_VALUE
         case "null" if _GERMAN.search(around.sentence):
             # German for zero.
             return previous in ("am", "um")
         case "null" | "NULL" | "undefined":
-            is_state = after.startswith((" and void", " & void")) or _STATE_VERB.search(before)
+            is_state = _QUALIFIES_A_STATE.match(after) or _STATE_VERB.search(before)
             return not is_state and _is_leaked_adjective(earlier, previous, following, before)
-    return True
+    return following not in ("means", "stands")
 
 
 def _is_leaked_none(previous: str, following: str, around: Surroundings) -> bool:
@@ -172,4 +195,10 @@ def _is_leaked_adjective(earlier: str, previous: str, following: str, before: st
     if previous in _COPULAS:
         is_the_readers = bool(_YOURS_IS.search(before)) and earlier not in _ABSTRACT_NOUNS
         return is_the_readers or earlier in _VALUE_NOUNS or earlier == "will"
-    return not following or following in _AFTER_A_VALUE or previous in _BEFORE_A_COUNT | _VALUE_NOUNS
+    if not following or following in _AFTER_A_VALUE:
+        return True
+    if not previous:
+        # "undefined booked a call".
+        return following.endswith("ed")
+    # "The plan has undefined costs" is English.
+    return previous in _VALUE_NOUNS or (previous in _BEFORE_A_COUNT and previous != "has")

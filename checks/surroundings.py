@@ -1,14 +1,15 @@
 """What the words around a suspect stretch of text say about it."""
 
-import re
+from string import punctuation
 from typing import NamedTuple, Self
 
-from gradeloop.checks.patterns import Pattern
+from gradeloop.checks.patterns import Pattern, words
 
 GREETING = r"""\b (?i: hi | hello | hey | dear | good[ ](?:morning|afternoon|evening) | hola | estimad[oa]
                      | hallo | liebe[r]? | bonjour | salut | cher | chère )"""
 SIGN_OFF = r"""\b (?i: (?:(?:best|kind|warm|warmest|many|with)[ ])? (?:regards|wishes|thanks)
                      | (?:yours[ ])? (?:sincerely|faithfully|truly) | (?:all[ ]the[ ])? best
+                     | (?:talk|speak)[ ]soon | take[ ]care | respectfully
                      | cheers | warmly | thank[ ]you | saludos | atentamente | cordialement
                      | (?:viele|beste|mit[ ]freundlichen)[ ]grüßen? )"""
 
@@ -16,16 +17,19 @@ _REACH = 80
 _LONGEST_GREETING = 20
 _ADDRESSED = Pattern(rf"(?: {GREETING} ,? | \b(?:Mrs?|Ms|Dr)\.? ) [ ]++ [*_]*+ \Z")
 _SIGNED = Pattern(rf"{SIGN_OFF} [,!.]? [ \r]*+ \n [\s*_]*+ \Z")
-_SENTENCE_END = Pattern(r"[.!?]\s | \n")
-_PROGRAMMING = Pattern(
-    r"""\b (?: api | json | sql | python | javascript | typescript | pandas | regex | csv | database | schema
-         | (?: function | variable | column | parameter | argument | string | script | template | bug
-             | tag | element | exception | error | pointer | parser | endpoint | placeholder
-             | character | newline | keyword | formula | cell | default | syntax ) s?
-         | (?: the | a | this | that | its ) [ ] (?: value | field ) | values | fields
-         | return(?:s|ing) | crash\w* | quer(?:y|ies) | line[ ]breaks? ) \b""",
-    re.IGNORECASE,
+_SENTENCE_END = Pattern(r"[.!?\n] (?: (?<=\n) | \s )")
+_PARTS_OF_PROGRAMS = words("""
+    function variable column parameter argument string script template bug tag element exception error
+    pointer parser endpoint placeholder character newline keyword formula cell default dataset
+""")
+_PROGRAMMING = words("""
+    api json sql python javascript typescript pandas regex csv database schema syntax values fields rows
+    returns returning crash crashes crashed crashing query queries
+""").union(_PARTS_OF_PROGRAMS, (f"{part}s" for part in _PARTS_OF_PROGRAMS))
+_PROGRAMMING_PHRASE = Pattern(
+    r"\b (?: (?: the | a | this | that | its ) [ ] (?: value | field ) | line[ ]breaks? ) \b"
 )
+_PUNCTUATION_AS_SPACES = str.maketrans(dict.fromkeys(punctuation.replace("_", "") + "’", " "))
 _QUOTE_PAIRS = ('""', "''", "“”", "‘’", "„“", "«»")
 
 
@@ -58,4 +62,8 @@ class Surroundings(NamedTuple):
 
     @property
     def about_programs(self) -> bool:
-        return bool(_PROGRAMMING.search(self.sentence))
+        sentence = self.sentence.lower()
+        if not _PROGRAMMING.isdisjoint(sentence.translate(_PUNCTUATION_AS_SPACES).split()):
+            return True
+        may_hold_a_phrase = "value" in sentence or "field" in sentence or "break" in sentence
+        return may_hold_a_phrase and bool(_PROGRAMMING_PHRASE.search(sentence))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
+from functools import cache
 
 from gradeloop.core.results import Check, Finding, Verdict
 from gradeloop.core.table import Rule, Table
@@ -17,6 +18,7 @@ class Judgement(StrEnum):
 
 
 YES, NO = "yes", "no"
+_NUMBERS = {Check.NUMBERS}
 
 VERDICTS: Table[Verdict] = Table(
     lists={
@@ -96,9 +98,18 @@ def decide(
     `findings` are those that decide. `blind`: a send could not be read, or a rule crashed.
     `sent`: at least one message was captured. `due`: one was due.
     """
+    checks = {finding.check for finding in findings}
+    return _decide(not checks <= _NUMBERS, checks >= _NUMBERS, blind, sent, due, judgement)
+
+
+# There are few situations, and every run is in one.
+@cache
+def _decide(
+    broken_rule: bool, uncounted_number: bool, blind: bool, sent: bool, due: bool, judgement: Judgement
+) -> Rule[Verdict]:
     answers = {
-        "broken_rule": any(finding.check != Check.NUMBERS for finding in findings),
-        "uncounted_number": any(finding.check == Check.NUMBERS for finding in findings),
+        "broken_rule": broken_rule,
+        "uncounted_number": uncounted_number,
         "blind": blind,
         "sent": sent,
         "due": due,
