@@ -18,7 +18,7 @@ _USUAL_BODY_NAMES = frozenset({"body", "text", "content", "message", "html"})
 _MAX_PATHS_COMPARED = 200
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Send:
     """A call of a delivery tool, whatever came of it."""
 
@@ -31,30 +31,34 @@ class _Send:
 def capture(run: Run, settings: AssistantSettings) -> Capture:
     sends = [
         _Send(
-            call, tool, as_recipients(find(tool.to, call.arguments)), as_text(find(tool.body, call.arguments))
+            call,
+            tool,
+            as_recipients(find(tool.to, call.arguments)) if tool.to else (),
+            as_text(find(tool.body, call.arguments)),
         )
         for call in run.calls
         if (tool := settings.tools.get(call.tool))
     ]
     messages: list[Message] = []
     blind_spots: list[BlindSpot] = []
+    any_failed = False
     for send in sends:
         call = send.call
         if call.error is not None:
-            continue
-        if not call.answered:
+            any_failed = True
+        elif not call.answered:
             detail = f"A call of {call.tool} has no result, so whether it sent anything is unknown."
             blind_spots.append(BlindSpot(Blindness.UNCONFIRMED_SEND, detail))
         elif send.text is None:
             blind_spots.append(BlindSpot(Blindness.UNREADABLE_BODY, _why_unreadable(call, send.tool)))
         else:
-            subject = as_text(find(send.tool.subject, call.arguments))
+            subject = as_text(find(send.tool.subject, call.arguments)) if send.tool.subject else None
             messages.append(Message(call.tool, send.to, send.text, subject))
     if settings.reply_is_delivery:
         is_due = settings.delivery is Delivery.REQUIRED if run.due is None else run.due
         owes_words = is_due and not (run.failed or messages or blind_spots)
         messages.extend(_replies(run, owes_words=owes_words))
-    return Capture(tuple(messages), _failed_sends(sends), tuple(blind_spots))
+    return Capture(tuple(messages), _failed_sends(sends) if any_failed else (), tuple(blind_spots))
 
 
 def _replies(run: Run, *, owes_words: bool) -> Iterator[Message]:
@@ -79,8 +83,6 @@ def _exchanges(run: Run) -> list[tuple[str | None, list[str]]]:
 
 def _failed_sends(sends: list[_Send]) -> tuple[str, ...]:
     """The failures after which no send of that text, or to each of those recipients, succeeded."""
-    if all(send.call.error is None for send in sends):
-        return ()
     later_texts: set[str] = set()
     later_recipients: set[str] = set()
     failures: list[str] = []

@@ -102,7 +102,7 @@ _BLANKS = Triggers(
     ("$£€", _NO_AMOUNT),
     ("_", _CAPITALS),
     ("X", _CROSSES),
-    (("ipsum", " HERE", " Here"), _FILLER),
+    (("Lorem", "HERE", "Name Here", "Text Here"), _FILLER),
     (("Name", "NAME", "r name", "t name", "_name", "-name"), _BARE_NAME),
     ((" ,", " .", " !", " :", "  ", " %", "\xa0", "****"), _HOLES),
     (("Dear,",), _NO_ONE),
@@ -144,7 +144,7 @@ def blank(seen: View) -> list[Span]:
             start, end = match.span("fault") if match.groupdict().get("fault") else match.span()
             if seen.kind_at(start) is None and _is_blank(match, seen, link_labels):
                 found.append(seen.original(start, end))
-    return outermost(found)
+    return found and outermost(found)
 
 
 def _is_blank(match: re.Match[str], seen: View, link_labels: set[str]) -> bool:

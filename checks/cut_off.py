@@ -35,7 +35,8 @@ def cut_off(seen: View) -> list[Span]:
     end = len(text)
     if not text.endswith(_UNFINISHED):
         tail = max(0, end - _TAIL)
-        announces = any(sign in text[tail:] for sign in (":", "：", "as follows"))
+        ending = text[tail:]
+        announces = ":" in ending or "：" in ending or "as follows" in ending
         match = _ANNOUNCEMENT.search(text, tail) if announces else None
         if not match or match["emoji"]:
             return []

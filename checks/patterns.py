@@ -1,6 +1,7 @@
 """Verbose regular expressions that are compiled on first use, as most messages need few of them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
@@ -36,20 +37,29 @@ class Triggers:
     """Patterns, each behind the short strings that a match needs. `in` is far quicker than a search."""
 
     def __init__(self, *rows: tuple[Sequence[str], Pattern]) -> None:
-        self._rows = [
-            (_rarest(trigger), trigger, pattern) for triggers, pattern in rows for trigger in triggers
-        ]
+        by_clue = defaultdict(list)
+        for triggers, pattern in rows:
+            for trigger in triggers:
+                by_clue[_clue(trigger)].append((trigger, pattern))
+        self._by_clue = tuple(by_clue.items())
 
     def matches(self, text: str) -> list[re.Match[str]]:
-        patterns = dict.fromkeys(
-            [pattern for rarest, trigger, pattern in self._rows if rarest in text and trigger in text]
-        )
-        return [match for pattern in patterns for match in pattern.finditer(text)]
+        patterns = [
+            pattern
+            for clue, rows in self._by_clue
+            if clue in text
+            for trigger, pattern in rows
+            if trigger in text
+        ]
+        if not patterns:
+            return []
+        return [match for pattern in dict.fromkeys(patterns) for match in pattern.finditer(text)]
 
 
-def _rarest(trigger: str) -> str:
-    """One character is quicker to find than several. Signs and capitals sort before small letters."""
-    return min(trigger.strip() or trigger)
+def _clue(trigger: str) -> str:
+    """A sign or a capital of the trigger, as one character is the quickest to find; or else its last word."""
+    rarest = min(trigger.strip() or trigger)
+    return trigger.split()[-1] if rarest.islower() else rarest
 
 
 def words(listed: str) -> frozenset[str]:

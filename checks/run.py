@@ -29,7 +29,7 @@ CHECKS_VERSION: int = 3
 MAX_MESSAGE_LENGTH = 2_000_000
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Checked:
     findings: tuple[Finding, ...] = ()
     numbers: tuple[NumberNote, ...] = ()
@@ -44,7 +44,8 @@ def check_run(
     checking = _Checking(capture, settings)
     checking.findings += _run_findings(run, capture)
     checking.apply({**RULES, **own_rules} if own_rules else RULES)
-    checking.mark_cut_by_limit(run)
+    if run.turns or run.finish_reason:
+        checking.mark_cut_by_limit(run)
     if settings.numbers is not NumberSource.OFF and checking.is_on(Check.NUMBERS):
         checking.count_numbers(run)
     return checking.weighed()
@@ -127,14 +128,14 @@ class _Checking:
             self._notes.append(note)
 
     def weighed(self) -> Checked:
-        findings = tuple(
-            replace(finding, warning=True)
-            if self._settings.checks.get(finding.check) is Level.WARN
-            else finding
-            for finding in self.findings
-            if self.is_on(finding.check)
-        )
-        return Checked(findings, tuple(self._notes), tuple(self._blind_spots))
+        findings = self.findings
+        if levels := self._settings.checks:
+            findings = [
+                replace(finding, warning=True) if levels.get(finding.check) is Level.WARN else finding
+                for finding in findings
+                if self.is_on(finding.check)
+            ]
+        return Checked(tuple(findings), tuple(self._notes), tuple(self._blind_spots))
 
     def _apply_to(self, text: str, index: int, part: Part, rules: Mapping[str, TextRule]) -> None:
         for check, rule in rules.items():

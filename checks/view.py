@@ -15,6 +15,7 @@ __all__ = ["OBJECT", "View", "Zone", "ZoneKind", "view"]
 
 _START = attrgetter("start")
 _AT = attrgetter("at")
+_ZONE_FINDERS = ((ZoneKind.QUOTED, quoted), (ZoneKind.CODE, code), (ZoneKind.LINK, links))
 
 
 @dataclass(slots=True)
@@ -65,13 +66,10 @@ def view(source: str) -> View:
     html = Rendering(source) if "<" in source or "&" in source else None
     text = html.text if html else source
     zones = list(html.zones) if html else []
-    zones += [Zone(ZoneKind.QUOTED, *span) for span in quoted(text)]
-    zones += [Zone(ZoneKind.CODE, *span) for span in code(text)]
-    zones += [Zone(ZoneKind.LINK, *span) for span in links(text)]
-    apart = _disjoint(zones)
-    return View(
-        source, text, apart, _masked(text, apart), html.targets if html else (), html.pieces if html else ()
-    )
+    zones += [Zone(kind, *span) for kind, find in _ZONE_FINDERS for span in find(text)]
+    apart = _disjoint(zones) if zones else ()
+    prose = _masked(text, apart) if apart else text
+    return View(source, text, apart, prose, html.targets if html else (), html.pieces if html else ())
 
 
 def _matches(pattern: Pattern, unless: Pattern, address: str, at: int) -> list[Span]:

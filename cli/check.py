@@ -1,12 +1,14 @@
 """`check`: capture, rules and numbers on files."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from json import JSONEncoder
 
-from gradeloop.capture.files import BadRecord, Located, read_runs
+from gradeloop.capture.files import BadRecord, Located, Notice, read_runs
 from gradeloop.capture.tool_list import tool_names
 from gradeloop.cli.options import Config, Files, Json, Supplied
 from gradeloop.cli.results import describe, result_json, result_line
-from gradeloop.cli.terminal import notice, say, say_json, warn
+from gradeloop.cli.terminal import notice, say, warn
 from gradeloop.core.results import Result, Verdict
 from gradeloop.core.settings_file import load_settings
 from gradeloop.core.text import counted
@@ -14,6 +16,8 @@ from gradeloop.grading.blindness import blindness_warnings
 from gradeloop.grading.examine import examine
 
 _CLEAR = (Verdict.NOT_JUDGED, Verdict.SILENT)
+_BATCH_BYTES = 50_000
+_JSON = JSONEncoder(check_circular=False)
 
 
 def check(*files: Files, assistant: Supplied = None, json: Json = False, config: Config = None) -> int:
@@ -21,24 +25,50 @@ def check(*files: Files, assistant: Supplied = None, json: Json = False, config:
     settings = load_settings(config)
     seen = _Seen()
     bad = 0
-    for record in (record for path in files for record in read_runs(path, assistant)):
-        if not isinstance(record, Located):
-            bad += isinstance(record, BadRecord)
-            notice(str(record))
+    for batch in _batches(record for path in files for record in read_runs(path, assistant)):
+        if not isinstance(batch, list):
+            bad += isinstance(batch, BadRecord)
+            notice(str(batch))
             continue
-        run = record.run
-        result = examine(run, settings).result()
-        seen.add(run.assistant, tool_names(run), result)
-        if json:
-            say_json(result_json(run, result))
-        elif result.findings or result.verdict not in _CLEAR:
-            say(*result_line(run, result)[:3], (f"  {record.place}", "dim"))
-            for line in (*map(describe, result.findings), *filter(None, [_blindness(result)])):
-                say(f"    {line}")
+        examined = [examine(record.run, settings) for record in batch]
+        results = list(zip(batch, [one.result() for one in examined], strict=True))
+        for record, result in results:
+            seen.add(record.run.assistant, tool_names(record.run), result)
+        (_print_json if json else _print_faults)(results)
     for name, tools in seen.tools.items():
         warn(name, blindness_warnings(settings.assistants.get(name), tools, seen.blind_spots[name]))
     notice(str(seen) + (f" {counted(bad, 'record')} could not be read." if bad else ""))
     return 2 if bad else int(any(verdict not in _CLEAR for verdict in seen.verdicts))
+
+
+def _batches(records: Iterable[Located | BadRecord | Notice]) -> Iterator[list[Located] | BadRecord | Notice]:
+    """Runs in lists, in order with what comes between. Taking a list through each step in turn is quicker."""
+    batch: list[Located] = []
+    size = 0
+    for record in records:
+        if isinstance(record, Located):
+            batch.append(record)
+            size += record.size
+        if batch and (size > _BATCH_BYTES or not isinstance(record, Located)):
+            yield batch
+            batch, size = [], 0
+        if not isinstance(record, Located):
+            yield record
+    if batch:
+        yield batch
+
+
+def _print_json(results: list[tuple[Located, Result]]) -> None:
+    values = [result_json(record.run, result) for record, result in results]
+    print("\n".join(map(_JSON.encode, values)))
+
+
+def _print_faults(results: list[tuple[Located, Result]]) -> None:
+    for record, result in results:
+        if result.findings or result.verdict not in _CLEAR:
+            say(*result_line(record.run, result)[:3], (f"  {record.place}", "dim"))
+            for line in (*map(describe, result.findings), *filter(None, [_blindness(result)])):
+                say(f"    {line}")
 
 
 def _blindness(result: Result) -> str | None:
@@ -55,8 +85,8 @@ class _Seen:
     def add(self, assistant: str, tools: set[str], result: Result) -> None:
         self.verdicts[result.verdict] += 1
         self.tools[assistant] |= tools
-        for detail in {spot.detail for spot in result.blind_spots}:
-            self.blind_spots[assistant][detail] += 1
+        if result.blind_spots:
+            self.blind_spots[assistant].update({spot.detail for spot in result.blind_spots})
         self.captured += bool(result.messages)
         self.messages += len(result.messages)
         self.unchecked += result.numbers_unchecked

@@ -14,6 +14,7 @@ from gradeloop.core.results import (
     Capture,
     Message,
     NoAnswer,
+    Reading,
     Result,
     Unanswered,
     Verdict,
@@ -25,7 +26,7 @@ from gradeloop.grading.own_rules import own_rules
 _UNREAD = Unanswered(NoAnswer.NOT_LIVE, "no judge has read it")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Examined:
     """All that plain code can tell of a run."""
 
@@ -41,7 +42,7 @@ class Examined:
             blind=bool(self.checked.blind_spots),
             sent=bool(self.messages),
             due=self.due,
-            judgement=self._judgement(answers),
+            judgement=self._judgement(answers) if answers else Judgement.INCOMPLETE,
         )
         reason: Blindness | NoAnswer | None = None
         detail = None
@@ -49,15 +50,9 @@ class Examined:
             spot = next(iter(self.checked.blind_spots), None) or self._missing_message()
             reason, detail = spot.kind, spot.detail
         elif rule.then is Verdict.NOT_JUDGED:
-            faults = [answer.fault for answer in answers if answer.fault]
-            # A reason that may pass comes first: the message that it holds up could still fail the run.
-            fault = min(faults, key=lambda fault: not fault.reason.may_pass, default=_UNREAD)
+            fault = _first_fault(answers) if answers else _UNREAD
             reason, detail = fault.reason, fault.detail
-        readings = tuple(
-            replace(reading, message=index)
-            for index, answer in enumerate(answers)
-            for reading in answer.readings
-        )
+        readings = _readings(answers) if answers else ()
         checked = self.checked
         return Result(
             verdict=rule.then,
@@ -96,6 +91,18 @@ def examine(run: Run, settings: SettingsFile) -> Examined:
     due = assistant.delivery is Delivery.REQUIRED if run.due is None else run.due
     checked = check_run(run, captured, assistant, own_rules(run, settings) if assistant.rules else None)
     return Examined(captured.messages, checked, due, assistant)
+
+
+def _first_fault(answers: Sequence[Answer]) -> Unanswered:
+    """A reason that may pass comes first: the message that it holds up could still fail the run."""
+    faults = [answer.fault for answer in answers if answer.fault]
+    return min(faults, key=lambda fault: not fault.reason.may_pass, default=_UNREAD)
+
+
+def _readings(answers: Sequence[Answer]) -> tuple[Reading, ...]:
+    return tuple(
+        replace(reading, message=index) for index, answer in enumerate(answers) for reading in answer.readings
+    )
 
 
 def _unknown_assistant(name: str, known: Collection[str]) -> BlindSpot:
