@@ -1,7 +1,7 @@
 """Sets up a project that calibrates a judge on the shortest of the public labelled responses.
 
-    python benchmarks/calibration_labels.py DATA/judge/tulu.jsonl PROJECT BASE_URL MODEL
-    cd PROJECT && gradeloop label writer --from labels.jsonl && gradeloop judge calibrate --live --all
+python benchmarks/calibration_labels.py DATA/judge/tulu.jsonl PROJECT BASE_URL MODEL
+cd PROJECT && gradeloop label writer --from labels.jsonl && gradeloop judge calibrate --live --all
 """
 
 import json

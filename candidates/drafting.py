@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
+from sqlmodel import Session
+
 from gradeloop.candidates.drafter import Brief, Drafter, NoDraft
-from gradeloop.candidates.edits import BadEdit, apply_edits
-from gradeloop.candidates.failures import FAILING, Failure, distinct_failures
+from gradeloop.candidates.edits import BadEdit, Edit, apply_edits
+from gradeloop.candidates.failures import Failure, counting_failures, not_counting
 from gradeloop.candidates.gate import Gate, gate
 from gradeloop.candidates.guards import Guard, check_size, guard_draft
 from gradeloop.candidates.model import ModelDrafter
@@ -23,7 +25,6 @@ from gradeloop.llm.budget import Budget
 from gradeloop.llm.client import Model
 from gradeloop.store import candidates as stored
 from gradeloop.store.database import Store
-from gradeloop.store.runs import count_runs, find_runs
 from gradeloop.store.versions import active_version
 
 
@@ -76,29 +77,23 @@ def _draft_for(
     recent = datetime.now(UTC) - timedelta(days=settings.recent_days)
     with store.reading() as session:
         base = active_version(session, name)
-        runs = (
-            find_runs(session, assistant=name, verdicts=FAILING, version=base.number, since=recent)
-            if base
-            else ()
-        )
-        failures = distinct_failures(runs)
+        failures = counting_failures(session, base, recent) if base else []
+    if base is None:
+        yield Withheld(name, no_instructions(name))
+        return
+    needed = settings.failures_to_draft
     for drafter in drafters:
         with store.reading() as session:
-            answered = stored.failures_drafted_for(session, base, drafter.source) if base else set()
+            answered = stored.failures_drafted_for(session, base, drafter.source)
         new = [failure for failure in failures if failure.hash not in answered]
-        needed = settings.failures_to_draft
-        state = gate(
-            has_instructions=bool(base), failures=len(failures), new_failures=len(new), needed=needed
-        )
-        if state is Gate.OPEN and base:
-            yield _draft_with(store, drafter, Brief(base, new, settings.criteria, settings.fixed))
-        elif state is Gate.TOO_FEW and base:
-            yield Withheld(name, _too_few(store, base, settings, len(failures)))
-        elif state is Gate.ALREADY_DRAFTED:
-            why = f"the failures already have a draft from {drafter.author}. Another needs {needed} new ones"
-            yield Withheld(name, f"{why}, and {_missing(needed - len(new))}")
-        else:
-            yield Withheld(name, no_instructions(name))
+        match gate(failures=len(failures), new_failures=len(new), needed=needed):
+            case Gate.OPEN:
+                yield _draft_with(store, drafter, Brief(base, new, settings.criteria, settings.fixed))
+            case Gate.TOO_FEW:
+                yield Withheld(name, _too_few(store, base, recent, len(failures), needed))
+            case Gate.ALREADY_DRAFTED:
+                why = f"the failures already have a draft from {drafter.author}"
+                yield Withheld(name, f"{why}. Another needs {needed} new ones; {_missing(needed - len(new))}")
 
 
 def _draft_with(store: Store, drafter: Drafter, brief: Brief) -> Candidate | Withheld:
@@ -106,27 +101,34 @@ def _draft_with(store: Store, drafter: Drafter, brief: Brief) -> Candidate | Wit
     edits = drafter.edits(brief)
     if isinstance(edits, NoDraft):
         return Withheld(base.assistant, edits.why)
-    draft = Draft(base.text, drafter.source, drafter.author, notes=tuple(edit.why for edit in edits))
-    text = _within_limits(apply_edits(base.text, edits))
-    if isinstance(text, BadEdit):
-        return _keep(
-            store, base, replace(draft, objections=(Objection(Guard.BAD_EDIT, text.detail),)), brief.failures
-        )
-    draft = replace(draft, text=text, objections=tuple(guard_draft(base.text, text, brief.fixed)))
+    text, objections = _guarded(brief, edits)
+    draft = Draft(text, drafter.source, drafter.author, tuple(edit.why for edit in edits), tuple(objections))
     with store.writing() as session:
-        for earlier in stored.find_candidates(session, base.assistant):
-            repeated = (earlier.base, earlier.draft.source, earlier.draft.text) == (
-                base.number,
-                draft.source,
-                text,
-            )
-            if repeated and earlier.status is not CandidateStatus.STALE:
-                stored.add_causes(session, earlier.number, _causes(brief.failures))
-                why = (
-                    f"the draft from {drafter.author} is the same as {earlier.id}, which is {earlier.status}"
-                )
-                return Withheld(base.assistant, why)
+        if not objections and (twin := _twin_of(session, base, draft)):
+            stored.add_causes(session, twin.number, _causes(brief.failures))
+            why = f"the draft from {drafter.author} is the same as {twin.id}, which is {twin.status}"
+            return Withheld(base.assistant, why)
     return _keep(store, base, draft, brief.failures)
+
+
+def _guarded(brief: Brief, edits: Sequence[Edit]) -> tuple[str, list[Objection]]:
+    """The edited text and the objections to it. Edits that cannot be applied leave the text as it was."""
+    text = _within_limits(apply_edits(brief.base.text, edits))
+    if isinstance(text, BadEdit):
+        return brief.base.text, [Objection(Guard.BAD_EDIT, text.detail)]
+    return text, guard_draft(brief.base.text, text, brief.fixed)
+
+
+def _twin_of(session: Session, base: Version, draft: Draft) -> Candidate | None:
+    for earlier in stored.find_candidates(session, base.assistant):
+        same = (earlier.base, earlier.draft.source, earlier.draft.text) == (
+            base.number,
+            draft.source,
+            draft.text,
+        )
+        if same and earlier.status not in (CandidateStatus.STALE, CandidateStatus.REFUSED):
+            return earlier
+    return None
 
 
 def _within_limits(text: str | BadEdit) -> str | BadEdit:
@@ -159,17 +161,11 @@ def _causes(failures: Sequence[Failure]) -> dict[str, int]:
     return {failure.hash: failure.grading for failure in failures}
 
 
-def _too_few(store: Store, base: Version, settings: AssistantSettings, found: int) -> str:
-    needed = settings.failures_to_draft
-    why = f"{counted(found, 'failure')} of the {needed} needed; {_missing(needed - found)}"
+def _too_few(store: Store, base: Version, since: datetime, found: int, needed: int) -> str:
     with store.reading() as session:
-        others = count_runs(session, base.assistant, FAILING) - found
-    if others:
-        why += (
-            f". Not counted: {counted(others, 'failed run')} older than {settings.recent_days} days, "
-            f"not on {base.name}, repeating another, or with no fault in a message's text"
-        )
-    return why
+        others = "; ".join(not_counting(session, base, since, found))
+    why = f"{counted(found, 'failure')} of the {needed} needed; {_missing(needed - found)}"
+    return f"{why}. Not counted: {others}" if others else why
 
 
 def _missing(count: int) -> str:

@@ -1,11 +1,16 @@
 """Picks out the failures that better instructions could mend."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 
+from sqlmodel import Session
+
+from gradeloop.core.instructions import Version
 from gradeloop.core.results import Part, Result, Verdict
-from gradeloop.core.text import digest, flatten
-from gradeloop.store.runs import StoredRun
+from gradeloop.core.text import counted, digest, flatten
+from gradeloop.store.runs import count_ungraded, find_runs
+from gradeloop.store.tallies import tallies
 
 FAILING = (Verdict.FAILED_RULES, Verdict.REJECTED_NUMBERS, Verdict.FAIL)
 _CONTEXT = 120
@@ -68,7 +73,26 @@ def faults_in(result: Result) -> list[Fault]:
     ]
 
 
-def distinct_failures(runs: Iterable[StoredRun]) -> list[Failure]:
+def not_counting(session: Session, base: Version, since: datetime, counting: int) -> Iterator[str]:
+    """The runs that a person might expect to count, in words, by the reason why they do not."""
+    ever, recent = (
+        [tally for tally in tallies(session, base.assistant, start) if tally.verdict in FAILING]
+        for start in (None, since)
+    )
+    elsewhere = sum(tally.runs for tally in recent if tally.version != base.number)
+    failed_recently = sum(tally.runs for tally in recent)
+    reasons = {
+        "not graded yet (run `gradeloop grade`)": count_ungraded(session, base.assistant),
+        f"that failed before {since:%Y-%m-%d}": sum(tally.runs for tally in ever) - failed_recently,
+        f"that failed on other instructions than {base.name}": elsewhere,
+        "repeating a failure, or with no fault in a message's text": failed_recently - elsewhere - counting,
+    }
+    return (f"{counted(runs, 'run')} {why}" for why, runs in reasons.items() if runs)
+
+
+def counting_failures(session: Session, base: Version, since: datetime) -> list[Failure]:
+    """Those on this version since then, each once."""
+    runs = find_runs(session, assistant=base.assistant, verdicts=FAILING, version=base.number, since=since)
     failures: dict[str, Failure] = {}
     for stored in runs:
         if stored.result and stored.grading and (faults := faults_in(stored.result)):

@@ -87,6 +87,6 @@ def _edits_in(reply: str) -> list[Edit] | Unanswered:
         edits = _EDITS.validate_python(content.get("edits"))
     except ValidationError:
         return Unanswered(NoAnswer.BAD_JSON, "the reply is not a list of edits")
-    if len(edits) > MAX_EDITS:
-        return Unanswered(NoAnswer.BAD_JSON, f"the reply has more than {MAX_EDITS} edits")
+    if not 0 < len(edits) <= MAX_EDITS:
+        return Unanswered(NoAnswer.BAD_JSON, f"the reply has {len(edits):,} edits; expected 1 to {MAX_EDITS}")
     return edits

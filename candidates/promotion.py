@@ -73,8 +73,8 @@ def pending(session: Session, candidate_id: str) -> Candidate:
         raise RefusalError(f"{candidate.id} was already {candidate.status} by {candidate.decided_by}.")
     if candidate.status is CandidateStatus.STALE or candidate.base != active.number:
         raise RefusalError(
-            f"{candidate.id} is stale: it was drafted on {version_name(candidate.base)}, and the "
-            f"instructions have changed since ({active.name} is active). Propose it again."
+            f"{candidate.id} is stale: there has been a promotion or a rollback since it was drafted on "
+            f"{version_name(candidate.base)}. If you still want it, propose its text again."
         )
     return candidate
 

@@ -1,11 +1,14 @@
-"""Checks the list of delivery tools against the tools that runs really have."""
+"""Checks the list of delivery tools against the tools and arguments that runs really have."""
 
 import re
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 
+from gradeloop.capture.arguments import find
 from gradeloop.core.errors import nearest
 from gradeloop.core.runs import Run
 from gradeloop.core.settings import AssistantSettings
+from gradeloop.core.text import shorten
 
 
 def tool_names(run: Run) -> set[str]:
@@ -28,3 +31,18 @@ def _nearest_tool(name: str, real: list[str]) -> str | None:
 
 def _letters(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
+
+
+def idle_paths(settings: AssistantSettings, runs: Iterable[Run]) -> Iterator[str]:
+    """A warning for each `subject` or `to` path that finds nothing in any of these runs' calls."""
+    arguments = defaultdict(list)
+    for call in (call for run in runs for call in run.calls if call.tool in settings.tools):
+        if isinstance(call.arguments, dict):
+            arguments[call.tool].append(call.arguments)
+    for name, calls in arguments.items():
+        tool = settings.tools[name]
+        spare = {key for call in calls for key in call} - {tool.body, tool.subject, tool.to}
+        for role, path in (("subject", tool.subject), ("to", tool.to)):
+            if path and spare and all(find(path, call) in (None, []) for call in calls):
+                meant = shorten(nearest(path, sorted(spare), cutoff=0) or "", 100)
+                yield f'The {role} path "{path}" of {name} finds nothing. The nearest argument is "{meant}".'

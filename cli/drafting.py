@@ -8,13 +8,15 @@ from cyclopts import Parameter
 
 from gradeloop.candidates import drafting
 from gradeloop.candidates.drafting import Withheld
+from gradeloop.candidates.review import require_active
 from gradeloop.cli.grading import notice_spent
 from gradeloop.cli.instructions import read_instructions
 from gradeloop.cli.options import Assistant, By, Config, Live, Only, command_line, person
 from gradeloop.cli.project import opened
-from gradeloop.cli.terminal import notice, say
+from gradeloop.cli.terminal import notice, say, warn
 from gradeloop.core.instructions import Candidate, CandidateStatus
 from gradeloop.core.settings import AssistantSettings
+from gradeloop.grading.blindness import absent_details
 from gradeloop.llm.budget import Budget
 
 
@@ -43,6 +45,8 @@ def propose(
     with opened(config, assistant) as (settings, store):
         own = settings.assistants.get(assistant, AssistantSettings())
         candidate = drafting.propose(store, assistant, own, read_instructions(file), person(by))
+        with store.reading() as session:
+            warn(assistant, absent_details(own, require_active(session, assistant).text))
     return say_drafts([candidate], config)
 
 

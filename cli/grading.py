@@ -16,6 +16,7 @@ from gradeloop.grading.dry_run import planned_calls
 from gradeloop.grading.grader import Graded, Grader
 from gradeloop.grading.intake import record
 from gradeloop.grading.report import build_report
+from gradeloop.judge.lock import LOCK_NAME
 from gradeloop.llm.budget import estimate
 from gradeloop.llm.client import request_for
 
@@ -51,7 +52,7 @@ def grade(
             with progress("Grading", len(pending)) as advance:
                 grader.grade(pending, advance)
         say(graded_summary(grader.graded))
-        notice_unjudged(grader.graded)
+        notice_judging(grader.graded)
         notice_spent(grader.budget.spent)
         for own in build_report(settings, store).assistants:
             warn(own.assistant, own.warnings)
@@ -67,7 +68,10 @@ def graded_summary(graded: Graded) -> str:
     )
 
 
-def notice_unjudged(graded: Graded) -> None:
+def notice_judging(graded: Graded) -> None:
+    for assistant, pin in graded.pinned.items():
+        asked = f", which answers for {pin.model}," * (pin.served != pin.model)
+        notice(f"Pinned {pin.served}{asked} as the judge of {assistant} ({pin.id}). Commit {LOCK_NAME}.")
     for why, runs in graded.unjudged.most_common(REASONS_SHOWN):
         notice(f"{counted(runs, 'run')} not judged: {why.detail.rstrip('.')}.")
     if len(graded.unjudged) > REASONS_SHOWN:

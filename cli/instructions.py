@@ -11,11 +11,12 @@ from gradeloop.candidates.promotion import set_first
 from gradeloop.candidates.review import require_active
 from gradeloop.cli.options import Assistant, By, Config, command_line, person
 from gradeloop.cli.project import opened
-from gradeloop.cli.terminal import say, say_table
+from gradeloop.cli.terminal import say, say_table, warn
 from gradeloop.core.errors import InputError
 from gradeloop.core.instructions import candidate_id, number_in, version_name
 from gradeloop.core.settings_file import read_text
 from gradeloop.core.templates import squeeze
+from gradeloop.grading.blindness import absent_details
 from gradeloop.store.versions import changes
 
 app = App(name="instructions", help="Set, show and trace an assistant's instructions.")
@@ -34,8 +35,9 @@ def set_instructions(
     text = read_instructions(file)
     if not squeeze(text):
         raise InputError(f"{file}: is empty. Put the assistant's instructions in it.")
-    with opened(config, assistant) as (_, store):
+    with opened(config, assistant) as (settings, store):
         change = set_first(store, assistant, text, by=person(by))
+    warn(assistant, absent_details(settings.assistants.get(assistant), text))
     say(f"{version_name(change.after)} of {assistant} is active.")
 
 

@@ -3,7 +3,7 @@
 from pydantic import ValidationError
 
 from gradeloop.cli.drafting import say_drafts
-from gradeloop.cli.grading import graded_summary, notice_unjudged
+from gradeloop.cli.grading import graded_summary, judge_was_refused, notice_judging, notice_spent
 from gradeloop.cli.options import Config, Live
 from gradeloop.cli.project import opened
 from gradeloop.cli.report import say_report
@@ -32,8 +32,9 @@ def nightly(*, live: Live = False, config: Config = None) -> int:
     night = launch(lambda: flow(path, live), Watcher(notice, progress))
     notice(str(night.imported))
     notice(graded_summary(night.graded))
-    notice_unjudged(night.graded)
+    notice_judging(night.graded)
+    notice_spent(night.spent)
     say_report(night.report)
     say()
     say_drafts(night.drafts, config)
-    return 2 if night.imported.refused else 0
+    return 2 if night.imported.refused else int(judge_was_refused(night.graded))

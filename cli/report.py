@@ -56,7 +56,7 @@ def _say_assistant(own: AssistantReport) -> None:
         say(f"  findings:     {_counts(own.findings)}")
     if own.numbers_unchecked:
         say(f"  numbers:      unchecked in {counted(own.numbers_unchecked, 'run')}, for want of facts")
-    if not own.funnel.reached[Stage.CHECKED]:
+    if not own.funnel.check_failures.total:
         return
     baseline = _row(own.baseline) if own.baseline else ("baseline", "no earlier runs", "")
     rows = [baseline, *map(_row, own.days + own.versions)]

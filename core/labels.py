@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Self
 
 from gradeloop.core.results import Message
-from gradeloop.core.runs import Run
+from gradeloop.core.runs import Role, Run
 from gradeloop.core.text import digest
 
 HELD_OUT_PERCENT = 30
@@ -30,7 +30,9 @@ class Specimen:
 
     @classmethod
     def of(cls, message: Message, run: Run) -> Self:
-        return cls(message.text, message.subject, message.answers or run.task)
+        """A send in a conversation answers no one turn, so its task is all that the user said."""
+        said = "\n\n".join(turn.text for turn in run.turns if turn.role is Role.USER)
+        return cls(message.text, message.subject, message.answers or said or run.task)
 
     @property
     def message(self) -> Message:

@@ -7,6 +7,7 @@ from pathlib import Path
 from prefect import flow
 
 from gradeloop.candidates.drafting import Withheld, draft_all
+from gradeloop.core.exchanges import Usage
 from gradeloop.core.instructions import Candidate
 from gradeloop.core.settings_file import load_settings
 from gradeloop.flows.steps import WATCHER, private_errors, step
@@ -25,6 +26,7 @@ class Night:
     graded: Graded
     drafts: list[Candidate | Withheld]
     report: Report
+    spent: Usage
 
 
 @flow(name="gradeloop-nightly", persist_result=False)
@@ -40,6 +42,6 @@ def nightly(config: str, live: bool = False) -> Night:
                 with watcher.progress("Grading", len(pending)) as advance:
                     for start in range(0, len(pending), RUNS_PER_TASK):
                         step("grade", partial(grader.grade, pending[start : start + RUNS_PER_TASK], advance))
-            drafts = step("draft", lambda: draft_all(settings, store, live=live))
+            drafts = step("draft", lambda: draft_all(settings, store, live=live, budget=grader.budget))
             report = step("report", lambda: build_report(settings, store))
-    return Night(imported, grader.graded, drafts, report)
+    return Night(imported, grader.graded, drafts, report, grader.budget.spent)

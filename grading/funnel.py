@@ -26,12 +26,14 @@ class Funnel:
     lost: dict[Stage, Counter[str]] = field(default_factory=lambda: {stage: Counter() for stage in Stage})
     messages: int = 0
     failed_checks: int = 0
+    # Runs that a rule failed without a message: they crashed, or their sends failed.
+    failed_unsent: int = 0
     failed_judge: int = 0
 
     @property
     def check_failures(self) -> Rate:
-        """Over checked runs, so that a judge's outage cannot move it."""
-        return Rate(self.failed_checks, self.reached[Stage.CHECKED])
+        """Over the runs that code could check, so that no outage of a judge moves it and no crash hides."""
+        return Rate(self.failed_checks, self.reached[Stage.CHECKED] + self.failed_unsent)
 
     @property
     def judge_failures(self) -> Rate:
@@ -46,8 +48,9 @@ def funnel_of(tallies: Iterable[Tally]) -> Funnel:
         if why:
             funnel.lost[Stage(last + 1)][why] += tally.runs
         funnel.messages += tally.messages
-        if last is Stage.CHECKED and tally.verdict in _CHECK_FAILURES:
+        if tally.verdict in _CHECK_FAILURES:
             funnel.failed_checks += tally.runs
+            funnel.failed_unsent += 0 if tally.captured else tally.runs
         if tally.verdict is Verdict.FAIL:
             funnel.failed_judge += tally.runs
     return funnel
@@ -65,4 +68,4 @@ def _last_stage(tally: Tally) -> tuple[Stage, str | None]:
         return Stage.CAPTURED, why
     if tally.verdict in (Verdict.PASS, Verdict.FAIL):
         return Stage.JUDGED, None
-    return Stage.CHECKED, why
+    return Stage.CHECKED, tally.reason or why

@@ -15,8 +15,10 @@ from gradeloop.core.runs import Run
 from gradeloop.core.settings import Settings
 from gradeloop.core.text import digest
 from gradeloop.grading.examine import Examined, examine
+from gradeloop.grading.own_rules import rules_hash
 from gradeloop.judge.judge import Judge
 from gradeloop.judge.panel import Panel, open_panel
+from gradeloop.judge.pin import Pin
 from gradeloop.llm.budget import Budget
 from gradeloop.store import gradings
 from gradeloop.store.database import Store
@@ -41,6 +43,8 @@ class Graded:
 
     verdicts: Counter[Verdict] = field(default_factory=Counter)
     unjudged: Counter[Unanswered] = field(default_factory=Counter)
+    # The pins that were made on the way, by assistant.
+    pinned: dict[str, Pin] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,7 +123,10 @@ class Grader(ExitStack):
         examined = examine(stored.run, self._settings)
         judge = self._judge_for(stored.run, examined)
         if isinstance(judge, Judge):
+            had_pin = judge.pin is not None
             answers = [judge.read(Specimen.of(message, stored.run)) for message in examined.messages]
+            if judge.pin and not had_pin:
+                self.graded.pinned[judge.assistant] = judge.pin
             return _Started(stored, examined, answers, judge.pin_id)
         return _Started(stored, examined, [Answer(fault=judge)] if judge else ())
 
@@ -157,4 +164,6 @@ def _basis(settings: Settings, name: str) -> str:
     """Changes when grading a run again could give another result."""
     assistant = settings.assistants[name]
     set_by_user = assistant.model_dump(mode="json", exclude=_NO_BEARING_ON_VERDICTS, exclude_defaults=True)
-    return digest([CHECKS_VERSION, set_by_user, settings.judge_of(name) is not None])
+    return digest(
+        [CHECKS_VERSION, set_by_user, rules_hash(settings, name), settings.judge_of(name) is not None]
+    )

@@ -1,27 +1,28 @@
 """The report: for each assistant the funnel, what is wrong with the loop, the findings and the trend."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TypeVar
 
 from sqlmodel import Session
 
+from gradeloop.capture.tool_list import idle_paths
 from gradeloop.core.instructions import version_name
 from gradeloop.core.results import Verdict
-from gradeloop.core.settings import Settings
+from gradeloop.core.settings import AssistantSettings, Settings
 from gradeloop.core.statistics import Rate
 from gradeloop.core.text import counted
-from gradeloop.grading.blindness import blindness_warnings
+from gradeloop.grading.blindness import RUNS_SAMPLED, absent_details, blindness_warnings
 from gradeloop.grading.funnel import Funnel, funnel_of
 from gradeloop.grading.judge_health import JudgeHealth, judge_health, judge_warnings
 from gradeloop.grading.versions import match_runs_to_versions
 from gradeloop.judge.lock import read_pins
 from gradeloop.store.database import Store
-from gradeloop.store.runs import assistants_with_runs, seen_tools
+from gradeloop.store.runs import assistants_with_runs, latest_with_messages, seen_tools
 from gradeloop.store.tallies import Tally, tallies, versions_used_since
-from gradeloop.store.versions import changes
+from gradeloop.store.versions import active_version, changes
 
 TREND_DAYS = 7
 
@@ -77,29 +78,18 @@ def _assistant_report(session: Session, settings: Settings, name: str, own: list
     shown = sorted(by_day)[-TREND_DAYS:]
     earlier = [tally for tally in own if tally.day < shown[0]]
     trail = changes(session, name)
-    by_version = _grouped(own, lambda tally: tally.version or 0) if trail else {}
-    warnings = []
-    if own:
-        blind_spots = _runs_by(own, lambda tally: [tally.blind_spot] if tally.blind_spot else [])
-        warnings = blindness_warnings(settings.assistants.get(name), seen_tools(session, name), blind_spots)
-    if unmatched := sum(tally.runs for tally in by_version.get(0, [])):
-        warnings.append(
-            f"in {counted(unmatched, 'run')}, the instructions match no version; such runs draft nothing"
-        )
-    if trail:
-        active = trail[-1].after
-        warnings += [
-            f"{counted(runs, 'run')} used {version_name(version)} after {version_name(active)} became "
-            "active; is the active version deployed?"
-            for version, runs in versions_used_since(session, name, trail[-1].at).items()
-            if version not in (active, None)
-        ]
-    criteria = settings.assistants[name].criteria if name in settings.assistants else {}
+    by_version = {trail[-1].after: [], **_grouped(own, lambda tally: tally.version or 0)} if trail else {}
+    assistant = settings.assistants.get(name)
+    criteria = assistant.criteria if assistant else {}
     pin = read_pins(settings.folder).get(name) if criteria else None
     return AssistantReport(
         assistant=name,
         funnel=funnel_of(own),
-        warnings=[*warnings, *judge_warnings(pin, own)],
+        warnings=[
+            *_capture_warnings(session, name, assistant, own),
+            *_version_warnings(session, name, assistant, own),
+            *judge_warnings(pin, own),
+        ],
         judge=judge_health(session, name, criteria, pin, own) if pin else None,
         verdicts=_runs_by(own, lambda tally: [tally.verdict] if tally.verdict else []),
         findings=_runs_by(own, lambda tally: tally.checks),
@@ -112,6 +102,34 @@ def _assistant_report(session: Session, settings: Settings, name: str, own: list
             if number
         ],
     )
+
+
+def _capture_warnings(
+    session: Session, name: str, settings: AssistantSettings | None, own: list[Tally]
+) -> Iterator[str]:
+    if own:
+        blind_spots = _runs_by(own, lambda tally: [tally.blind_spot] if tally.blind_spot else [])
+        yield from blindness_warnings(settings, seen_tools(session, name), blind_spots)
+    if settings:
+        yield from idle_paths(
+            settings, (one.run for one in latest_with_messages(session, name, RUNS_SAMPLED))
+        )
+
+
+def _version_warnings(
+    session: Session, name: str, settings: AssistantSettings | None, own: list[Tally]
+) -> Iterator[str]:
+    if (active := active_version(session, name)) is None:
+        return
+    if unmatched := sum(tally.runs for tally in own if tally.version is None):
+        yield f"in {counted(unmatched, 'run')}, the instructions match no version; such runs draft nothing"
+    for version, runs in versions_used_since(session, name, changes(session, name)[-1].at).items():
+        if version not in (active.number, None):
+            yield (
+                f"{counted(runs, 'run')} used {version_name(version)} after {active.name} became active; "
+                "is the active version deployed?"
+            )
+    yield from absent_details(settings, active.text)
 
 
 def _slice(label: str, own: Sequence[Tally]) -> Slice:

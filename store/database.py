@@ -44,6 +44,11 @@ class Store:
     def migrate(self) -> None:
         with self.reading() as session:
             revision = _revision(session.connection())
+            is_foreign = revision and not inspect(session.connection()).has_table("gradings")
+        if is_foreign:
+            raise InputError(
+                f"{self}: holds another program's migrations. Give gradeloop a database of its own."
+            )
         if revision == REVISIONS[-1]:
             return
         if revision and revision not in REVISIONS:

@@ -83,13 +83,20 @@ def assistants_with_runs(session: Session) -> list[str]:
     return sorted(session.exec(select(RunRow.assistant).distinct()))
 
 
-def count_runs(session: Session, assistant: str, verdicts: Collection[Verdict]) -> int:
-    query = select(func.count()).where(RunRow.assistant == assistant, col(RunRow.verdict).in_(verdicts))
+def count_ungraded(session: Session, assistant: str) -> int:
+    query = select(func.count()).where(RunRow.assistant == assistant, col(RunRow.verdict).is_(None))
     return session.exec(query).one()
 
 
 def runs_by_key(session: Session, keys: Collection[int]) -> list[StoredRun]:
     return list(_stored(session, col(RunRow.key).in_(keys)))
+
+
+def latest_with_messages(session: Session, assistant: str, limit: int) -> list[StoredRun]:
+    query = select(RunRow.key).where(RunRow.assistant == assistant, RunRow.messages > 0)
+    return runs_by_key(
+        session, session.exec(query.order_by(col(RunRow.started_at).desc()).limit(limit)).all()
+    )
 
 
 def run_by_id(session: Session, run_id: str) -> StoredRun | None:

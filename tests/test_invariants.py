@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 from projects import CLEAN, INSTRUCTIONS, SETTINGS, days_ago, failures, run
-from scripted_model import Response, approves, completion, disapproves, report
+from scripted_model import Response, approves, completion, disapproves, for_message, report
 
 
 def test_only_a_judge_passes_a_run(project, judge):
@@ -42,7 +42,7 @@ def test_the_model_reports_and_code_decides(project, judge):
 
 
 def test_an_error_is_not_a_verdict(project, judge):
-    judge.script = disapproves
+    judge.script = for_message(CLEAN, disapproves)
     project.grade(run("judged"), *failures(1), live=True)
     judge.script = lambda request: Response({}, 503)
     result = project.grade(run("outage", "Call us back."), live=True)["outage"]

@@ -147,7 +147,13 @@ def test_a_refused_draft_is_kept_with_its_reasons_and_cannot_be_promoted(project
 
 
 @pytest.mark.parametrize(
-    "fault", [Response({}, 500), completion("Be nicer."), completion({"edits": [{"find": 1}]})]
+    "fault",
+    [
+        Response({}, 500),
+        completion("Be nicer."),
+        completion({"edits": []}),
+        completion({"edits": [{"find": 1}]}),
+    ],
 )
 def test_a_drafter_that_fails_tries_again_the_next_night(project, drafter, fault):
     drafter.script = lambda _: fault
@@ -167,3 +173,35 @@ def test_a_persons_draft_goes_through_the_same_guards(project):
     for _ in range(2):
         assert project.propose(INSTRUCTIONS + "Be kind.").status == 0
     assert [one["status"] for one in project.candidates()] == ["refused", "pending"]
+
+
+def test_the_refusal_counts_each_reason_why_a_run_does_not_count(project):
+    project.set_instructions()
+    old, other = (
+        run("old", "Dear [x]", started_at=days_ago(20)),
+        run("other", "Dear [y]", instructions="Other."),
+    )
+    project.grade(*failures(1), old, other, run("crash", status="error"))
+    project.ok("import", project.runs_file(run("new"), run("newer")))
+
+    said = project("draft").err
+    for reason in (
+        "2 runs not graded yet",
+        "1 run that failed before",
+        "1 run that failed on other",
+        "1 run repeating",
+    ):
+        assert reason in said
+
+
+def test_a_fixed_detail_that_the_instructions_lack_is_reported(project):
+    project.settings(SETTINGS.replace("opt out", "opt-out"))
+    said = project.ok("instructions", "set", "weekly", project.write("first.txt", INSTRUCTIONS)).err
+    assert "so it guards nothing" in said
+    assert "so it guards nothing" in project.propose(INSTRUCTIONS + "Be kind.").err
+
+
+def test_an_assistant_can_do_without_the_drafter(project, drafter):
+    project.settings(SETTINGS.replace("fixed", "drafter = false\nfixed"), drafter.section("drafter"))
+    project.ok("draft", "--live")
+    assert (drafter.requests, len(project.candidates())) == ([], 1)

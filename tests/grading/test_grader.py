@@ -1,5 +1,5 @@
-from projects import SETTINGS, days_ago, failures, run
-from scripted_model import Response
+from projects import CLEAN, SETTINGS, days_ago, failures, run
+from scripted_model import Response, for_message
 
 from gradeloop.core.settings_file import load_settings
 from gradeloop.grading.grader import Grader
@@ -66,7 +66,7 @@ def test_no_model_is_called_for_a_run_that_code_has_decided(project, judge):
 
 
 def test_a_message_too_long_for_the_judge_is_not_sent_again(project, judge):
-    judge.script = lambda request: Response({"error": {"code": "context_length_exceeded"}}, 400)
+    judge.script = for_message(CLEAN, lambda _: Response({"error": {"code": "context_length_exceeded"}}, 400))
     assert project.grade(run("r"), live=True)["r"]["reason"] == "too_long"
     assert project.ok("grade", "--live").out == "Nothing is pending.\n"
 
@@ -83,3 +83,41 @@ def test_two_graders_with_the_same_runs_leave_one_grading_each(project):
         slow.grade(keys, after_each=lambda: fast.grade(keys))
     assert "Earlier verdicts" not in project.ok("show", "r").out
     assert project.results()["r"]["verdict"] == "not_judged"
+
+
+def test_a_subject_path_that_finds_nothing_is_reported(project):
+    call = {
+        "tool": "send_email",
+        "arguments": {"to": "a@example.com", "body": "Call us.", "subject": "Hi [Name]"},
+    }
+    project.grade(run("r", calls=[call]))
+    assert "WARNING" not in project.ok("report").out
+
+    project.settings(SETTINGS.replace('subject = "subject"', 'subject = "subjct"'))
+    assert (
+        'path "subjct" of send_email finds nothing. The nearest argument is "subject"'
+        in project.ok("grade").err
+    )
+
+
+def test_runs_that_crash_count_in_the_rate_of_check_failures(project):
+    project.grade(run("clean"), *(run(f"crash{n}", None, status="error") for n in range(3)))
+    assert "3 of 4, 75.0%" in project.ok("report").out
+
+
+def test_editing_a_rule_function_grades_recent_runs_again(project):
+    project.settings(SETTINGS, '[assistants.weekly.rules.mine]\nfunction = "mine.py:check"')
+    project.write("mine.py", "def check(text):\n    return None\n")
+    assert project.grade(run("r"))["r"]["verdict"] == "not_judged"
+    project.write("mine.py", "def check(text):\n    return 'today'\n")
+    assert project.grade()["r"]["verdict"] == "failed_rules"
+
+
+def test_a_warning_is_shown_and_neither_decides_nor_drafts(project, judge):
+    project.settings(SETTINGS.replace("fixed", 'checks = { blank = "warn" }\nfixed'), judge.section())
+    project.set_instructions()
+    result = project.grade(*failures(3), live=True)["bad0"]
+
+    assert (result["verdict"], result["findings"][0]["level"]) == ("pass", "warn")
+    assert "3 blank (warn)" in project.ok("report").out
+    assert "0 failures" in project("draft").err

@@ -50,3 +50,22 @@ def test_runs_graded_before_the_first_version_belong_to_it(project):
     project.grade(run("r"))
     project.set_instructions()
     assert version_of(project, "r") == "v1"
+
+
+def test_a_later_version_that_fits_better_takes_a_run_from_an_open_ended_template(project):
+    first = INSTRUCTIONS + "{context}"
+    project.set_instructions(first)
+    project.grade(run("r", instructions=INSTRUCTIONS.format(owner="Ana") + "A calm week. Be kind."))
+    assert version_of(project, "r") == "v1"
+
+    project.propose(first + " Be kind.")
+    project.ok("promote", "c1", "--yes")
+    assert version_of(project, "r") == "v2"
+
+
+def test_the_report_names_the_active_version_before_any_run_has_used_it(project):
+    project.set_instructions()
+    project.grade(run("r"))
+    project.propose(SECOND)
+    project.ok("promote", "c1", "--yes")
+    assert re.search(r"v2 \(active\) +none checked", project.ok("report").out)

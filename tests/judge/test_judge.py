@@ -31,6 +31,7 @@ def test_a_reply_from_another_model_is_no_verdict(project, judge):
 
     assert (result["verdict"], result["reason"], result["readings"]) == ("not_judged", "wrong_model", [])
     assert lock(project) == pinned
+    assert asked_about(judge, "Call us today.") == []
 
 
 @pytest.mark.parametrize(
@@ -95,3 +96,41 @@ def test_a_lock_that_cannot_be_read_is_never_overwritten(project, judge, content
     outcome = project("grade", "--live")
     assert (outcome.status, words in outcome.err) == (status, True)
     assert (project.folder / "judge.lock").read_text() == content
+
+
+def test_a_send_in_a_conversation_is_judged_against_all_that_the_user_said(project, judge):
+    project.settings(
+        SETTINGS.replace("Says what the reader should do next.", "Answers the request."), judge.section()
+    )
+    turns = [
+        {"role": "user", "text": "Hello."},
+        {"role": "assistant", "text": "My own words."},
+        {"role": "user", "text": "Mail Ana."},
+    ]
+    project.grade(run("r", turns=turns), live=True)
+    [request] = asked_about(judge, CLEAN)
+    assert ("Mail Ana." in request.text, "My own words." in request.text) == (True, False)
+
+
+def test_a_judge_that_never_quotes_a_message_is_paid_three_times_and_no_more(project, judge):
+    judge.script = lambda request: completion(report(request, quote="Not there"))
+    project.grade(run("r"))
+    reasons = {project.grade(live=True)["r"]["reason"] for _ in range(5)}
+    assert (reasons, len(asked_about(judge, CLEAN))) == ({"no_evidence"}, 3)
+
+
+def test_an_assistant_can_have_its_own_judge_or_none(project, judge):
+    sections = [SETTINGS.replace("weekly", name) for name in ("weekly", "own", "none")]
+    sections[2] = sections[2].replace("fixed", "judge = false\nfixed")
+    project.settings(
+        *sections, judge.section(), judge.section("assistants.own.judge", model="own-2026-03-03")
+    )
+
+    results = project.grade(
+        *(run(name, f"Call the {name} desk.", assistant=name) for name in ("weekly", "own", "none")),
+        live=True,
+    )
+
+    assert [row["reason"] for row in results.values()] == [None, None, "no_judge"]
+    assert asked_about(judge, "Call the own desk.")[0].body["model"] == "own-2026-03-03"
+    assert list(lock(project)["pins"]) == ["own", "weekly"]

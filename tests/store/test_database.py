@@ -71,3 +71,10 @@ def test_text_that_databases_refuse_comes_back_whole(project):
     text = "Call us\0 today \ud83d."
     assert project.grade(run("r", text, tools=["odd\ud83d\0"]))["r"]["messages"][0]["text"] == text
     assert r"Call us\x00 today \ud83d." in project.ok("show", "r").out
+
+
+def test_another_programs_database_is_not_taken_for_a_newer_store(project):
+    (project.folder / ".gradeloop").mkdir()
+    with database(project) as connection:
+        connection.execute("CREATE TABLE alembic_version AS SELECT 'ab12' AS version_num")
+    assert "another program's migrations" in project("runs").err

@@ -117,3 +117,13 @@ class Project:
 
     def active(self):
         return self.ok("instructions", "show", "weekly").out
+
+
+def varied(count):
+    """Clean runs whose messages all differ."""
+    return [run(f"r{n}", f"Call the {name_for(n)} desk today.") for n in range(count)]
+
+
+def name_for(number):
+    """A word for each number, with no digit for the number check to reject."""
+    return "z" + str(number).translate(str.maketrans("0123456789", "bcdfghjklm"))

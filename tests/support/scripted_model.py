@@ -94,6 +94,11 @@ def disapproves(request):
     return answer(request, report(request, met=False, quote=""))
 
 
+def for_message(text, script, otherwise=approves):
+    """Follows `script` for one message, and leaves the canaries' answers as they were."""
+    return lambda request: (script if request.message == text else otherwise)(request)
+
+
 class ScriptedModel(ThreadingHTTPServer):
     """Answers each request with `script(request)`, and keeps the requests."""
 

@@ -1,0 +1,191 @@
+import json
+import math
+import re
+
+import pytest
+from projects import SETTINGS, name_for, run
+from scripted_model import Response, approves, completion, disapproves
+
+CALIBRATE = ("judge", "calibrate", "--live")
+
+
+def text(n, good):
+    return f"{'Call' if good else 'Mind'} the {name_for(n)} desk."
+
+
+def label(project, passes, fails, *extra, flags=()):
+    rows = [{"message": text(n, n < passes), "label": n < passes} for n in range(passes + fails)]
+    project.ok("label", "weekly", "--from", project.runs_file(*rows, *extra, name="labels.jsonl"), *flags)
+
+
+def discerning(request):
+    return (disapproves if request.message.startswith("Mind") else approves)(request)
+
+
+def figures(out, row):
+    """A row of the table: the judge's cell, then each baseline's."""
+    return re.split(r"\s{2,}", next(line for line in out.splitlines() if line.startswith(row)))[1:]
+
+
+def labelled(judge):
+    return [request for request in judge.requests if "desk" in request.message]
+
+
+def test_a_judge_that_always_passes_does_not_beat_always_pass(project, judge):
+    label(project, 87, 44)
+    out = project.ok(*CALIBRATE, "--all").out
+
+    assert figures(out, "wrong passes") == ["44 of 44"] * 3
+    assert figures(out, "accuracy") == ["66.4% (58 to 74)"] * 3
+    assert figures(out, "specificity") == ["0.0% (0 to 8)"] * 3
+    assert out.splitlines()[1].startswith("Errors: 0 of 131")
+    assert out.splitlines()[-1].startswith("This judge does not beat always-pass")
+    assert "AUC: none; the server gives no probabilities" in out
+
+
+def test_a_good_judge_beats_always_pass(project, judge):
+    judge.script = discerning
+    label(project, 20, 12)
+    out = project.ok(*CALIBRATE, "--all").out
+    assert figures(out, "kappa")[0].startswith("1.00")
+    assert "Against always-pass: 12 won, 0 lost; +37.5 points" in out
+    assert "It is met." in out
+    project.grade(run("r"))
+    assert (
+        "calibrated:   This judge beats always-pass, by 37.5 points (p = 0.00049)."
+        in project.ok("report").out
+    )
+
+
+def test_a_small_lead_could_be_chance(project, judge):
+    judge.script = discerning
+    label(project, 20, 3)
+    assert (
+        "does not beat always-pass: a difference of +13.0 points could be chance"
+        in project.ok(*CALIBRATE, "--all").out
+    )
+
+
+def test_failing_everything_is_no_skill_where_people_fail_most(project, judge):
+    judge.script = disapproves
+    label(project, 4, 30)
+    out = project.ok(*CALIBRATE, "--all").out
+    assert ("It is not met." in out, "and not always-fail" in out) == (True, True)
+
+
+def test_errors_come_first_and_a_judge_that_ducks_many_messages_does_not_win(project, judge):
+    ducked = {text(n, True) for n in range(12)}
+    judge.script = lambda request: completion("Hm.") if request.message in ducked else discerning(request)
+    label(project, 24, 12)
+    out = project.ok(*CALIBRATE, "--all").out
+    assert "Errors: 12 of 36 messages got no answer (12 bad_json)" in out
+    assert figures(out, "wrong fails") == ["0 of 12"] * 3
+    assert "it left 12 of 36 messages unanswered" in out
+
+
+def test_what_rules_fail_stays_out_and_what_they_warn_of_is_the_rules_only_baseline(project, model):
+    project.settings(SETTINGS.replace("fixed", 'checks = { escapes = "warn" }\nfixed'), model.section())
+    label(
+        project,
+        3,
+        1,
+        {"message": "Hi [name]", "label": "fail"},
+        {"message": "Hello.\\n\\nBye", "label": "fail"},
+    )
+    out = project.ok(*CALIBRATE, "--all").out
+    assert "Left out: 1 message that rules fail for free" in out
+    assert figures(out, "wrong passes") == ["2 of 2", "2 of 2", "1 of 2"]
+    assert "Hi [name]" not in [request.message for request in model.requests]
+
+
+def test_a_judge_that_takes_the_first_answer_offered_shows_in_the_order_flips(project, judge):
+    judge.script = lambda request: (approves if '"met": true if' in request.text else disapproves)(request)
+    label(project, 3, 2)
+    out = project.ok(*CALIBRATE, "--all", "--repeats", "2").out
+    assert "Flips when asked again: 0 of 10" in out
+    assert "Flips with the answers in the other order: 5 of 5" in out
+
+
+def test_probabilities_give_an_auc_and_a_sweep_even_where_every_answer_is_pass(project, judge):
+    def with_probabilities(request):
+        response = approves(request)
+        [choice] = response.body["choices"]
+        before, _, after = choice["message"]["content"].rpartition("true")
+        chance = 0.6 if request.message.startswith("Mind") else 0.95
+        top = [
+            {"token": "true", "logprob": math.log(chance)},
+            {"token": "false", "logprob": math.log(1 - chance)},
+        ]
+        tokens = [{"token": piece, "logprob": 0, "top_logprobs": []} for piece in (before, after)]
+        choice["logprobs"] = {"content": [tokens[0], {**top[0], "top_logprobs": top}, tokens[1]]}
+        return response
+
+    judge.script = with_probabilities
+    label(project, 6, 4)
+    out = project.ok(*CALIBRATE, "--all").out
+    assert "AUC: 1.00" in out
+    assert [figures(out, threshold)[0][:4] for threshold in ("0.5", "0.7")] == ["60.0", "100."]
+
+
+def test_the_split_is_stable_and_a_second_look_at_the_held_out_labels_is_spent(project, judge):
+    def seen(*flags):
+        judge.requests.clear()
+        out = project.ok(*CALIBRATE, *flags).out
+        return {request.message for request in labelled(judge)}, "are spent" in out
+
+    label(project, 20, 10)
+    working, _ = seen()
+    held_out, spent = seen("--held-out")
+    assert (working & held_out, len(working | held_out), spent) == (set(), 30, False)
+
+    label(project, 40, 0)
+    later, spent = seen("--held-out")
+    assert (held_out <= later, later & working, spent) == (True, set(), True)
+
+    project.settings(SETTINGS, judge.section("judge", "max_tokens = 500"))
+    project.ok("judge", "pin", "--live")
+    assert seen("--held-out")[1] is False
+
+
+def test_a_calibration_that_is_cut_short_shows_nothing_and_goes_on_with_the_bar_that_it_stored(
+    project, judge
+):
+    label(project, 6, 4)
+    project.settings(SETTINGS, judge.section(), "[budget]\ncalls = 33")
+    stopped = project(*CALIBRATE, "--all", "--margin", "7")
+    assert (stopped.status, stopped.out) == (1, "")
+
+    out = project.ok(*CALIBRATE, "--all", "--margin", "0").out
+    assert ("7 points over" in out, "are spent" in out, len(labelled(judge))) == (True, False, 30)
+
+
+def test_a_server_that_goes_down_does_not_spend_the_held_out_labels(project, judge):
+    label(project, 20, 10)
+    project.ok("judge", "pin", "--live")
+    judge.script = lambda request: Response({}, 401) if "desk" in request.message else approves(request)
+    assert project(*CALIBRATE, "--held-out").status == 1
+    judge.script = approves
+    assert "are spent" not in project.ok(*CALIBRATE, "--held-out").out
+
+
+def test_calibration_needs_live_and_labels(project, judge):
+    assert "gradeloop label" in project(*CALIBRATE).err
+    label(project, 5, 5)
+    assert "--live" in project("judge", "calibrate").err
+    assert judge.requests == []
+
+
+@pytest.mark.parametrize(
+    ("flags", "corrected"), [(["--random"], "corrected:    50.0% ("), ([], "corrected:    none: needs 30")]
+)
+def test_only_random_labels_correct_the_pass_rate(project, judge, flags, corrected):
+    # Half of the messages are good, and the judge passes a fifth of the bad ones too.
+    lenient = {text(n, False) for n in range(50, 100, 5)}
+    judge.script = lambda request: (approves if request.message in lenient else discerning)(request)
+    project.grade(*(run(f"r{n}", text(n, n < 50)) for n in range(100)), live=True)
+    rows = "".join(json.dumps({"run": f"r{n}", "label": n < 50}) + "\n" for n in range(25, 75))
+    project.ok("label", "weekly", "--from", project.write("labels.jsonl", rows), *flags)
+
+    shown = project.ok("report").out
+    assert "pass rate:    60 of 100, 60.0%" in shown
+    assert corrected in shown
