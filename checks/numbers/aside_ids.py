@@ -12,9 +12,9 @@ _ADDRESS = "part of an address"
 
 # Words that name the number after them: "room 4".
 _NAMING = word_set(
-    """id ids ref reference no nr nº n° code pin otp sku isbn iban zip postcode room suite apt apartment gate
-    terminal platform floor ext extension version referencia código cp habitación sala puerta versión
-    planta zimmer raum gleis referenz plz référence réf salle chambre porte"""
+    """id ids ref reference no nr nº n° code pin otp sku isbn iban zip postcode passcode room suite apt
+    apartment gate terminal platform floor ext extension version referencia código cp habitación sala puerta
+    versión planta zimmer raum gleis referenz plz référence réf salle chambre porte"""
 )
 # These also stand before amounts: "order 12 more", "this week 12 came".
 _THINGS = word_set(
@@ -33,6 +33,7 @@ _LABELS = (
     | dict.fromkeys(_PARTS, "a numbered name")
     | dict.fromkeys(_WEEKS, "a date")
 )
+_PLURAL_ENDINGS = ("s", "es", "n", "en")
 # Before a label, these make the number a rate: "per room 120".
 _PER = word_set("per each every por cada pro je par chaque")
 # These make it a verb or a stretch of time.
@@ -43,6 +44,12 @@ _NOT_NAMING = word_set(
 _SHORT_FORMS = ("no", "nr", "ref", "réf", "apt", "ext")
 _COMPOUNDS = ("nummer", "-nr", "_id")
 _NAMED = re.compile(r"[0-9]+(?:[-./][0-9]+){0,8}[A-F]?(?![\w%°]|[,:][0-9]|[-./][0-9])")
+# After a label that names nothing else, spaces may group an id's digits.
+_SPACED = r"[0-9]{3,8}(?:\ [0-9]{2,8}){1,7}(?![\w%]|[.,][0-9])"
+_SERIES = r"""
+    [0-9]{1,12}(?:,\ \#?[0-9]{1,12}){0,30}
+    (?:,\ |[-–]|,?\ (?:and|or|&|y|o|und|oder|et|ou)\ )\#?[0-9]{1,12}(?![\w%°]|[.,:/-][0-9])
+"""
 _DECORATION = "*_`'\"(:.#"
 _TOLD = r"""
     (?:(?:number|code|id|pin|reference|número|código|\w*nummer|numéro)\ (?:is|es|ist|lautet|est(?:\ le)?):?
@@ -51,6 +58,8 @@ _TOLD = r"""
       |(?:número|numéro|n[º°])\ de\ \w+(?:\ ?:|\ es|\ est(?:\ le)?)?)\ [*'"]{0,2}
     |[*•x]{3}[\ -]?
 """
+# Names that end in a number of any length.
+_NAME_LEAD = r"(?:p\.?o\.?\ box|postfach|flight\ (?-i:[A-Z]{2})|(?-i:Microsoft|Fortune|S&P|ISO))\ "
 
 _REST = r"\w{1,64}(?:(?:-|\.(?=[0-9]))[a-z]{0,12}[0-9]\w{0,64}){0,8}"
 _PREFIX = r"(?:(?-i:[A-Z]{1,10}-)|covid-|[^\W\d]\w*)(?:(?-i:[A-Z]+-))*"
@@ -67,12 +76,15 @@ _MIXED = r"""
     )(?!\w)
 """
 _SET_PHRASE = r"""
-    (?:24[/x]7(?:/365)?|24\ ?h/24|7\ ?j/7|1:1|1-on-1|401\(?k\)?|2fa|(?-i:[23]D|[2-5]G))(?![\w/]|[.,:][0-9])
+    (?:24[/x]7(?:/365)?|24\ ?h/24|7\ ?j/7|1:1s?|1-on-1s?
+      |(?<=office\ )365|401\(?k\)?|2fa|(?-i:[23]D|[2-5]G))(?![\w/]|[.,:][0-9])
 """
 _ZONES = ("UTC+", "UTC-", "GMT+", "GMT-")
 
 _GROUPS = r"[0-9]{1,15}(?:(?:[\ ./-]|\)[\ -]?|\ \(|\ [-/]\ )[0-9]{1,12}){0,7}(?![\w%]|,[0-9])"
-_AMERICAN = r"(?:1[-.\ ])?(?:\(?[0-9]{3}\)\ ?|[0-9]{3}[-.])[0-9]{3}[-.][0-9]{4}"
+_AMERICAN = r"""
+    (?:(?:1[-.\ ])?(?:\(?[0-9]{3}\)\ ?|[0-9]{3}[-.])[0-9]{3}[-.]|[0-9]{3}\)\ ?[0-9]{3}\ )[0-9]{4}(?![0-9])
+"""
 _PHONE_LEAD = r"""
     (?:call|ring|dial|text|phone|telephone|tel|mobile|cell|fax|whatsapp|hotline|ll[aá]m\w+|tel[eé]fono?|móvil
       |tél|téléphone|appelez(?:-nous)?|(?:us|me)\ (?:at|on)|unter)
@@ -108,14 +120,26 @@ def read_named(spot: Spot) -> Aside | None:
     label = written.strip(_DECORATION).lower()
     compound = label.endswith(_COMPOUNDS)
     why = _ID if compound else _LABELS.get(label)
-    found = why and _NAMED.match(spot.prose, spot.start)
+    series = _read_series(spot, written, label) if not why or label == "ids" else None
+    if series or not why:
+        return series
+    is_spaced = compound or label in ("id", "number", "code", "iban")
+    found = (is_spaced and spot.match(_SPACED)) or _NAMED.match(spot.prose, spot.start)
     # A title goes on with any word: "Week 12 results".
     is_title = why != _ID and written.strip(_DECORATION)[:1].isupper()
-    if not why or not found or (not is_title and spot.counts(found.end())):
+    if not found or (not is_title and spot.counts(found.end())):
         return None
     leading = words[-2].lower() if len(words) > 1 else ""
     # A full stop ends the sentence, unless it ends a short form.
     if leading in _PER or ("." in written and not label.endswith(_SHORT_FORMS)):
+        return None
+    # "Tables seat 8".
+    if (
+        written == "seat"
+        and leading.endswith("s")
+        and leading not in ("is", "was", "has")
+        and found[0].isdigit()
+    ):
         return None
     if compound or label in _NAMING:
         named = label != "no" or "." in written
@@ -126,6 +150,22 @@ def read_named(spot: Spot) -> Aside | None:
         is_name = is_title or _is_short_name(spot, found, why)
         named = is_name and ":" not in written and leading not in _NOT_NAMING
     return Aside(spot.start, found.end(), why) if named else None
+
+
+def _read_series(spot: Spot, written: str, plural: str) -> Aside | None:
+    """Numbers that a plural names: "orders 1042 and 1043", "pages 12-14". One alone is their count."""
+    labels = (plural.removesuffix(ending) for ending in _PLURAL_ENDINGS)
+    label = next((label for label in labels if label in _LABELS), None)
+    found = label and spot.match(_SERIES)
+    if not label or not found or "." in written or spot.counts(found.end()):
+        return None
+    lengths = {len(number) for number in re.findall("[0-9]+", found[0])}
+    # "Orders 12 and 14" and "Rooms: 12, 14" may be counts.
+    if label in _THINGS and (min(lengths) < 3 or len(lengths) > 1):
+        return None
+    if ":" in written and label not in ("id", "number", "ref", "reference", "code"):
+        return None
+    return Aside(*found.span(), _LABELS[label])
 
 
 def _is_short_name(spot: Spot, found: re.Match[str], why: str) -> bool:
@@ -161,6 +201,13 @@ def read_code(spot: Spot) -> Aside | None:
         return Aside(*found.span(), "a time zone")
     if found := spot.match(_MIXED):
         return Aside(*found.span(), _ID)
+    # The cheap test spares most numbers the search.
+    if (
+        spot.before[-2:-1].isalpha()
+        and spot.led_by(_NAME_LEAD)
+        and (found := _NAMED.match(spot.prose, spot.start))
+    ):
+        return Aside(*found.span(), _ID)
     found = spot.match(r"[0-9]{4,}(?:[\ -][0-9]{3,8}){0,7}(?![\w%]|[.,][0-9])")
     if found and not spot.counts(found.end()) and spot.led_by(_TOLD):
         return Aside(*found.span(), _ID)
@@ -174,7 +221,7 @@ def read_phone(spot: Spot) -> Aside | None:
     digits = sum(map(str.isdigit, found[0]))
     if found[0].startswith("0") and digits >= 7 and not spot.match(r"0\.[0-9]"):
         return Aside(*found.span(), _PHONE)
-    if american := spot.match(rf"(?:{_AMERICAN}|[0-9]{{3}}\)\ ?[0-9]{{3}}[-.\ ][0-9]{{4}})(?![0-9])"):
+    if american := spot.match(_AMERICAN):
         return Aside(*american.span(), _PHONE)
     if digits >= 7:
         is_phone = (digits >= 10 and spot.before.endswith("+")) or spot.led_by(_PHONE_LEAD)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from gradeloop.checks.numbers.records import Bound
-from gradeloop.checks.patterns import Pattern
+from gradeloop.checks.patterns import Pattern, Span
 
 _OPENINGS: Mapping[Bound | None, str] = {
     Bound.OVER: """
@@ -53,5 +53,15 @@ _BACKWARDS = Pattern(
 
 def bound_before(text: str, start: int) -> Bound | None:
     """The bound that the words just before a place set."""
-    found = _BACKWARDS.match(text[max(0, start - _REACH) : start].lower()[::-1])
+    found = _opening(text, start)
     return _BOUNDS[found[1][::-1]] if found else None
+
+
+def opening_span(text: str, start: int) -> Span:
+    """Where those words stand. Empty if there are none."""
+    found = _opening(text, start)
+    return (start - found.end(1), start - found.start(1)) if found else (start, start)
+
+
+def _opening(text: str, start: int) -> re.Match[str] | None:
+    return _BACKWARDS.match(text[max(0, start - _REACH) : start].lower()[::-1])

@@ -72,10 +72,13 @@ _NEXT_WORD = Pattern(r"[ ] (\w{1,40})")
 
 def idiom(prose: str, numeral: Numeral, counted: Counted) -> str | None:
     """Why a numeral claims no count, if it does not."""
-    if not numeral.in_words:
+    if numeral.in_words:
+        kinds = _BEFORE_A_FACT if next_word(prose, numeral) in counted.keys else _IN_WORDS
+    elif numeral.end - numeral.start <= 2 or prose[numeral.end - 1] == "0":
         kinds = _IN_DIGITS
     else:
-        kinds = _BEFORE_A_FACT if next_word(prose, numeral) in counted.keys else _IN_WORDS
+        # Idioms hold only short or round numbers, which spares the others the search.
+        return None
     surroundings = _surroundings(prose, numeral)
     return next((why for why, pattern in kinds.items() if pattern.search(surroundings)), None)
 

@@ -14,9 +14,14 @@ CROWD = 64
 
 # 24 is "about 20", though it is more than a tenth away.
 _SMALL_TENS, _NEAREST_TEN = (10, 20, 30), Decimal(4)
+_TENTH = Decimal("0.1")
+_MAX_SHARE = 10
 # Nobody writes "over 70" for 7,000, so one large fact does not excuse every such claim.
 _OVER_FACTOR, _OVER_REACH = 10, 100
+# Else 8.9, read as a share of 890%, would make "over 89%" true.
+_OVER_PERCENT_FACTOR = 2
 _LABEL = Pattern(r"(?: (?<![A-Za-z]) (?i: id | timestamp | phone | zip ) | Id | Timestamp ) $")
+_DATE_KEY = Pattern(r"(?: ^ | \. ) \d{4} [\d-]* $")
 _REDUCTION = Pattern(
     r"""(?i: discount | refund | credit | coupon | saving | fee | cost | expense | debit | loss | lost
            | drop | declin | decreas | reduc | churn | cancel
@@ -55,10 +60,16 @@ class Counted:
     @cached_property
     def _shares(self) -> _Ordered:
         """A share of 0.22 may be written 22%. A count of 9 is not 900%."""
+        # In a series that runs from 0.9 to 38, the 0.9 is no share either.
+        too_large = {
+            _series(fact)
+            for fact in self.facts
+            if fact.origin is Origin.VALUE and abs(fact.value) > _MAX_SHARE
+        }
         return _Ordered(
             (abs(fact.value) * 100, fact)
             for fact in self.facts
-            if not fact.is_percent
+            if not (fact.is_percent or _series(fact) in too_large)
             and (fact.value != fact.value.to_integral() or (fact.value == 1 and fact.origin is Origin.VALUE))
         )
 
@@ -84,9 +95,8 @@ class Counted:
 
     def bounded_by(self, numeral: Numeral, bound: Bound) -> list[Fact]:
         """The facts that make "over 70" or "about 40" true, with the edge itself."""
-        return self._within(
-            self._quantities, [_bound_window(bound, value) for value, _ in _readings(numeral)], numeral
-        )
+        windows = [_bound_window(bound, *reading, percent=numeral.percent) for reading in _readings(numeral)]
+        return self._within(self._quantities, windows, numeral)
 
     def spanned_by(self, low: Numeral, high: Numeral) -> list[Fact]:
         """The facts inside a range that is plainly an estimate, as "40-50" is for 41."""
@@ -111,6 +121,11 @@ def agrees_in_sign(numeral: Numeral, fact: Fact) -> bool:
     return fact.origin is Origin.IN_TEXT or bool(_REDUCTION.search(fact.path))
 
 
+def _series(fact: Fact) -> str:
+    """The same for figures that only a date tells apart: `sales.2026-03` and `sales.2026-04`."""
+    return _DATE_KEY.compiled.sub(".", fact.path)
+
+
 def _readings(numeral: Numeral) -> list[tuple[Decimal, Decimal]]:
     first = numeral.value, numeral.step
     return [first, numeral.other_reading] if numeral.other_reading else [first]
@@ -120,19 +135,21 @@ def _is_round(value: Decimal) -> bool:
     return int(value) % 5 == 0 and value == int(value)
 
 
-def _bound_window(bound: Bound, value: Decimal) -> _Window:
+def _bound_window(bound: Bound, value: Decimal, step: Decimal, *, percent: bool) -> _Window:
     if bound in (Bound.OVER, Bound.AT_LEAST):
-        return _Window(value, max(value * _OVER_FACTOR, Decimal(_OVER_REACH)))
+        factor = _OVER_PERCENT_FACTOR if percent else _OVER_FACTOR
+        return _Window(value, max(value * factor, Decimal(_OVER_REACH)))
     if bound in (Bound.UNDER, Bound.AT_MOST):
         return _Window(Decimal(0), value)
-    slack = _slack(value)
+    slack = _slack(value, step)
     return _Window(value - slack, value if bound is Bound.NEARLY else value + slack)
 
 
-def _slack(estimate: Decimal) -> Decimal:
+def _slack(estimate: Decimal, step: Decimal) -> Decimal:
     """The rounder an estimate, the more it covers, up to a tenth: 1 for 42, 4 for 40, 50 for 1,250."""
     if estimate in _SMALL_TENS:
         return _NEAREST_TEN
-    _, digits, exponent = estimate.normalize().as_tuple()
+    # The zero of "4.10" is a digit that was measured.
+    _, digits, exponent = (estimate if step < _TENTH else estimate.normalize()).as_tuple()
     grain = Decimal(5 if digits[-1] == 5 else 1).scaleb(int(exponent))
     return min(grain, estimate / 10)

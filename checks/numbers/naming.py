@@ -10,7 +10,7 @@ from gradeloop.checks.numbers.naming_index import MEASURES, PERIODS, Index, Term
 from gradeloop.checks.numbers.naming_phrases import Phrase, phrases
 from gradeloop.checks.numbers.naming_tokens import passages
 from gradeloop.checks.numbers.naming_words import Role
-from gradeloop.checks.numbers.records import Fact, Language, Numeral
+from gradeloop.checks.numbers.records import Bound, Fact, Language, Numeral
 from gradeloop.core.fact_settings import FactSettings
 
 
@@ -40,27 +40,31 @@ def misplaced(
         return {}
     index = Index(facts, language, source)
     changes = _changes_by_figure(facts, declared or {})
-    wrong: dict[int, str] = {}
-    counts: dict[int, _Mention] = {}
+    mentions: dict[int, _Mention] = {}
     for place, phrase in phrases(passages(prose, [numeral for numeral, _ in matched], index), index):
         numeral, own = matched[place]
         if len(own) >= CROWD:
             continue
         if numeral.percent:
             phrase = phrase._replace(terms=phrase.terms | {Role.SHARE})
-        mention = _Mention(numeral, own, phrase)
-        moved = movement(prose, numeral, language)
+        mentions[place] = _Mention(numeral, own, phrase)
+    rivals = {place: _rivals(mention, index) for place, mention in mentions.items()}
+    if not changes and not any(rivals.values()):
+        return {}
+    wrong: dict[int, str] = {}
+    counts: dict[int, _Mention] = {}
+    for place, mention in mentions.items():
+        moved = movement(prose, mention.numeral, language)
         if moved and (detail := _wrong_way(mention, moved, changes, index)):
             wrong[place] = detail
-        elif not (
-            phrase.unsure or numeral.bound or numeral.sign or (moved and moved.figure is Figure.CHANGE)
-        ):
+        elif not (mention.phrase.unsure or mention.numeral.sign or (moved and moved.figure is Figure.CHANGE)):
             counts[place] = mention
-    return wrong | _wrong_things(counts, index)
+    return wrong | _wrong_things(counts, rivals, index)
 
 
-def _wrong_things(mentions: dict[int, _Mention], index: Index) -> dict[int, str]:
-    rivals = {place: _rivals(mention, index) for place, mention in mentions.items()}
+def _wrong_things(
+    mentions: dict[int, _Mention], rivals: dict[int, list[Fact]], index: Index
+) -> dict[int, str]:
     stated = {
         fact
         for place, (_, own, phrase) in mentions.items()
@@ -71,6 +75,8 @@ def _wrong_things(mentions: dict[int, _Mention], index: Index) -> dict[int, str]
     stands_for = {
         (fact.path, rival.path)
         for place in mentions
+        # A bound is true of many facts, so it is no sign of a swap.
+        if not mentions[place].numeral.bound
         for fact in mentions[place].own
         for rival in rivals[place]
     }
@@ -97,8 +103,9 @@ def _shown(fact: Fact) -> str:
 
 def _rivals(mention: _Mention, index: Index) -> list[Fact]:
     """The facts that the words fit best, where those fit in every way that the numeral's own do, and more."""
-    terms = mention.phrase.terms
-    fits = [index.name(fact).terms & terms for fact in mention.own]
+    numeral, own_facts, phrase = mention
+    terms = phrase.terms
+    fits = [index.name(fact).terms & terms for fact in own_facts]
     better = {}
     for fact in index.bearing(terms):
         name = index.name(fact)
@@ -110,7 +117,12 @@ def _rivals(mention: _Mention, index: Index) -> list[Fact]:
     best = [fact for fact, fit in better.items() if fit == most]
     # The words must choose among namesakes: "19 calls" may be the sum of several people's calls.
     names = Counter(index.name(fact).spellings for fact in best)
-    return [fact for fact in best if names[index.name(fact).spellings] == 1]
+    return [fact for fact in best if names[index.name(fact).spellings] == 1 and not _is_above(fact, numeral)]
+
+
+def _is_above(fact: Fact, numeral: Numeral) -> bool:
+    """Whether it makes "over 5" true, though from too far away to be among the numeral's own facts."""
+    return numeral.bound in (Bound.OVER, Bound.AT_LEAST) and abs(fact.value) > numeral.value
 
 
 def _is_clear(mention: _Mention, rival: Fact, index: Index, *, stated: bool) -> bool:
@@ -133,8 +145,9 @@ def _is_clear(mention: _Mention, rival: Fact, index: Index, *, stated: bool) -> 
     ]
     if not (telling and spelt) or phrase.context & own_terms - name.terms:
         return False
-    if not phrase.narrowed:
-        return True
+    # With other words, a bound may be a threshold: "orders over 100 ship free".
+    if not phrase.narrowed or numeral.bound:
+        return not phrase.narrowed
     # Other words may pick out a part of the rival, but a part is never greater than its whole.
     by_name = any(stems & telling for stems in spelt)
     return by_name and numeral.value > rival.value and not stated and not phrase.terms & MEASURES

@@ -50,6 +50,7 @@ def _cut(tokens: Sequence[Token]) -> Iterator[list[Clause]]:
         elif not clause.number:
             if token.role is Role.NUMBER:
                 clause.number = token
+                clause.part = _numerator(clauses)
             else:
                 clause.before.append(token)
         elif token.role is Role.NUMBER:
@@ -57,6 +58,14 @@ def _cut(tokens: Sequence[Token]) -> Iterator[list[Clause]]:
         else:
             clause.after.append(_UNKNOWN if token.role is Role.COURSE else token)
     yield clauses
+
+
+def _numerator(clauses: list[Clause]) -> int | None:
+    """The 6 of "6/9 showed", where the last clause holds the 9."""
+    if clauses[-1].opener.stem != "/" or clauses[-1].before or len(clauses) < 2:
+        return None
+    above = clauses[-2]
+    return above.number.numeral if above.number and not (above.after or _follows_name(above)) else None
 
 
 def _follows_name(clause: Clause) -> bool:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from gradeloop.checks.numbers.naming_clauses import PREPOSITIONS, Clause, has_verb, sentences
 from gradeloop.checks.numbers.naming_index import MEASURES, PERIODS, Index, Term, Terms
 from gradeloop.checks.numbers.naming_tokens import Passage, Token, has
-from gradeloop.checks.numbers.naming_words import Role
+from gradeloop.checks.numbers.naming_words import Role, word
+from gradeloop.checks.numbers.records import Language
 
 _NONE: Terms = frozenset()
 _NOW: Terms = frozenset({Role.NOW})
@@ -67,7 +68,7 @@ def _read(
             head = _head(before, after) | (stated & _NOW if sets_time else _NONE)
             phrase = Phrase(
                 terms=things | owners | when | stated,
-                head=_NONE if vague or clause.vague else head,
+                head=_NONE if vague or clause.vague or _is_sum_of_prices(before + after) else head,
                 narrowed=clause.narrowed or _narrowed(before, after),
                 unsure=wished or has(after, Role.UNSURE),
                 context=context,
@@ -116,6 +117,14 @@ def _narrowed(before: list[Token], after: list[Token]) -> bool:
     if has(after[:1], Role.OF) or has(words, Role.UNKNOWN, Role.NOT):
         return True
     return has(words, Role.UNIT) and not has_verb(words)
+
+
+def _is_sum_of_prices(words: list[Token]) -> bool:
+    """A "total price" need not be the fact `price`, which may be one item's."""
+    stems = {token.stem for token in words}
+    return "total" in stems and any(
+        word(name, Language.EN).stem in stems for name in ("price", "cost", "fee")
+    )
 
 
 def _head(before: list[Token], after: list[Token]) -> Terms:

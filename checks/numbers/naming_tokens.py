@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
+from gradeloop.checks.numbers.bounds import opening_span
 from gradeloop.checks.numbers.naming_index import Index
 from gradeloop.checks.numbers.naming_words import PARTICLES, Role, word
 from gradeloop.checks.numbers.records import Numeral
@@ -32,17 +34,19 @@ _TOKEN = re.compile(
       (?P<number> \d+ (?: [.,:]\d+ )* )
     | (?P<skipped> \( (?=[^()\d]{0,40}\)) | (?<=\w)-(?=[^\W\d]) | (?<=\bvs)\. )
     | [^\W\d_]{1,40} (?: ['’](?:s|t)\b )?
+    | (?P<idle> [ ]{2,} )
     | \.\.\. | [-=]> | [-–—:=…→&/+,()•·.;!?%$€£¥₹\ufffc]
     """,
     re.VERBOSE,
 )
-# Most of a message: a sentence with no number, which is not the last of its line and so is no heading.
-_IDLE_SENTENCE = re.compile(r"(?:^|(?<=[.!?] ))[^\d\n|\t.!?]++(?<!vs)[.!?](?= +\S)", re.MULTILINE)
+# Most of a message: sentences with no number. The last of a line is kept, as it may be a heading.
+_IDLE_SENTENCES = re.compile(r"(?:^|(?<=[.!?] ))(?:[^0-9\n|\t.!?]++(?<!vs)[.!?] ++(?=\S))++", re.MULTILINE)
 _CELL = re.compile(r"[^|\t]+")
 _LINE = re.compile(r".+")
 _LABEL = Token(Role.LABEL)
 _UNKNOWN = Token(Role.UNKNOWN)
 _TELLING = (Role.NAME, Role.NOW, Role.EARLIER)
+_ROLE = attrgetter("role")
 _MAX_LABEL = 8
 _MAX_STACKED_LABEL = 4
 # A fact may be called by one of these. The others hold a sentence together.
@@ -70,7 +74,7 @@ def _may_be_stacked(line: Passage) -> bool:
 
 
 def _lines(prose: str, numerals: Sequence[Numeral], index: Index) -> Iterator[Passage]:
-    text = _IDLE_SENTENCE.sub(lambda idle: " " * len(idle[0]), _in_digits(prose, numerals))
+    text = _IDLE_SENTENCES.sub(lambda idle: " " * len(idle[0]), _in_digits(prose, numerals))
     places = {numeral.start: place for place, numeral in enumerate(numerals)}
     header: list[list[Token]] = []
     width = 0
@@ -97,15 +101,19 @@ def _has_numeral(tokens: Sequence[Token]) -> bool:
 
 
 def has(tokens: Sequence[Token], *roles: Role) -> bool:
-    return any(token.role in roles for token in tokens)
+    return not set(roles).isdisjoint(map(_ROLE, tokens))
 
 
 def _in_digits(prose: str, numerals: Sequence[Numeral]) -> str:
-    """The prose with zeros over each numeral, so that "twenty-one" is one token."""
+    """The prose with zeros over each numeral, so that "twenty-one" and "more than 20" are one token each."""
     parts = []
     position = 0
     for numeral in numerals:
-        parts += [prose[position : numeral.start], "0" * (numeral.end - numeral.start)]
+        lead = prose[position : numeral.start]
+        if numeral.bound:
+            start, end = opening_span(lead, len(lead))
+            lead = lead[:start].ljust(end) + lead[end:]
+        parts += [lead, "0" * (numeral.end - numeral.start)]
         position = numeral.end
     return "".join([*parts, prose[position:]])
 
@@ -119,7 +127,7 @@ def _tokens(text: str, cell: re.Match[str], places: dict[int, int], index: Index
         elif found["skipped"] or (in_aside and found[0] == ")"):
             # Brackets with no number inside are read as part of their clause: "calls (missed): 5".
             in_aside = found[0] == "(" or (in_aside and found[0] != ")")
-        else:
+        elif not found["idle"]:
             _add(tokens, Token(*word(found[0], index.language)), index)
     return tokens
 

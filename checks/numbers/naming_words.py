@@ -214,6 +214,8 @@ _PLURAL = re.compile(r"(?<=.[^s])s$")
 
 def plain(word: str) -> str:
     """In lower case and without accents, as keys often are."""
+    if word.isascii():
+        return word.lower()
     letters = unicodedata.normalize("NFD", word.casefold().replace("’", "'"))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 

@@ -13,7 +13,8 @@ _MISS = "not in the counted set"
 # Before these, "over" is no bound: "over 7 days".
 _PERIODS = ("minutes", "hours", "days", "nights", "weeks", "months", "quarters", "years")
 _CURRENCIES = ("$", "€", "£", "¥", "₹")
-_UNIT = Pattern(r"[ \xa0]? [€°] | [A-Z]{2}")
+_UNIT = Pattern(r"[ \xa0]? (?: [€°] | (?: kg | km | [cm]m | ml | m/s | mph | mAh | [KMGT]B ) \b ) | [A-Z]{2}")
+_CLOCK_UNIT = Pattern(r"[ \xa0-] (hour | minute | second (?=s) ) s? \b")
 _ORIGINS = {
     Origin.VALUE: "{}",
     Origin.DERIVED: "{}, derived",
@@ -90,7 +91,11 @@ def _is_of_its_kind(prose: str, numeral: Numeral, fact: Fact) -> bool:
     """Rules out a fact that has the numeral's size by chance."""
     if fact.in_date or fact.origin is Origin.LENGTH:
         # A list of 8 entries is not $8, 8% or 8GB, and neither these nor "eight" come from the 8th of May.
-        return not (_has_unit(prose, numeral) or (fact.in_date and numeral.in_words))
+        if _has_unit(prose, numeral) or (fact.in_date and numeral.in_words):
+            return False
+        # Nor is it "8 hours", unless it is a list of hours.
+        lasting = _CLOCK_UNIT.match(prose, numeral.end)
+        return not lasting or lasting[1] in fact.path.lower()
     # 0.4 degrees may be written 0°, but a share of 0.4 does not excuse "0 calls".
     is_cut_to_nothing = numeral.value == 0 != fact.value and numeral.step == 1 and not numeral.bound
     return not is_cut_to_nothing or _has_unit(prose, numeral)
