@@ -40,9 +40,7 @@ def main() -> None:
         passed = sum(row["verdict"] == "pass" for row in project.results().values())
     ideal = MESSAGES * SECONDS / CONCURRENCY
     print(f"{passed:,} of {MESSAGES:,} messages judged and stored, canaries included")
-    print(
-        f"{seconds:.2f} s beyond a start-up of {start_up:.2f} s: {seconds / ideal:.3f} times the ideal {ideal} s"
-    )
+    print(f"{seconds:.2f} s, {seconds / ideal:.3f} times the ideal {ideal} s; start-up {start_up:.2f} s more")
 
 
 if __name__ == "__main__":
