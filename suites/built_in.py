@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gradeloop.core.errors import InputError, did_you_mean
+from gradeloop.core.settings import Settings
 from gradeloop.core.settings_file import DEFAULT_PATH, load_settings
 from gradeloop.suites import table_cases
 from gradeloop.suites.case import Assistant, Case
@@ -27,15 +28,10 @@ KINDS: dict[str, type[Case]] = {
 
 
 def built_in_suites(names: Sequence[str] = ()) -> list[Suite]:
-    """The named suites, or all of them."""
-    wanted = dict.fromkeys(name.lower() for name in names or KINDS)
-    for name in wanted:
-        if name not in KINDS:
-            raise InputError(f'There is no suite "{name}".{did_you_mean(name, KINDS)}')
-    [(name, settings)] = load_settings(FOLDER / DEFAULT_PATH).assistants.items()
-    assistant = Assistant(name, settings)
+    """The suites with these keys of `KINDS`, or all of them."""
+    settings = load_settings(FOLDER / DEFAULT_PATH)
     files = _files()
-    return [_suite(name, files[name], assistant) for name in wanted]
+    return [_suite(name, files[name], settings) for name in names or KINDS]
 
 
 def _files() -> dict[str, list[Path]]:
@@ -50,12 +46,10 @@ def _files() -> dict[str, list[Path]]:
     return files
 
 
-def _suite(name: str, paths: Sequence[Path], assistant: Assistant) -> Suite:
-    cases: list[Filed] = []
-    for path in paths or [FOLDER / f"{name}.toml"]:
-        cases += [Filed(path, assistant, case) for case in read_cases(path, KINDS[name])] or [
-            for_no_cases(path)
-        ]
+def _suite(name: str, paths: Sequence[Path], settings: Settings) -> Suite:
+    cases = [filed for path in paths for filed in read_cases(path, settings, KINDS[name])]
+    cases = cases or [for_no_cases(FOLDER / f"{name}.toml")]
     if name == "verdicts":
-        cases += [Filed(Path(table_cases.__file__), assistant, case) for case in table_cases.TABLE_CASES]
+        source = Path(table_cases.__file__)
+        cases += [Filed(source, Assistant.nobody(), case) for case in table_cases.TABLE_CASES]
     return Suite(name, cases)

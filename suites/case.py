@@ -1,12 +1,15 @@
 """What every kind of case has: a name, a reason to exist, and a way to say where the guards disagree."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Self
 
+from gradeloop.core.errors import did_you_mean
 from gradeloop.core.setting_types import Section, Text
-from gradeloop.core.settings import AssistantSettings, SettingsFile
+from gradeloop.core.settings import AssistantSettings, Settings
+from gradeloop.core.settings_file import DEFAULT_PATH
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +18,8 @@ class Assistant:
 
     name: str
     settings: AssistantSettings
+    # Its Python rules are found from here.
+    settings_path: Path = DEFAULT_PATH
 
     @classmethod
     def nobody(cls) -> Self:
@@ -29,8 +34,8 @@ class Assistant:
         return replace(self, settings=self.settings.model_copy(update=update))
 
     @property
-    def settings_file(self) -> SettingsFile:
-        return SettingsFile(assistants={self.name: self.settings})
+    def settings_file(self) -> Settings:
+        return Settings(assistants={self.name: self.settings}, path=self.settings_path)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,11 +45,22 @@ class Mismatch:
     about: str
     expected: object
     actual: object
+    # What lies behind the actual value, a line each.
+    grounds: tuple[str, ...] = ()
 
 
 class Case(Section):
     name: Text
     why: Text
+    assistant: Text | None = None
+
+    def assistant_among(self, known: Collection[str]) -> str | None:
+        """The assistant that the case names, if it does."""
+        return self.assistant
+
+    def faults(self, assistant: Assistant) -> Iterator[str]:
+        """What is malformed in the case, and shows only beside its assistant's settings."""
+        yield from ()
 
     @abstractmethod
     def mismatches(self, assistant: Assistant) -> Iterator[Mismatch]:
@@ -59,3 +75,9 @@ class Case(Section):
     def _require_any(self, *keys: str) -> None:
         if all(getattr(self, key) is None for key in keys):
             raise ValueError(f"expects nothing, so it cannot fail; add one of {', '.join(keys)}")
+
+
+def unknown_names(expected: Iterable[str], known: Collection[str], kind: str) -> Iterator[str]:
+    for name in expected:
+        if name not in known:
+            yield f'expect has "{name}", which is not a {kind}.{did_you_mean(name, known)}'

@@ -5,15 +5,20 @@ from typing import Any
 
 from pydantic import Field, ValidationError, field_validator
 
-from gradeloop.core.errors import InputError
-from gradeloop.core.setting_types import Section
+from gradeloop.core.errors import InputError, did_you_mean
+from gradeloop.core.setting_types import Section, Text
+from gradeloop.core.settings import Settings
 from gradeloop.core.settings_file import read_toml
 from gradeloop.core.text import flatten, shorten
 from gradeloop.core.validation import explain
-from gradeloop.suites.case import Case
+from gradeloop.suites.case import Assistant, Case
+from gradeloop.suites.draft_cases import DraftCase
+from gradeloop.suites.run_cases import RunCase
+from gradeloop.suites.runner import Filed, for_no_cases
 
 
 class _CaseFile(Section):
+    assistant: Text | None = None
     case: list[dict[str, Any]] = Field(default_factory=list)
 
     @field_validator("case", mode="before")
@@ -24,27 +29,58 @@ class _CaseFile(Section):
         return value
 
 
-def read_cases(path: Path, kind: type[Case]) -> tuple[Case, ...]:
-    cases: list[Case] = []
+def read_cases(path: Path, settings: Settings, kind: type[Case] | None = None) -> list[Filed]:
+    """Without `kind`, a case is about a draft or a run, by its keys. An empty file gives one that fails."""
+    content = _content(path, settings)
+    cases: list[Filed] = []
     faults: list[str] = []
     numbers: dict[str, int] = {}
-    for number, table in enumerate(_tables(path), start=1):
+    for number, table in enumerate(content.case, start=1):
         place = f"{path}: case {number}"
         if isinstance(name := table.get("name"), str) and name.strip():
             place += f' ("{shorten(name, 80)}")'
             if (first := numbers.setdefault(flatten(name), number)) != number:
                 faults.append(f"{place}: has the same name as case {first}. Give each its own.")
+        its_kind = kind or (DraftCase if table.keys() & {"base", "draft"} else RunCase)
         try:
-            cases.append(kind.model_validate(table))
+            case = its_kind.model_validate(table)
+            assistant = _assistant(case.assistant_among(settings.assistants) or content.assistant, settings)
         except ValidationError as error:
-            faults += [f"{place}: {line}" for line in explain(error, kind)]
+            faults += [f"{place}: {line}" for line in explain(error, its_kind)]
+        except InputError as error:
+            faults.append(f"{place}: {error}")
+        else:
+            faults += [f"{place}: {fault}" for fault in case.faults(assistant)]
+            cases.append(Filed(path, assistant, case))
     if faults:
         raise InputError("\n".join(faults))
-    return tuple(cases)
+    return cases or [for_no_cases(path)]
 
 
-def _tables(path: Path) -> list[dict[str, Any]]:
+def _content(path: Path, settings: Settings) -> _CaseFile:
     try:
-        return _CaseFile.model_validate(read_toml(path)).case
+        content = _CaseFile.model_validate(read_toml(path))
     except ValidationError as error:
         raise InputError("\n".join(f"{path}: {line}" for line in explain(error, _CaseFile))) from None
+    if content.assistant is not None and content.assistant not in settings.assistants:
+        raise InputError(f"{path}: {_no_such_assistant(content.assistant, settings)}")
+    return content
+
+
+def _assistant(name: str | None, settings: Settings) -> Assistant:
+    if not settings.assistants:
+        raise InputError(f"{settings.path.name} has no assistant. Add one, as [assistants.NAME].")
+    if name is None:
+        name, *others = settings.assistants
+        if others:
+            raise InputError(
+                f"assistant is missing, and {settings.path.name} has several. Name one in the case, or above "
+                f"the file's first case: {', '.join(settings.assistants)}."
+            )
+    if name not in settings.assistants:
+        raise InputError(_no_such_assistant(name, settings))
+    return Assistant(name, settings.assistants[name], settings.path)
+
+
+def _no_such_assistant(name: str, settings: Settings) -> str:
+    return f'{settings.path.name} has no assistant "{name}".{did_you_mean(name, settings.assistants)}'

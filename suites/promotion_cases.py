@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 from typing import Any, Self
 
 from pydantic import Field, model_validator
@@ -13,7 +12,7 @@ from gradeloop.capture.files import Located
 from gradeloop.capture.records import to_run
 from gradeloop.core.errors import InputError, RefusalError
 from gradeloop.core.setting_types import Choice, Section, Text, Texts
-from gradeloop.core.settings import AssistantSettings, Settings
+from gradeloop.core.settings import AssistantSettings
 from gradeloop.grading.grader import Grader
 from gradeloop.grading.intake import record
 from gradeloop.store.candidates import find_candidates
@@ -106,11 +105,6 @@ def _refusal_of(step: Step, store: Store, assistant: Assistant) -> str | None:
     return None
 
 
-def _settings(assistant: Assistant) -> Settings:
-    """With no judge and no drafter, nothing is read from the settings' folder."""
-    return Settings(assistants=assistant.settings_file.assistants, path=Path())
-
-
 def _set(step: Step, store: Store, assistant: Assistant) -> None:
     promotion.set_first(store, assistant.name, step.text, by=step.by)
 
@@ -125,12 +119,12 @@ def _send(step: Step, store: Store, assistant: Assistant) -> None:
     if complaints:
         raise RefusalError(" ".join(complaints))
     replying = assistant.but(AssistantSettings(reply_is_delivery=True))
-    with Grader(_settings(replying), store, live=False) as grader:
+    with Grader(replying.settings_file, store, live=False) as grader:
         grader.grade(grader.pending())
 
 
 def _draft(step: Step, store: Store, assistant: Assistant) -> None:
-    for outcome in drafting.draft_all(_settings(assistant), store, live=False):
+    for outcome in drafting.draft_all(assistant.settings_file, store, live=False):
         if isinstance(outcome, drafting.Withheld):
             raise RefusalError(outcome.why)
 

@@ -1,7 +1,8 @@
 """Cases about one run: what it delivered, what the checks find in it, and its verdict."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, field_validator, model_validator
@@ -9,16 +10,18 @@ from pydantic import AfterValidator, BeforeValidator, field_validator, model_val
 from gradeloop.capture.json_text import parse_json
 from gradeloop.capture.records import to_run
 from gradeloop.core.errors import InputError, did_you_mean
-from gradeloop.core.results import Blindness, Finding, NoAnswer, Part, Verdict
+from gradeloop.core.results import Blindness, Check, Finding, NoAnswer, Part, Verdict
 from gradeloop.core.runs import Run
 from gradeloop.core.setting_types import Text, Texts
 from gradeloop.core.settings import AssistantSettings, DeliveryTool
+from gradeloop.core.text import shorten
 from gradeloop.grading.examine import Examined, examine
-from gradeloop.suites.case import Assistant, Case, Mismatch
+from gradeloop.suites.case import Assistant, Case, Mismatch, unknown_names
 
 # `text` is sent through a tool of its own, so that it works whichever way the assistant delivers.
 _TEXT_TOOL = "case_text"
 _TEXT_PATHS = DeliveryTool(body="text", subject="subject")
+_ANY_ASSISTANT = "any assistant"
 # A run's fields that a case may give directly.
 _SHORTHANDS = frozenset({"facts", "locale"})
 
@@ -63,7 +66,7 @@ class Scenario(Case):
     def _is_a_run(cls, value: object) -> object:
         try:
             record = parse_json(value) if isinstance(value, str) else value
-            to_run(record, "any assistant")
+            to_run(record, _ANY_ASSISTANT)
         except InputError as error:
             raise ValueError(f"cannot be read: {str(error).removesuffix('.')}") from None
         return record
@@ -77,6 +80,15 @@ class Scenario(Case):
         if twice := _SHORTHANDS.intersection(self.model_fields_set, self.run or ()):
             raise ValueError(f"has {' and '.join(sorted(twice))} both in run and beside it; keep one")
         return self
+
+    def assistant_among(self, known: Collection[str]) -> str | None:
+        """A run that was pasted from a file names its own."""
+        recorded = self._run(_ANY_ASSISTANT).assistant
+        if self.assistant is None:
+            return recorded if recorded in known else None
+        if recorded not in (_ANY_ASSISTANT, self.assistant):
+            raise InputError(f'assistant is "{self.assistant}", and the run\'s is "{recorded}". Keep one.')
+        return self.assistant
 
     def _examined(self, assistant: Assistant) -> Examined:
         assistant = assistant.but(self.settings)
@@ -109,18 +121,35 @@ class RunCase(Scenario):
         self._require_any("expect", "quotes", "verdict", "reason", "messages")
         return self
 
+    def faults(self, assistant: Assistant) -> Iterator[str]:
+        checks = [*Check, *assistant.but(self.settings).settings.rules]
+        return unknown_names(self.expect or (), checks, "check")
+
     def mismatches(self, assistant: Assistant) -> Iterator[Mismatch]:
         result = self._examined(assistant).result()
-        yield from self._compare(
+        grounds = tuple(map(_in_words, result.findings))
+        if result.verdict is Verdict.HARNESS_BROKEN:
+            grounds += (f"{result.reason}: {result.detail}",)
+        for mismatch in self._compare(
             expect=tuple(sorted({finding.check for finding in result.findings})),
             quotes=_quotes_as_read(result.findings),
             verdict=result.verdict,
             reason=result.reason,
             messages=tuple(message.text for message in result.messages),
-        )
-        # A message that was never seen has no findings, which must not pass for a clean one.
-        if result.verdict is Verdict.HARNESS_BROKEN and not (self.verdict or self.reason):
+        ):
+            yield replace(mismatch, grounds=grounds)
+            grounds = ()
+        # A message that was never seen has no findings, and nor has a rule that crashed. Neither is clean.
+        crashes = [spot.detail for spot in result.blind_spots if spot.kind is Blindness.RULE_CRASHED]
+        if crashes and self.reason != Blindness.RULE_CRASHED:
+            yield Mismatch("crashes", [], crashes)
+        elif result.verdict is Verdict.HARNESS_BROKEN and not (self.verdict or self.reason):
             yield Mismatch("verdict", "any but harness_broken", f"{result.verdict}: {result.detail}")
+
+
+def _in_words(finding: Finding) -> str:
+    quote = f' "{shorten(finding.quote, 80)}"' if finding.quote.strip() else ""
+    return f"{finding.check}{quote}: {finding.detail}"
 
 
 def _quotes_as_read(findings: Sequence[Finding]) -> tuple[str, ...]:

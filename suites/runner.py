@@ -1,6 +1,7 @@
 """Runs one case, and says in words how it failed."""
 
 import json
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +32,7 @@ class Outcome:
     name: str
     why: str
     mismatches: tuple[Mismatch, ...]
+    seconds: float
 
     @property
     def passed(self) -> bool:
@@ -43,6 +45,7 @@ class Outcome:
                 f"{mismatch.about}:",
                 f"  expected {json.dumps(mismatch.expected, ensure_ascii=False)}",
                 f"  actual   {json.dumps(mismatch.actual, ensure_ascii=False)}",
+                *(f"    {ground}" for ground in mismatch.grounds),
             ]
         return lines
 
@@ -59,9 +62,10 @@ def for_no_cases(path: Path) -> Filed:
 
 
 def run_case(filed: Filed) -> Outcome:
+    started = time.perf_counter()
     try:
         mismatches = tuple(filed.case.mismatches(filed.assistant))
     # A guard that crashes fails its case, and must not hide what the other cases show.
     except Exception as error:
         mismatches = (Mismatch("crash", None, f"{type(error).__name__}: {error}"),)
-    return Outcome(filed.path, filed.case.name, filed.case.why, mismatches)
+    return Outcome(filed.path, filed.case.name, filed.case.why, mismatches, time.perf_counter() - started)

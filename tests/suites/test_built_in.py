@@ -2,10 +2,9 @@ from collections import defaultdict
 
 import pytest
 
-from gradeloop.candidates.guards import Guard
 from gradeloop.core.results import Check, Verdict
 from gradeloop.suites.built_in import built_in_suites
-from gradeloop.suites.draft_cases import DraftCase
+from gradeloop.suites.draft_cases import GUARDS, DraftCase
 from gradeloop.suites.promotion_cases import Do, PromotionCase
 from gradeloop.suites.run_cases import RunCase
 
@@ -44,8 +43,7 @@ def test_every_check_has_cases_on_both_sides(filed, check):
     assert {check in case.expect for case in cases if case.expect is not None} == {True, False}
 
 
-# A bad edit leaves no draft to write a case about.
-@pytest.mark.parametrize("guard", sorted(set(Guard) - {Guard.BAD_EDIT}))
+@pytest.mark.parametrize("guard", GUARDS)
 def test_every_draft_guard_has_cases_on_both_sides(filed, guard):
     assert {(guard,), ()} <= {case.expect for case in of_kind(filed, DraftCase)}
 

@@ -1,10 +1,10 @@
 import pytest
 
 from gradeloop.core.errors import InputError
+from gradeloop.core.settings import Settings
 from gradeloop.suites.case_file import read_cases
 from gradeloop.suites.judge_cases import JudgeCase
 from gradeloop.suites.promotion_cases import PromotionCase
-from gradeloop.suites.run_cases import RunCase
 
 NAMED = '[[case]]\nname = "one"\nwhy = "Because."\n'
 SOUND = NAMED + 'text = "Hi."\nexpect = []\n'
@@ -12,11 +12,11 @@ SOUND = NAMED + 'text = "Hi."\nexpect = []\n'
 
 @pytest.fixture
 def complaint(tmp_path):
-    def about(text, kind=RunCase):
+    def about(text, kind=None):
         path = tmp_path / "mine.toml"
         path.write_text(text)
         with pytest.raises(InputError) as caught:
-            read_cases(path, kind)
+            read_cases(path, Settings(assistants={"weekly": {}}, path=tmp_path / "gradeloop.toml"), kind)
         assert str(caught.value).startswith(f"{path}: ")
         return str(caught.value)
 
@@ -38,6 +38,12 @@ def complaint(tmp_path):
         (NAMED + 'expect = []\nrun.due = true\nsubject = "Hi"', "has a subject and no text"),
         (SOUND + "facts" + ".deep" * 2000 + " = 1", "facts is nested too deeply"),
         (NAMED + "expect = []", "needs text or run"),
+        (SOUND.replace("[]", '["blanks"]'), 'which is not a check. Did you mean "blank"?'),
+        (NAMED + 'base = "a"\ndraft = "b"\nexpect = "nochange"', 'not a guard. Did you mean "no_change"?'),
+        (NAMED + 'base = "a"\ndraff = "b"\nexpect = []', 'Did you mean "draft"?'),
+        (SOUND + 'assistant = "weakly"', 'case 1 ("one"): gradeloop.toml has no assistant "weakly". Did you'),
+        ('assistant = "weakly"\n' + SOUND, 'mine.toml: gradeloop.toml has no assistant "weakly". Did you'),
+        (SOUND + 'assistant = "weekly"\nrun.assistant = "chat"', 'and the run\'s is "chat"'),
         (NAMED + 'text = "Hi."', "expects nothing"),
         (NAMED + "expect = []\nrun = '{'", "run cannot be read: is not valid JSON"),
         (NAMED + "expect = []\nrun.calls = [3]", "run cannot be read: calls[0] is a number"),

@@ -55,6 +55,7 @@ def test_a_wrong_expectation_fails_and_is_explained(project, rewrite):
         "    expect:",
         "      expected []",
         '      actual   ["blank"]',
+        '        blank "[name]": a blank that was never filled in',
         "1 passed, 1 failed",
     ]
 
