@@ -12,8 +12,6 @@ from gradeloop.checks.numbers.moment_times import read_time
 from gradeloop.checks.numbers.moment_words import HOUR, HOURS
 from gradeloop.checks.numbers.records import Language
 
-__all__ = ["Aside", "asides"]
-
 # It opens with one plain set, which the regex engine finds fastest.
 _NUMBER = re.compile(r"[0-9][0-9]*(?:[.,][0-9]+|[ \u00a0\u202f][0-9]{3}(?![0-9]))*")
 _CURRENCIES = ("$", "€", "£", "¥", "₹")

@@ -8,7 +8,7 @@ from gradeloop.checks.numbers.direction import Figure, Movement, movement
 from gradeloop.checks.numbers.matching import CROWD
 from gradeloop.checks.numbers.naming_index import MEASURES, PERIODS, Index, Terms, is_in_list, is_named
 from gradeloop.checks.numbers.naming_phrases import Phrase, phrases
-from gradeloop.checks.numbers.naming_tokens import passages
+from gradeloop.checks.numbers.naming_tokens import has, passages
 from gradeloop.checks.numbers.naming_words import Role
 from gradeloop.checks.numbers.records import Bound, Fact, Language, Numeral
 from gradeloop.core.fact_settings import FactSettings
@@ -40,8 +40,11 @@ def misplaced(
         return {}
     index = Index(facts, language, source)
     changes = _changes_by_figure(facts, declared or {})
+    read = list(passages(prose, [numeral for numeral, _ in matched], index))
+    if not changes and not any(has(passage.tokens, Role.NAME) for passage in read):
+        return {}
     mentions: dict[int, _Mention] = {}
-    for place, phrase in phrases(passages(prose, [numeral for numeral, _ in matched], index), index):
+    for place, phrase in phrases(read, index):
         numeral, own = matched[place]
         if len(own) >= CROWD:
             continue

@@ -14,6 +14,8 @@ _MISS = "not in the counted set"
 _PERIODS = ("minutes", "hours", "days", "nights", "weeks", "months", "quarters", "years")
 _CURRENCIES = ("$", "€", "£", "¥", "₹")
 _UNIT = Pattern(r"[ \xa0]? (?: [€°] | (?: kg | km | [cm]m | ml | m/s | mph | mAh | [KMGT]B ) \b ) | [A-Z]{2}")
+# A date gives the 8 of "see you on the 8", and not of "8 calls" or "an 8-day trial".
+_COUNTED_THING = Pattern(r"- [a-z]{3} | [ ] (?! works | suits | does ) [a-z]{3,30} (?<![sui]) s \b")
 _CLOCK_UNIT = Pattern(r"[ \xa0-] (hour | minute | second (?=s) ) s? \b")
 _ORIGINS = {
     Origin.VALUE: "{}",
@@ -90,10 +92,12 @@ def _sized(prose: str, numeral: Numeral, counted: Counted) -> list[Fact]:
 def _is_of_its_kind(prose: str, numeral: Numeral, fact: Fact) -> bool:
     """Rules out a fact that has the numeral's size by chance."""
     if fact.in_date or fact.origin is Origin.LENGTH:
-        # A list of 8 entries is not $8, 8% or 8GB, and neither these nor "eight" come from the 8th of May.
-        if _has_unit(prose, numeral) or (fact.in_date and numeral.in_words):
+        # Neither a list of 8 entries nor the 8th of May is $8, 8% or 8GB.
+        if _has_unit(prose, numeral):
             return False
-        # Nor is it "8 hours", unless it is a list of hours.
+        if fact.in_date:
+            return not (numeral.in_words or _COUNTED_THING.match(prose, numeral.end))
+        # Nor is the list "8 hours", unless it is one of hours.
         lasting = _CLOCK_UNIT.match(prose, numeral.end)
         return not lasting or lasting[1] in fact.path.lower()
     # 0.4 degrees may be written 0°, but a share of 0.4 does not excuse "0 calls".
