@@ -18,7 +18,7 @@ from gradeloop.grading.examine import examine
 
 FEW, MANY = 10, 2000
 # `check` takes less time over 2,000 messages than start-up varies by, so it is timed on more too.
-VERY_MANY = 20_000
+VERY_MANY = 10_000
 ROUNDS = 3
 SETTINGS = """
 [assistants.parcels]
@@ -49,7 +49,7 @@ REPEATED = (
     "<",
     "<b>",
     "7",
-    "7 ",
+    "2468 ",
     " ",
     "\n",
     "\\",

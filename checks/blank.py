@@ -144,7 +144,7 @@ def blank(seen: View) -> list[Span]:
             start, end = match.span("fault") if match.groupdict().get("fault") else match.span()
             if seen.kind_at(start) is None and _is_blank(match, seen, link_labels):
                 found.append(seen.original(start, end))
-    return found and outermost(found)
+    return outermost(found)
 
 
 def _is_blank(match: re.Match[str], seen: View, link_labels: set[str]) -> bool:

@@ -125,7 +125,7 @@ def leaked_value(seen: View) -> list[Span]:
         around = Surroundings.of(seen.prose, *match.span())
         if _is_leak(match[0], around) if match.lastgroup else not _is_spoken_of(around):
             found.append(seen.original(*match.span()))
-    return found and outermost(found)
+    return outermost(found)
 
 
 def _is_spoken_of(around: Surroundings) -> bool:
