@@ -229,7 +229,7 @@ class Bench:
 
     def _swap_in(self, mutant: Mutant) -> None:
         """Changes the function in place, so that every table and decorator that holds it has the mutant."""
-        start = (mutant.function.decorator_list or [mutant.function])[0].lineno
+        start = min([mutant.function.lineno, *(node.lineno for node in mutant.function.decorator_list)])
         [live] = [
             function
             for function in self.functions
@@ -251,7 +251,7 @@ class Bench:
         mutated = compile(mutant.code(mutant.module).replace(HIDDEN, ""), mutant.path, "exec")
         get_code: Any = SourceFileLoader.get_code
         SourceFileLoader.get_code = lambda self, fullname: (  # type: ignore[method-assign]
-            mutated if self.get_filename(fullname) == str(mutant.path) else get_code(self, fullname)
+            mutated if vars(self)["path"] == str(mutant.path) else get_code(self, fullname)
         )
         signal.setitimer(signal.ITIMER_PROF, 30)
         try:
