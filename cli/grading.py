@@ -38,17 +38,17 @@ def grade(
         bool, Parameter(help="Print each request that --live would send, and the cost.")
     ] = False,
     again: Annotated[
-        bool, Parameter(help="Also judge anew the recent runs that an earlier pin judged.")
+        bool, Parameter(help="Judge anew what an earlier pin judged, or was given up on.")
     ] = False,
     config: Config = None,
 ) -> int:
     """The first live run writes judge.lock."""
     with opened(config) as (settings, store):
-        with Grader(settings, store, live=live and not dry_run) as grader:
+        with Grader(settings, store, live=live and not dry_run, again=again) as grader:
             if dry_run:
-                _say_plan(grader, again, settings.budget)
+                _say_plan(grader, settings.budget)
                 return 0
-            pending = grader.pending(again=again)
+            pending = grader.pending()
             with progress("Grading", len(pending)) as advance:
                 grader.grade(pending, advance)
         say(graded_summary(grader.graded))
@@ -61,11 +61,10 @@ def grade(
 
 def graded_summary(graded: Graded) -> str:
     verdicts = ", ".join(f"{graded.verdicts[one]:,} {one}" for one in Verdict if graded.verdicts[one])
-    return (
-        f"Graded {counted(graded.verdicts.total(), 'run')}: {verdicts}."
-        if verdicts
-        else "Nothing is pending."
-    )
+    said = [f"Graded {counted(graded.verdicts.total(), 'run')}: {verdicts}."] if verdicts else []
+    if graded.kept:
+        said.append(f"The judge's earlier verdict stands on {counted(graded.kept, 'run')}.")
+    return " ".join(said) or "Nothing is pending."
 
 
 def notice_judging(graded: Graded) -> None:
@@ -87,9 +86,9 @@ def judge_was_refused(graded: Graded) -> bool:
     return any(why.reason is NoAnswer.MOVING_ALIAS for why in graded.unjudged)
 
 
-def _say_plan(grader: Grader, again: bool, budget: BudgetSettings) -> None:
+def _say_plan(grader: Grader, budget: BudgetSettings) -> None:
     likely = most = Usage()
-    for judge, call in planned_calls(grader, again=again):
+    for judge, call in planned_calls(grader):
         if isinstance(call, Unanswered):
             notice(f"{judge.assistant}: nothing would be sent: {call.detail}.")
             continue

@@ -37,7 +37,7 @@ def pin(assistant: Which = None, /, *, live: Live = False, config: Config = None
         notice("Nothing was changed. Pinning asks the judge about the canaries, so it needs --live.")
     elif any(pinned):
         again = command_line(config, "grade", "--live", "--again")
-        notice(f"Earlier verdicts stand. To judge recent runs anew: {again}")
+        notice(f"Earlier verdicts stand, unless their criteria changed. To judge recent runs anew: {again}")
     return 0 if all(pinned) else 1
 
 
@@ -139,6 +139,8 @@ def _preview(judge: Judge) -> bool:
     say(f"{judge.assistant}: pin {judge.pin.id}, {judge.pin.served} ({judge.pin.strength}).")
     for change in judge.pin.changes_to(judge.setup):
         say(f"  would change: {change}")
+    if judge.has_new_canaries:
+        say("  would change: there are canaries that the pin lacks")
     return False
 
 

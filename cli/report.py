@@ -74,7 +74,7 @@ def _say_judge(judge: JudgeHealth) -> None:
     if not judge.calibrations:
         say("  calibrated:   never, so nothing shows that it beats always-pass")
     if judge.raw.total:
-        say(f"  pass rate:    {judge.raw} of judged messages, raw")
+        say(f"  pass rate:    {judge.raw} of distinct judged messages, raw")
         if isinstance(judge.corrected, str):
             say(f"  corrected:    none: {judge.corrected}")
         else:

@@ -40,6 +40,9 @@ class Confusion:
         if not (self.sensitivity.total and self.specificity.total):
             return None
         cells = (self.right_passes, self.wrong_fails, self.wrong_passes, self.right_fails)
+        if not (self.right_passes + self.wrong_passes and self.right_fails + self.wrong_fails):
+            # One answer for everything agrees by chance alone.
+            return Estimate(0, 0, 0)
         chance = random.Random(0)
         draws = [_kappa(*(chance.gammavariate(cell + 0.5, 1) for cell in cells)) for _ in range(DRAWS)]
         return _with_percentiles(_kappa(*cells), draws)

@@ -201,11 +201,3 @@ class Result:
     @property
     def numbers_unchecked(self) -> bool:
         return any(note.status is NumberStatus.UNCHECKED for note in self.numbers)
-
-    @property
-    def judged_messages(self) -> dict[int, bool]:
-        """For each message that the judge decided, whether it passed."""
-        undecided = {one.message for one in self.readings if one.met is None}
-        failed = {one.message for one in self.readings if one.met is False}
-        read = {one.message for one in self.readings}
-        return {index: index not in failed for index in read - (undecided - failed)}

@@ -15,7 +15,7 @@ from gradeloop.core.runs import Run
 from gradeloop.core.settings import Settings
 from gradeloop.core.text import counted
 from gradeloop.grading.examine import examine
-from gradeloop.judge.calibration import Case, begin, hear
+from gradeloop.judge.calibration import Case, begin, hear, interruptions
 from gradeloop.judge.judge import Judge
 from gradeloop.judge.scorecard import Scorecard, score
 from gradeloop.store.database import Store
@@ -47,7 +47,9 @@ def calibrate(
 ) -> Calibrated:
     with store.reading() as session:
         labels = labels_of(session, judge.assistant)
-        chosen = [label for label in labels if label.specimen.is_in(split)]
+        in_split = [label for label in labels if label.specimen.is_in(split)]
+        # Where no criterion needs the task, one text under two tasks is one question, and counts once.
+        chosen = list({judge.prompt(label.specimen).hash: label for label in in_split}.values())
         findings = [_findings(session, settings, judge.assistant, label) for label in chosen]
     cases, decided = [], []
     for label, found in zip(chosen, findings, strict=True):
@@ -63,15 +65,15 @@ def calibrate(
     calibration = begin(judge, store, split, bar)
     with progress("Calibrating", len(cases)) as advance:
         hearings = hear(judge, store, calibration, cases, repeats=repeats, after_each=advance)
-    if stops := [hearing.cut_short for hearing in hearings if hearing.cut_short]:
+    if stops := interruptions(hearings):
         raise RefusalError(
             f"The calibration stopped with {len(stops):,} of {counted(len(cases), 'message')} to go: "
             f"{stops[0].detail}. Run it again to go on; no answer is paid for twice."
         )
     scorecard = score(hearings)
     with store.writing() as session:
-        finish_calibration(session, calibration.key, scorecard.conclusion(calibration.bar), datetime.now(UTC))
-    return Calibrated(calibration, scorecard, decided, len(labels) - len(chosen))
+        finish_calibration(session, calibration, scorecard.conclusion(calibration.bar), datetime.now(UTC))
+    return Calibrated(calibration, scorecard, decided, len(labels) - len(in_split))
 
 
 def _findings(session: Session, settings: Settings, assistant: str, label: Label) -> list[Finding]:

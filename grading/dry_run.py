@@ -8,13 +8,13 @@ from gradeloop.grading.grader import Grader
 from gradeloop.judge.judge import Judge
 
 
-def planned_calls(grader: Grader, *, again: bool) -> Iterator[tuple[Judge, Prompt | Unanswered]]:
+def planned_calls(grader: Grader) -> Iterator[tuple[Judge, Prompt | Unanswered]]:
     """Each prompt once, canaries included; or, once for a judge, why it would not be called."""
     opened: set[str] = set()
     planned: set[tuple[str, str]] = set()
-    for judge, specimen in grader.questions(grader.pending(as_if_live=True, again=again)):
+    for judge, specimen in grader.questions(grader.pending(as_if_live=True)):
         prompt = judge.prompt(specimen)
-        if (judge.assistant, prompt.hash) in planned or judge.on_record(specimen, prompt):
+        if (judge.assistant, prompt.hash) in planned or judge.on_record(specimen, prompt, again=grader.again):
             continue
         planned.add((judge.assistant, prompt.hash))
         refusal = judge.refusal

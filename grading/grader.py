@@ -43,6 +43,8 @@ class Graded:
 
     verdicts: Counter[Verdict] = field(default_factory=Counter)
     unjudged: Counter[Unanswered] = field(default_factory=Counter)
+    # Runs that the judge could not read anew, and that keep its earlier verdict meanwhile.
+    kept: int = 0
     # The pins that were made on the way, by assistant.
     pinned: dict[str, Pin] = field(default_factory=dict)
 
@@ -63,12 +65,15 @@ class _Started:
 
 
 class Grader(ExitStack):
-    """Use it in a `with`, which holds the night's judges open."""
+    """Use it in a `with`, which holds the night's judges open.
 
-    def __init__(self, settings: Settings, store: Store, *, live: bool, budget: Budget | None = None) -> None:
+    With `again`, it also takes the recent runs that an earlier pin judged, and those that were given up on.
+    """
+
+    def __init__(self, settings: Settings, store: Store, *, live: bool, again: bool = False) -> None:
         super().__init__()
         self.graded = Graded()
-        self.budget = budget or Budget(settings.budget)
+        self.budget, self.again = Budget(settings.budget), again
         self._settings, self._store, self._live = settings, store, live
         self._bases = {name: _basis(settings, name) for name in settings.assistants}
         self._panel: Panel = {}
@@ -79,11 +84,8 @@ class Grader(ExitStack):
         )
         return self
 
-    def pending(self, *, as_if_live: bool = False, again: bool = False) -> list[int]:
-        """Runs never graded, recent runs whose settings or checks changed, and those that await the judge.
-
-        With `again`, also recent runs that an earlier pin judged.
-        """
+    def pending(self, *, as_if_live: bool = False) -> list[int]:
+        """Runs never graded, recent runs whose settings or checks changed, and those that await the judge."""
         now = datetime.now(UTC)
         with self._store.reading() as session:
             keys = set(gradings.never_graded(session))
@@ -91,8 +93,8 @@ class Grader(ExitStack):
                 recent = now - timedelta(days=self._settings.assistants[name].recent_days)
                 keys.update(gradings.graded_otherwise(session, name, self._bases[name], recent))
                 if isinstance(judge, Judge) and (self._live or as_if_live):
-                    keys.update(gradings.awaiting_judge(session, name))
-                    if again:
+                    keys.update(gradings.awaiting_judge(session, name, again=self.again))
+                    if self.again:
                         keys.update(gradings.judged_otherwise(session, name, judge.pin_id, recent))
         return sorted(keys)
 
@@ -124,7 +126,10 @@ class Grader(ExitStack):
         judge = self._judge_for(stored.run, examined)
         if isinstance(judge, Judge):
             had_pin = judge.pin is not None
-            answers = [judge.read(Specimen.of(message, stored.run)) for message in examined.messages]
+            answers = [
+                judge.read(Specimen.of(message, stored.run), again=self.again)
+                for message in examined.messages
+            ]
             if judge.pin and not had_pin:
                 self.graded.pinned[judge.assistant] = judge.pin
             return _Started(stored, examined, answers, judge.pin_id)
@@ -145,14 +150,24 @@ class Grader(ExitStack):
         results = []
         for started in batch:
             result = started.result()
-            results.append((started.stored, self._bases.get(started.stored.run.assistant, ""), result))
-            self.graded.verdicts[result.verdict] += 1
+            after_each()
             if isinstance(result.reason, NoAnswer):
                 self.graded.unjudged[Unanswered(result.reason, result.detail or "")] += 1
-            after_each()
+                if _was_judged(started.stored.result, result):
+                    self.graded.kept += 1
+                    continue
+            results.append((started.stored, self._bases.get(started.stored.run.assistant, ""), result))
+            self.graded.verdicts[result.verdict] += 1
         if results:
             with self._store.writing() as session:
                 gradings.add_gradings(session, results, datetime.now(UTC))
+
+
+def _was_judged(earlier: Result | None, now: Result) -> bool:
+    """An error is not a verdict, so it takes none away from messages that are still the same."""
+    return bool(
+        earlier and earlier.verdict in (Verdict.PASS, Verdict.FAIL) and earlier.messages == now.messages
+    )
 
 
 def _sampled(run: Run, share: float) -> bool:

@@ -8,7 +8,7 @@ from sqlmodel import Session
 
 from gradeloop.core.agreement import confusion_of, corrected_pass_rate
 from gradeloop.core.exchanges import Purpose
-from gradeloop.core.labels import Calibration, Label
+from gradeloop.core.labels import Calibration, Label, Split
 from gradeloop.core.results import NoAnswer, Verdict
 from gradeloop.core.settings import Criterion
 from gradeloop.core.statistics import Estimate, Rate
@@ -17,7 +17,7 @@ from gradeloop.judge.aliases import Strength
 from gradeloop.judge.evidence import read_report
 from gradeloop.judge.pin import Pin
 from gradeloop.judge.prompt import judge_prompt
-from gradeloop.store.exchanges import earlier_reply
+from gradeloop.store.exchanges import earlier_reply, pass_rate
 from gradeloop.store.labels import calibrations_of, labels_of
 from gradeloop.store.tallies import Tally
 
@@ -25,6 +25,7 @@ from gradeloop.store.tallies import Tally
 SUSPICIOUS = {Verdict.FAIL: 5, Verdict.PASS: 20}
 LABELS_TO_CORRECT = 30
 OF_EACH_TO_CORRECT = 5
+_UNUSABLE = (NoAnswer.NO_EVIDENCE, NoAnswer.BAD_JSON, NoAnswer.WRONG_CRITERIA, NoAnswer.REPLY_CUT_OFF)
 _STOPPED_BY = {
     NoAnswer.DRIFTED: "it has drifted from its pin",
     NoAnswer.PIN_CHANGED: "its settings differ from its pin",
@@ -36,9 +37,9 @@ _STOPPED_BY = {
 @dataclass(frozen=True)
 class JudgeHealth:
     pin: Pin
-    # The latest of each split, under this pin.
+    # The latest on the working labels, the first look at the held-out ones, and the latest spent look.
     calibrations: list[Calibration]
-    # Of messages, under this pin.
+    # Of distinct messages, under this pin.
     raw: Rate
     # Or why there is none.
     corrected: Estimate | str
@@ -46,12 +47,16 @@ class JudgeHealth:
 
 
 def judge_health(
-    session: Session, assistant: str, criteria: Mapping[str, Criterion], pin: Pin, tallies: Sequence[Tally]
+    session: Session, assistant: str, criteria: Mapping[str, Criterion], pin: Pin
 ) -> JudgeHealth:
-    own = [tally for tally in tallies if tally.pin == pin.id]
-    raw = Rate(sum(tally.passed_messages for tally in own), sum(tally.judged_messages for tally in own))
-    drawn = [label for label in labels_of(session, assistant) if label.random]
-    answers = [(label.passed, _judged(session, criteria, pin, label)) for label in drawn]
+    """A message that was sent many times counts once, in the rate as it does among the labels."""
+    raw = pass_rate(session, assistant, pin.id)
+    drawn = {
+        judge_prompt(criteria, label.specimen.message, label.specimen.task).hash: label
+        for label in labels_of(session, assistant)
+        if label.random
+    }
+    answers = [(label.passed, _judged(session, criteria, pin, label)) for label in drawn.values()]
     errors = confusion_of((passed, answer) for passed, answer in answers if answer is not None)
     passes, fails = errors.sensitivity.total, errors.specificity.total
     corrected: Estimate | str
@@ -64,8 +69,9 @@ def judge_health(
         corrected = (
             corrected_pass_rate(raw, errors) or "the labels do not show the judge to be better than chance"
         )
-    finished = {one.split: one for one in calibrations_of(session, assistant, pin.id) if one.conclusion}
-    return JudgeHealth(pin, list(finished.values()), raw, corrected, passes + fails)
+    finished = [one for one in calibrations_of(session, assistant, pin.id) if one.conclusion]
+    latest = {(one.split is Split.WORKING, one.spent): one for one in finished}
+    return JudgeHealth(pin, list(latest.values()), raw, corrected, passes + fails)
 
 
 def judge_warnings(pin: Pin | None, tallies: Sequence[Tally]) -> Iterator[str]:
@@ -76,10 +82,21 @@ def judge_warnings(pin: Pin | None, tallies: Sequence[Tally]) -> Iterator[str]:
         return
     if pin.strength is Strength.ALIAS:
         yield f"the pin is weak: {pin.model} is a moving alias, and only the canaries would notice a change"
+    if len({canary.usual for canary in pin.canaries}) == 1:
+        yield (
+            "the judge gave every canary the same answer, so they cannot show it coming to give that answer "
+            "to everything. Add `canaries` that it passes and fails, and run `gradeloop judge pin --live`"
+        )
     verdicts: Counter[Verdict] = Counter()
     for tally in tallies:
         if tally.pin == pin.id and tally.verdict in SUSPICIOUS:
             verdicts[tally.verdict] += tally.runs
+    unusable = sum(tally.runs for tally in tallies if tally.reason in _UNUSABLE)
+    if unusable >= SUSPICIOUS[Verdict.FAIL] and unusable > verdicts.total():
+        yield (
+            "most of the judge's answers are garbled or quote what is not in the message "
+            f"({unusable:,} runs). `gradeloop judge calls --json` shows what it was sent and what it said"
+        )
     for verdict, many in SUSPICIOUS.items():
         if verdicts[verdict] == verdicts.total() >= many:
             yield (

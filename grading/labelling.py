@@ -103,6 +103,7 @@ def _passed(label: object) -> bool:
 
 
 def _message_in(session: Session, assistant: str, fields: dict[str, Any]) -> Unlabelled:
+    fields = {"message": fields["text"], **fields} if "text" in fields else fields
     run_id = _text(fields, "run") or ("" if "message" in fields else _text(fields, "id"))
     if run_id.strip():
         messages = picked(session, assistant, run_id.strip())

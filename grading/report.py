@@ -90,7 +90,7 @@ def _assistant_report(session: Session, settings: Settings, name: str, own: list
             *_version_warnings(session, name, assistant, own),
             *judge_warnings(pin, own),
         ],
-        judge=judge_health(session, name, criteria, pin, own) if pin else None,
+        judge=judge_health(session, name, criteria, pin) if pin else None,
         verdicts=_runs_by(own, lambda tally: [tally.verdict] if tally.verdict else []),
         findings=_runs_by(own, lambda tally: tally.checks),
         numbers_unchecked=sum(tally.runs for tally in own if tally.numbers_unchecked),

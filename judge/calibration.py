@@ -1,7 +1,7 @@
 """Puts labelled messages to the judge: uncached, repeated, and with its answers offered in both orders."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from gradeloop.core.errors import RefusalError
@@ -23,6 +23,7 @@ _OF_THE_JUDGE = {
     NoAnswer.TOO_LONG,
 }
 _REVERSED_TURN = -1
+MOST_OUTAGES = 0.05
 
 
 @dataclass(frozen=True)
@@ -59,11 +60,16 @@ class Hearing:
     def looks(self) -> tuple[Look, ...]:
         return self.first, *self.repeats, self.reversed
 
-    @property
-    def cut_short(self) -> Unanswered | None:
-        """Why some question was never put, if the night had stopped."""
-        unsent = (look.fault for look in self.looks if not look.sent and look.fault)
-        return next((fault for fault in unsent if fault.reason not in _OF_THE_JUDGE), None)
+
+def interruptions(hearings: Sequence[Hearing]) -> list[Unanswered]:
+    """Why messages went unheard, unless they are so few that each may be upsetting the server by itself."""
+    outages = [
+        [look for look in hearing.looks if look.fault and look.fault.reason not in _OF_THE_JUDGE]
+        for hearing in hearings
+    ]
+    stopped = any(not look.sent for looks in outages for look in looks)
+    faults = [looks[0].fault for looks in outages if looks and looks[0].fault]
+    return faults if stopped or len(faults) > MOST_OUTAGES * len(hearings) else []
 
 
 def begin(judge: Judge, store: Store, split: Split, bar: Bar) -> Calibration:
@@ -72,12 +78,13 @@ def begin(judge: Judge, store: Store, split: Split, bar: Bar) -> Calibration:
         raise RefusalError(f"{judge.assistant}: {judge.obstacle.detail if judge.obstacle else 'no pin'}.")
     with store.writing() as session:
         earlier = calibrations_of(session, judge.assistant, judge.pin.id)
+        # An unfinished look showed no figure, so it spent nothing.
+        looked = any(one.split is not Split.WORKING and one.conclusion for one in earlier)
+        spent = looked and split is not Split.WORKING
         if unfinished := [one for one in earlier if one.split is split and one.conclusion is None]:
-            return unfinished[-1]
-        spent = split is not Split.WORKING and any(one.split is not Split.WORKING for one in earlier)
-        return add_calibration(
-            session, judge.assistant, judge.pin.id, split, bar, spent=spent, now=datetime.now(UTC)
-        )
+            return replace(unfinished[-1], spent=spent)
+        now = datetime.now(UTC)
+        return add_calibration(session, judge.assistant, judge.pin.id, split, bar, spent=spent, now=now)
 
 
 def hear(

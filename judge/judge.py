@@ -21,6 +21,7 @@ from gradeloop.store.exchanges import Occasion, earlier_reply, keep_exchange, re
 
 # After so many replies with no quote from a message, asking again would only cost money.
 TRIES_FOR_EVIDENCE = 3
+WRONG_MODELS_BEFORE_STOPPING = 5
 _REPIN = "If the change is wanted, run `gradeloop judge pin --live`"
 
 
@@ -38,6 +39,8 @@ class Judge:
         self._canaries = [*canaries.STOCK, *own]
         self._folder, self._store, self._live = settings.folder, store, live
         self._asking: dict[str, Future[Answer]] = {}
+        self._wrong_models: list[Unanswered] = []
+        self._most_calls = settings.budget.calls
 
     @property
     def pin_id(self) -> str | None:
@@ -46,18 +49,18 @@ class Judge:
     def prompt(self, specimen: Specimen, *, reverse: bool = False) -> Prompt:
         return judge_prompt(self.criteria, specimen.message, specimen.task, reverse=reverse)
 
-    def read(self, specimen: Specimen) -> Answer | Future[Answer]:
+    def read(self, specimen: Specimen, *, again: bool) -> Answer | Future[Answer]:
         """The answer on record, or the reason for having none, or else the call that is under way."""
         prompt = self.prompt(specimen)
         if under_way := self._asking.get(prompt.hash):
             return under_way
-        if answer := self.on_record(specimen, prompt):
+        if answer := self.on_record(specimen, prompt, again=again):
             return answer
         was_pinned = self.pin is not None
         if self.obstacle:
             return Answer(fault=self.obstacle)
         # A lock that was deleted and written again names the same pin, whose answers are still on record.
-        if not was_pinned and (answer := self.on_record(specimen, prompt)):
+        if not was_pinned and (answer := self.on_record(specimen, prompt, again=again)):
             return answer
         occasion = Occasion(self.assistant, Purpose.JUDGE, self.pin_id)
         call = self.pool.submit(lambda: self.answer_in(self.ask(specimen, prompt, occasion), specimen))
@@ -65,23 +68,29 @@ class Judge:
         call.add_done_callback(lambda _: self._asking.pop(prompt.hash))
         return call
 
-    def on_record(self, specimen: Specimen, prompt: Prompt) -> Answer | None:
+    def on_record(self, specimen: Specimen, prompt: Prompt, *, again: bool) -> Answer | None:
+        """With `again`, a message that the judge has never quoted gets another try."""
         if self.pin is None:
             return None
         with self._store.reading() as session:
             reply = earlier_reply(session, prompt, self.pin.id)
-            if reply is None:
+            if reply is None and not again:
                 tries = replies_without_evidence(session, prompt, self.pin.id)
                 reply = tries[-1] if len(tries) >= TRIES_FOR_EVIDENCE else None
         return None if reply is None else read_report(reply, self.criteria, specimen.message)
 
     def ask(self, specimen: Specimen, prompt: Prompt, occasion: Occasion) -> Exchange:
         """One call, uncached, checked against the pin and kept."""
+        if len(self._wrong_models) >= WRONG_MODELS_BEFORE_STOPPING:
+            return Exchange(prompt, self.setup.model, fault=self._wrong_models[-1], sent=False)
         exchange = self._checked(
             self.model.ask(prompt, probabilities=occasion.calibration is not None), self.pin
         )
-        exchange = replace(exchange, fault=self.answer_in(exchange, specimen).fault)
-        keep_exchange(self._store, exchange, occasion)
+        answer = self.answer_in(exchange, specimen)
+        exchange = replace(exchange, fault=answer.fault)
+        keep_exchange(self._store, exchange, occasion, passed=answer.passed)
+        if answer.fault and answer.fault.reason is NoAnswer.WRONG_MODEL:
+            self._wrong_models.append(answer.fault)
         return exchange
 
     def answer_in(self, exchange: Exchange, specimen: Specimen) -> Answer:
@@ -90,7 +99,7 @@ class Judge:
             return Answer(fault=exchange.fault)
         return read_report(exchange.reply or "", self.criteria, specimen.message)
 
-    @property
+    @cached_property
     def refusal(self) -> Unanswered | None:
         """What stands against judging that is known without a call."""
         if alias := self._alias_refusal():
@@ -98,7 +107,17 @@ class Judge:
         if self.pin and (changes := list(self.pin.changes_to(self.setup))):
             detail = f"the judge is not the pinned one: {'; '.join(changes)}. {_REPIN}"
             return Unanswered(NoAnswer.PIN_CHANGED, detail)
+        canary_calls = len(self.opening_prompts())
+        if self._most_calls is not None and self._most_calls <= canary_calls:
+            what = "the night's canaries take" if self.pin else "pinning takes"
+            detail = f"{what} {canary_calls} calls, which leaves none of budget.calls for a message; raise it"
+            return Unanswered(NoAnswer.OVER_BUDGET, detail)
         return None
+
+    @property
+    def has_new_canaries(self) -> bool:
+        pinned = {canary.text for canary in self.pin.canaries} if self.pin else set()
+        return any(canary.text not in pinned for canary in self._canaries)
 
     @cached_property
     def obstacle(self) -> Unanswered | None:

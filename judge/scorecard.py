@@ -48,8 +48,8 @@ class Scorecard:
     def shortfall(self, baseline: str, bar: Bar) -> str | None:
         """Why the judge does not beat a baseline; None if it does."""
         duel = self.duels[baseline]
-        if not duel.total:
-            return "it answered no message"
+        if self.errors.total() > MOST_UNANSWERED * self.asked:
+            return f"it left {self.errors.total():,} of {self.asked:,} messages unanswered"
         lead = f"a difference of {duel.difference.value * 100:+.1f} points"
         if duel.wins <= duel.losses:
             return lead
@@ -57,8 +57,6 @@ class Scorecard:
             return f"{lead} is under the bar of {bar.margin:g}"
         if duel.p_value >= bar.significance:
             return f"{lead} could be chance (p = {duel.p_value:.2g})"
-        if self.errors.total() > MOST_UNANSWERED * self.asked:
-            return f"it left {self.errors.total():,} of {self.asked:,} messages unanswered"
         return None
 
     def clears(self, bar: Bar) -> bool:

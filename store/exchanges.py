@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
-from sqlalchemy import insert
+from sqlalchemy import func, insert
 from sqlmodel import Session, col, select
 
 from gradeloop.core.exchanges import Exchange, Prompt, Purpose, Usage
 from gradeloop.core.results import NoAnswer, Unanswered
+from gradeloop.core.statistics import Rate
 from gradeloop.store.database import Store
 from gradeloop.store.tables import ExchangeRow
 
@@ -24,7 +25,9 @@ class Occasion:
     turn: int = 0
 
 
-def keep_exchange(store: Store, exchange: Exchange, occasion: Occasion) -> None:
+def keep_exchange(
+    store: Store, exchange: Exchange, occasion: Occasion, *, passed: bool | None = None
+) -> None:
     """In a transaction of its own: a paid answer must not wait for the rest of its batch."""
     if not exchange.sent:
         return
@@ -38,6 +41,7 @@ def keep_exchange(store: Store, exchange: Exchange, occasion: Occasion) -> None:
         "served": exchange.served,
         "reply": exchange.reply,
         "fault": exchange.fault.reason if exchange.fault else None,
+        "passed": passed,
         "detail": exchange.fault.detail if exchange.fault else None,
         "fingerprint": exchange.fingerprint,
         "probabilities": exchange.probabilities or None,
@@ -55,6 +59,20 @@ def earlier_reply(session: Session, prompt: Prompt, pin: str, purpose: Purpose =
         col(ExchangeRow.fault).is_(None),
     )
     return session.exec(query.order_by(col(ExchangeRow.key)).limit(1)).first()
+
+
+def pass_rate(session: Session, assistant: str, pin: str) -> Rate:
+    """Of the distinct messages that this pin has judged."""
+    query = (
+        select(ExchangeRow.passed, func.count())
+        .where(
+            ExchangeRow.pin == pin, ExchangeRow.purpose == Purpose.JUDGE, col(ExchangeRow.passed).is_not(None)
+        )
+        .where(ExchangeRow.assistant == assistant)
+        .group_by(col(ExchangeRow.passed))
+    )
+    counts = dict(session.exec(query).all())
+    return Rate(counts.get(True, 0), sum(counts.values()))
 
 
 def replies_without_evidence(session: Session, prompt: Prompt, pin: str) -> list[str | None]:

@@ -23,11 +23,13 @@ def graded_otherwise(session: Session, assistant: str, basis: str, imported_sinc
     return list(session.exec(query))
 
 
-def awaiting_judge(session: Session, assistant: str) -> list[int]:
+def awaiting_judge(session: Session, assistant: str, *, again: bool) -> list[int]:
+    """With `again`, also the runs that were too long: the model may have more room now."""
+    reasons = [reason for reason in NoAnswer if reason.may_pass] + [NoAnswer.TOO_LONG] * again
     query = select(RunRow.key).where(
         RunRow.verdict == Verdict.NOT_JUDGED,
         RunRow.assistant == assistant,
-        col(RunRow.reason).in_([reason for reason in NoAnswer if reason.may_pass]),
+        col(RunRow.reason).in_(reasons),
     )
     return list(session.exec(query))
 
@@ -76,7 +78,6 @@ def history(session: Session, run: int) -> list[tuple[datetime, Result]]:
 
 
 def _summary(result: Result) -> dict[str, object]:
-    judged = result.judged_messages
     return {
         "verdict": result.verdict,
         "reason": result.reason,
@@ -85,6 +86,4 @@ def _summary(result: Result) -> dict[str, object]:
         "blind_spot": result.blind_spots[0].detail if result.blind_spots else None,
         "numbers_unchecked": result.numbers_unchecked,
         "pin": result.pin,
-        "judged_messages": len(judged),
-        "passed_messages": sum(judged.values()),
     }

@@ -60,9 +60,9 @@ def add_calibration(
     return _calibration(row)
 
 
-def finish_calibration(session: Session, key: int, conclusion: str, now: datetime) -> None:
-    row = session.get_one(CalibrationRow, key)
-    row.conclusion, row.finished_at = conclusion, now
+def finish_calibration(session: Session, calibration: Calibration, conclusion: str, now: datetime) -> None:
+    row = session.get_one(CalibrationRow, calibration.key)
+    row.conclusion, row.spent, row.finished_at = conclusion, calibration.spent, now
 
 
 def _calibration(row: CalibrationRow) -> Calibration:

@@ -49,8 +49,6 @@ class RunRow(Table, table=True):
     blind_spot: str | None = Field(default=None, sa_type=Label)
     numbers_unchecked: bool = False
     pin: str | None = None
-    judged_messages: int = 0
-    passed_messages: int = 0
 
 
 class ContentRow(Table, table=True):
@@ -84,7 +82,10 @@ class ExchangeRow(Table, table=True):
     """One call of a model, whole."""
 
     __tablename__ = "exchanges"
-    __table_args__ = (Index("exchanges_by_question", "question", "pin"),)
+    __table_args__ = (
+        Index("exchanges_by_question", "question", "pin"),
+        Index("exchanges_by_pin", "pin", "purpose", "passed"),
+    )
 
     key: int = Field(default=None, primary_key=True)
     at: datetime = Field(sa_type=UtcTime)
@@ -98,6 +99,8 @@ class ExchangeRow(Table, table=True):
     reply: str | None = Field(default=None, sa_type=JsonText, nullable=True)
     # None where the reply was usable.
     fault: str | None = None
+    # What a usable reply of the judge came to.
+    passed: bool | None = None
     detail: str | None = Field(default=None, sa_type=Label)
     fingerprint: str | None = Field(default=None, sa_type=Label)
     probabilities: list[float] | None = Field(default=None, sa_type=JsonText)

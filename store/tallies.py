@@ -17,8 +17,6 @@ class Tally:
 
     runs: int
     messages: int
-    judged_messages: int
-    passed_messages: int
     day: date
     captured: bool
     verdict: Verdict | None
@@ -43,7 +41,6 @@ def tallies(session: Session, assistant: str, since: datetime | None = None) -> 
         RunRow.pin,
     ]
     sums: list[Any] = [func.count(), func.sum(RunRow.messages)]
-    sums += [func.sum(RunRow.judged_messages), func.sum(RunRow.passed_messages)]
     query = select(*sums, *alike).where(RunRow.assistant == assistant).group_by(*alike)
     if since:
         query = query.where(RunRow.started_at >= since)

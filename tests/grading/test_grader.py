@@ -69,6 +69,7 @@ def test_a_message_too_long_for_the_judge_is_not_sent_again(project, judge):
     judge.script = for_message(CLEAN, lambda _: Response({"error": {"code": "context_length_exceeded"}}, 400))
     assert project.grade(run("r"), live=True)["r"]["reason"] == "too_long"
     assert project.ok("grade", "--live").out == "Nothing is pending.\n"
+    assert "1 not_judged" in project.ok("grade", "--live", "--again").out
 
 
 def test_two_graders_with_the_same_runs_leave_one_grading_each(project):

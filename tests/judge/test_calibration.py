@@ -4,7 +4,7 @@ import re
 
 import pytest
 from projects import SETTINGS, name_for, run
-from scripted_model import Response, approves, completion, disapproves
+from scripted_model import Response, approves, completion, disapproves, report
 
 CALIBRATE = ("judge", "calibrate", "--live")
 
@@ -141,6 +141,8 @@ def test_the_split_is_stable_and_a_second_look_at_the_held_out_labels_is_spent(p
     label(project, 40, 0)
     later, spent = seen("--held-out")
     assert (held_out <= later, later & working, spent) == (True, set(), True)
+    project.grade(run("r"))
+    assert re.findall(r"held-out labels(.*)\)", project.ok("report").out) == ["", ", spent"]
 
     project.settings(SETTINGS, judge.section("judge", "max_tokens = 500"))
     project.ok("judge", "pin", "--live")
@@ -159,10 +161,18 @@ def test_a_calibration_that_is_cut_short_shows_nothing_and_goes_on_with_the_bar_
     assert ("7 points over" in out, "are spent" in out, len(labelled(judge))) == (True, False, 30)
 
 
-def test_a_server_that_goes_down_does_not_spend_the_held_out_labels(project, judge):
+@pytest.mark.parametrize(
+    "fault",
+    [
+        lambda _: Response({}, 401),
+        lambda _: Response({}, 503),
+        lambda request: completion(report(request), model="other"),
+    ],
+)
+def test_a_server_that_fails_does_not_spend_the_held_out_labels(project, judge, fault):
     label(project, 20, 10)
     project.ok("judge", "pin", "--live")
-    judge.script = lambda request: Response({}, 401) if "desk" in request.message else approves(request)
+    judge.script = lambda request: fault(request) if "Mind" in request.message else approves(request)
     assert project(*CALIBRATE, "--held-out").status == 1
     judge.script = approves
     assert "are spent" not in project.ok(*CALIBRATE, "--held-out").out
@@ -189,3 +199,27 @@ def test_only_random_labels_correct_the_pass_rate(project, judge, flags, correct
     shown = project.ok("report").out
     assert "pass rate:    60 of 100, 60.0%" in shown
     assert corrected in shown
+
+
+def test_a_message_that_was_sent_many_times_counts_once_in_the_corrected_rate(project, judge):
+    judge.script = discerning
+    project.grade(*(run(f"r{n}", text(min(n, 39), n < 20)) for n in range(100)), live=True)
+    label(project, 20, 20, flags=["--random"])
+    shown = project.ok("report").out
+    assert ("pass rate:    20 of 40" in shown, "corrected:    50.0%" in shown) == (True, True)
+
+
+def test_a_look_that_is_resumed_after_another_is_spent(project, judge):
+    label(project, 20, 10)
+    project.settings(SETTINGS, judge.section(), "[budget]\ncalls = 20")
+    assert project(*CALIBRATE, "--held-out").status == 1
+    project.settings(SETTINGS, judge.section())
+    assert ["are spent" in project.ok(*CALIBRATE, flag).out for flag in ("--all", "--held-out")] == [
+        False,
+        True,
+    ]
+
+
+def test_one_text_under_many_tasks_that_the_judge_never_sees_is_one_case(project, judge):
+    label(project, 0, 0, *({"text": "Call us.", "task": f"Task {n}", "label": "pass"} for n in range(9)))
+    assert "Compared: 1 message," in project.ok(*CALIBRATE, "--all").out

@@ -76,3 +76,9 @@ def test_a_sample_is_stable_and_a_larger_one_keeps_the_smaller(project, model):
     assert 35 <= len(small) <= 65
     assert project.ok("grade", "--live").out == "Nothing is pending.\n"
     assert small < judged(0.5)
+
+
+def test_a_budget_too_small_for_pinning_is_not_spent_in_vain(project, model):
+    project.settings(SETTINGS, model.section(), "[budget]\ncalls = 10")
+    assert f"pinning takes {PINNING} calls" in project.grade(run("r"), live=True)["r"]["detail"]
+    assert model.requests == []

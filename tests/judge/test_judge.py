@@ -118,6 +118,10 @@ def test_a_judge_that_never_quotes_a_message_is_paid_three_times_and_no_more(pro
     reasons = {project.grade(live=True)["r"]["reason"] for _ in range(5)}
     assert (reasons, len(asked_about(judge, CLEAN))) == ({"no_evidence"}, 3)
 
+    judge.script = approves
+    project.ok("grade", "--live", "--again")
+    assert project.results()["r"]["verdict"] == "pass"
+
 
 def test_an_assistant_can_have_its_own_judge_or_none(project, judge):
     sections = [SETTINGS.replace("weekly", name) for name in ("weekly", "own", "none")]

@@ -3,7 +3,7 @@ import random
 import re
 
 import pytest
-from projects import CLEAN, SETTINGS, run
+from projects import CLEAN, SETTINGS, run, varied
 from scripted_model import MODEL, Response, approves, completion, disapproves, for_message, report
 
 from gradeloop.judge.aliases import Strength, strength_of
@@ -176,3 +176,37 @@ def test_a_judge_that_gives_every_run_the_same_verdict_is_flagged(project, judge
     judge.script = script
     project.grade(*(run(f"r{n}") for n in range(count)), live=True)
     assert ("ed every run" in project.ok("report").out) == flagged
+
+
+def test_a_judge_that_cannot_read_a_run_anew_takes_no_verdict_away(project, judge, pinned):
+    project.settings(SETTINGS.replace("do next", "do now"), judge.section())
+    assert "earlier verdict stands on 1 run" in project.ok("grade", "--live").out
+    assert project.results()["first"]["verdict"] == "pass"
+
+    judge.script = disapproves
+    project.ok("judge", "pin", "--live")
+    assert project.grade(live=True)["first"]["verdict"] == "fail"
+
+
+def test_a_judge_that_is_swapped_in_the_night_is_not_paid_for_every_message(project, judge, pinned):
+    judge.script = lambda request: completion(
+        report(request), model=MODEL if request.message in CANARIES else "other"
+    )
+    results = project.grade(*varied(40), live=True)
+    assert {row["reason"] for row in results.values()} == {None, "wrong_model"}
+    assert len(judge.requests) < 20
+
+
+def test_a_judge_that_quotes_another_text_is_flagged(project, judge):
+    judge.script = lambda request: completion(report(request, met=False, quote="I sent the summary"))
+    project.grade(*varied(5), live=True)
+    assert "quote what is not in the message (5 runs)" in project.ok("report").out
+
+
+@pytest.mark.parametrize(
+    ("script", "flagged"), [(approves, True), (for_message(CANARIES[-1], disapproves), False)]
+)
+def test_canaries_that_all_get_one_answer_are_flagged(project, judge, script, flagged):
+    judge.script = script
+    project.grade(run("r"), live=True)
+    assert ("every canary the same answer" in project.ok("report").out) == flagged

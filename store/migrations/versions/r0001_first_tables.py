@@ -29,8 +29,6 @@ def upgrade() -> None:
         Column("blind_spot", Text),
         Column("numbers_unchecked", Boolean, nullable=False),
         Column("pin", String),
-        Column("judged_messages", Integer, nullable=False),
-        Column("passed_messages", Integer, nullable=False),
     )
     op.create_index("runs_by_time", "runs", ["assistant", "started_at"])
     op.create_index("runs_by_import", "runs", ["assistant", "imported_at"])
@@ -90,6 +88,7 @@ def upgrade() -> None:
         Column("served", Text),
         Column("reply", Text),
         Column("fault", String),
+        Column("passed", Boolean),
         Column("detail", Text),
         Column("fingerprint", Text),
         Column("probabilities", Text),
@@ -102,6 +101,7 @@ def upgrade() -> None:
         Column("turn", Integer, nullable=False),
     )
     op.create_index("exchanges_by_question", "exchanges", ["question", "pin"])
+    op.create_index("exchanges_by_pin", "exchanges", ["pin", "purpose", "passed"])
     op.create_table(
         "versions",
         Column("assistant", Text, primary_key=True),
