@@ -94,6 +94,8 @@ class Message:
     subject: str | None = None
     # In a conversation, the user's turn that this answers.
     answers: str | None = None
+    # The guard stopped it before it went out.
+    blocked: bool = False
 
     def part(self, part: Part) -> str:
         return self.text if part is Part.BODY else self.subject or ""

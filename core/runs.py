@@ -24,6 +24,16 @@ class Role(StrEnum):
     ASSISTANT = "assistant"
 
 
+class Sent(BaseModel):
+    """A message, as the tool that delivers it recorded it."""
+
+    model_config = ConfigDict(frozen=True)
+
+    text: str
+    subject: str | None = None
+    to: tuple[str, ...] = ()
+
+
 class Call(BaseModel):
     """One call of a tool."""
 
@@ -36,6 +46,10 @@ class Call(BaseModel):
     error: str | None = None
     # False where a transcript asks for the call and ends before its result.
     answered: bool = True
+    # Set by a tool that the client marks as delivering, which then needs no entry in the settings.
+    sent: Sent | None = None
+    # The guard stopped the message, and the tool was not run.
+    blocked: bool = False
 
 
 class Turn(BaseModel):
@@ -46,6 +60,8 @@ class Turn(BaseModel):
     role: Role
     text: str
     finish_reason: str | None = None
+    # Said before this run and repeated to the model: context, never a new delivery.
+    earlier: bool = False
 
 
 class Run(BaseModel):
@@ -62,6 +78,8 @@ class Run(BaseModel):
     model: str | None = None
     instructions: str | None = None
     instructions_version: str | None = None
+    # The client could not revalidate the instructions, and used the last that it knew.
+    instructions_stale: bool = False
     variables: dict[str, Any] = Field(default_factory=dict)
     input: Any = None
     tools: tuple[str, ...] = ()
@@ -71,6 +89,8 @@ class Run(BaseModel):
     # Why the model stopped writing, in its provider's words.
     finish_reason: str | None = None
     turns: tuple[Turn, ...] = ()
+    # The tracing left out what was said. That is not the same as nothing being said.
+    content_missing: bool = False
     due: bool | None = None
     locale: str | None = None
     tags: dict[str, Any] = Field(default_factory=dict)
