@@ -61,11 +61,23 @@ class Record:
     size: int
 
 
-def read_runs(path: Path, assistant: str | None) -> Iterator[Located | BadRecord | Notice]:
+Found = Located | BadRecord | Notice
+
+
+def read_runs(path: Path, assistant: str | None) -> Iterator[Found]:
     """Each line's run or fault, in order. `assistant` names the runs that name none."""
+    return _runs(read_records(path), assistant)
+
+
+def read_stream(name: str, file: BinaryIO, assistant: str | None) -> Iterator[Found]:
+    """As `read_runs`, for an open stream, which places call `name`."""
+    return _runs(_records(name, _lines(file)), assistant)
+
+
+def _runs(records: Iterator[Record | BadRecord | Notice], assistant: str | None) -> Iterator[Found]:
     said: set[str] = set()
     expected = assistant and assistant.strip()
-    for record in read_records(path):
+    for record in records:
         if not isinstance(record, Record):
             yield record
             continue

@@ -12,8 +12,9 @@ from gradeloop.core.instructions import Candidate
 from gradeloop.core.settings_file import load_settings
 from gradeloop.flows.steps import WATCHER, private_errors, step
 from gradeloop.grading.grader import Graded, Grader
-from gradeloop.grading.intake import Imported, read_sources, record
+from gradeloop.grading.intake import Imported, record
 from gradeloop.grading.report import Report, build_report
+from gradeloop.grading.sources import read_sources
 from gradeloop.store.database import open_store
 
 # A task costs Prefect some 20 ms, so each is a batch of runs.

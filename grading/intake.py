@@ -3,12 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from glob import glob
-from pathlib import Path
 
-from gradeloop.capture.files import BadRecord, Located, Notice, read_runs
+from gradeloop.capture.files import BadRecord, Located, Notice
 from gradeloop.capture.tool_list import tool_names
-from gradeloop.core.settings import Settings
 from gradeloop.core.text import counted
 from gradeloop.store.database import Store
 from gradeloop.store.runs import Arrival, add_runs, note_tools
@@ -56,30 +53,6 @@ def record(store: Store, records: Iterable[Record], complain: Callable[[str], No
                     "content, which is kept. Give this run an id of its own."
                 )
     return imported
-
-
-def read_sources(settings: Settings) -> Iterator[Record]:
-    """The records in the files that the settings name, for every assistant and for each one."""
-    sources: list[tuple[str, str | None]] = [
-        (pattern, name) for name, assistant in settings.assistants.items() for pattern in assistant.sources
-    ]
-    read: set[Path] = set()
-    for pattern, assistant in sources + [(pattern, None) for pattern in settings.sources]:
-        paths = _files(settings.folder, pattern)
-        if not paths:
-            yield Notice(f'{settings.path.name}: the source "{pattern}" matches no file.')
-        for path in paths:
-            if path not in read:
-                read.add(path)
-                yield from read_runs(path, assistant)
-
-
-def _files(folder: Path, pattern: str) -> list[Path]:
-    exact = Path(pattern).expanduser()
-    if (folder / exact).exists():
-        return [folder / exact]
-    # Path.glob takes no absolute pattern.
-    return sorted(folder / name for name in glob(str(exact), root_dir=folder, recursive=True))  # noqa: PTH207
 
 
 def _batches(

@@ -3,7 +3,8 @@ import json
 from projects import SETTINGS, run
 
 from gradeloop.core.settings_file import load_settings
-from gradeloop.grading.intake import BATCH_RUNS, read_sources
+from gradeloop.grading.intake import BATCH_RUNS
+from gradeloop.grading.sources import read_sources
 
 
 def test_importing_twice_changes_nothing(project):
