@@ -25,8 +25,10 @@ REASONS_SHOWN = 10
 
 def import_files(*files: Files, assistant: Supplied = None, config: Config = None) -> int:
     """Keeps the good lines and names each bad one. Importing a run again changes nothing."""
-    with opened(config) as (_, store):
-        imported = record(store, (found for path in files for found in read_runs(path, assistant)), notice)
+    with opened(config) as (settings, store):
+        imported = record(
+            settings, store, (found for path in files for found in read_runs(path, assistant)), notice
+        )
     say(str(imported))
     return 2 if imported.refused else 0
 

@@ -37,7 +37,7 @@ def nightly(config: str, live: bool = False) -> Night:
     with private_errors("nightly"):
         settings = load_settings(Path(config))
         with open_store(settings.folder) as store:
-            imported = step("import", lambda: record(store, read_sources(settings), watcher.notice))
+            imported = step("import", lambda: record(settings, store, read_sources(settings), watcher.notice))
             with Grader(settings, store, live=live) as grader:
                 pending = grader.pending()
                 with watcher.progress("Grading", len(pending)) as advance:

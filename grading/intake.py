@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from gradeloop.capture.files import BadRecord, Located, Notice
 from gradeloop.capture.tool_list import tool_names
+from gradeloop.core.settings import Settings
 from gradeloop.core.text import counted
 from gradeloop.store.database import Store
 from gradeloop.store.runs import Arrival, add_runs, note_tools
@@ -31,7 +32,9 @@ class Imported:
         return "; ".join(parts) + "."
 
 
-def record(store: Store, records: Iterable[Record], complain: Callable[[str], None]) -> Imported:
+def record(
+    settings: Settings, store: Store, records: Iterable[Record], complain: Callable[[str], None]
+) -> Imported:
     """Stores the good runs, and complains of each record that is not stored."""
     imported = Imported()
     for batch in _batches(records, imported, complain):

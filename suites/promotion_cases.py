@@ -121,7 +121,8 @@ def _send(step: Step, store: Store, assistant: Assistant) -> None:
         fields["started_at"] = datetime.now(UTC) - timedelta(days=step.days_ago)
     records = [{"reply": text, **fields} for text in step.texts]
     complaints: list[str] = []
-    record(store, [Located("texts", to_run(one, assistant.name), 0) for one in records], complaints.append)
+    runs = [Located("texts", to_run(one, assistant.name), 0) for one in records]
+    record(_settings(assistant), store, runs, complaints.append)
     if complaints:
         raise RefusalError(" ".join(complaints))
     replying = assistant.but(AssistantSettings(reply_is_delivery=True))

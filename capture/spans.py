@@ -1,0 +1,91 @@
+"""What gradeloop needs of one span of a trace, whichever tracing wrote it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from gradeloop.core.runs import Call
+
+
+class Kind(StrEnum):
+    MODEL = "model"
+    TOOL = "tool"
+    # An agent, a chain, a request: whatever surrounds the calls.
+    OTHER = "other"
+
+
+class Speaker(StrEnum):
+    SYSTEM = "system"
+    USER = "user"
+    ASSISTANT = "assistant"
+    TOOL = "tool"
+
+
+class TracedCall(BaseModel):
+    """One sight of a call: the model's request, the tool's own span, or the result shown to the model."""
+
+    model_config = ConfigDict(frozen=True)
+
+    id: str | None = None
+    # Its `tool` is "" in a result that does not name one.
+    call: Call
+
+
+class Said(BaseModel):
+    """One entry of the conversation that a model was shown, or of its answer."""
+
+    model_config = ConfigDict(frozen=True)
+
+    speaker: Speaker
+    text: str | None = None
+    # What the assistant asks for, or what a tool answers.
+    calls: tuple[TracedCall, ...] = ()
+
+
+class Span(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    trace: str
+    id: str
+    parent: str | None = None
+    kind: Kind = Kind.OTHER
+    # The name of the service, which names the assistant unless `assistant` does.
+    service: str | None = None
+    # In nanoseconds since 1970; 0 where unknown.
+    start: int = 0
+    end: int = 0
+    error: str | None = None
+    content_missing: bool = False
+
+    model: str | None = None
+    tools: tuple[str, ...] = ()
+    prompt: tuple[Said, ...] = ()
+    answer: Said | None = None
+    finish_reason: str | None = None
+
+    # What a tool's span did.
+    ran: TracedCall | None = None
+
+    # What tracing does not know, and the application may add.
+    assistant: str | None = None
+    facts: Any = None
+    due: bool | None = None
+    instructions_version: str | None = None
+
+    def content(self) -> dict[str, Any]:
+        """The span as JSON values, without defaults."""
+        return self.model_dump(exclude_defaults=True)
+
+
+@dataclass(frozen=True, slots=True)
+class LocatedSpans:
+    """Spans of any number of traces, and where they were read."""
+
+    place: str
+    spans: list[Span]
+    # Of the record, in bytes.
+    size: int
+    # Names a trace that does not name its assistant.
+    assistant: str | None = None
