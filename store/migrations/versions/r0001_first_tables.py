@@ -1,4 +1,4 @@
-"""Runs, gradings, exchanges, labels, calibrations, instructions and candidates."""
+"""Runs, gradings, tokens, exchanges, labels, calibrations, instructions and candidates."""
 
 from alembic import op
 from sqlalchemy import Boolean, Column, DateTime, Float, ForeignKey, Integer, String, Text, UniqueConstraint
@@ -52,6 +52,14 @@ def upgrade() -> None:
         "seen_tools",
         Column("assistant", Text, primary_key=True),
         Column("tool", Text, primary_key=True),
+    )
+    op.create_table(
+        "tokens",
+        Column("hash", String, primary_key=True),
+        Column("name", Text, nullable=False),
+        Column("assistant", Text),
+        Column("created_at", DateTime, nullable=False),
+        Column("revoked_at", DateTime),
     )
     op.create_table(
         "labels",

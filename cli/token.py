@@ -1,0 +1,55 @@
+"""`token create`, `list` and `revoke`."""
+
+from datetime import UTC, datetime
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from gradeloop.cli.options import Config, Only, command_line
+from gradeloop.cli.project import opened
+from gradeloop.cli.terminal import notice, say, say_table
+from gradeloop.core.errors import InputError
+from gradeloop.store.tokens import add_token, all_tokens, revoke_token
+
+Name = Annotated[str, Parameter(help="What to call the token, such as the machine that holds it.")]
+
+app = App(name="token", help="Make, list and revoke the tokens that assistants use with the server.")
+
+
+@app.command
+def create(name: Name, /, *, assistant: Only = None, config: Config = None) -> None:
+    """Print a new token. It can record runs and read instructions, and can never promote."""
+    if not name.strip():
+        raise InputError("A token needs a name, so that it can be revoked.")
+    with opened(config, assistant) as (_, store), store.writing() as session:
+        secret = add_token(session, name, assistant, datetime.now(UTC))
+    say(secret)
+    notice(f"This token is for {assistant or 'every assistant'}. Keep it now: it is not shown again.")
+
+
+@app.command(name="list")
+def list_tokens(*, config: Config = None) -> None:
+    """List the tokens, without their secrets."""
+    with opened(config) as (_, store), store.reading() as session:
+        tokens = all_tokens(session)
+    if not tokens:
+        notice(f"There are no tokens. `{command_line(config, 'token', 'create', 'NAME')}` makes one.")
+        return
+    rows = (
+        (
+            one.name,
+            one.assistant or "(all)",
+            f"{one.created_at:%Y-%m-%d}",
+            f"{one.revoked_at:%Y-%m-%d}" if one.revoked_at else "",
+        )
+        for one in tokens
+    )
+    say_table(("name", "assistant", "made", "revoked"), rows)
+
+
+@app.command
+def revoke(name: Name, /, *, config: Config = None) -> None:
+    """Stop a token from working, on a running server too."""
+    with opened(config) as (_, store), store.writing() as session:
+        revoke_token(session, name, datetime.now(UTC))
+    say(f"{name} is revoked.")

@@ -1,0 +1,77 @@
+"""Tokens for the server. Only their hashes are stored."""
+
+import hashlib
+import secrets
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlmodel import Field, Session, col, select
+
+from gradeloop.core.errors import InputError, RefusalError, did_you_mean
+from gradeloop.store.columns import Label, UtcTime
+from gradeloop.store.tables import Table
+
+# Lets people and secret scanners tell what a leaked one is.
+PREFIX = "glp_"
+
+
+class TokenRow(Table, table=True):
+    __tablename__ = "tokens"
+
+    hash: str = Field(primary_key=True)
+    name: str = Field(sa_type=Label)
+    assistant: str | None = Field(default=None, sa_type=Label)
+    created_at: datetime = Field(sa_type=UtcTime)
+    revoked_at: datetime | None = Field(default=None, sa_type=UtcTime)
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    """It can record runs and read instructions, and nothing else."""
+
+    name: str
+    # None for every assistant.
+    assistant: str | None
+    created_at: datetime
+    revoked_at: datetime | None
+
+    def covers(self, assistant: str) -> bool:
+        return self.assistant in (None, assistant)
+
+
+def add_token(session: Session, name: str, assistant: str | None, now: datetime) -> str:
+    """Returns the secret, which cannot be had again."""
+    if name in _live(session):
+        raise RefusalError(f'A token is already named "{name}". Revoke it first, or choose another name.')
+    secret = PREFIX + secrets.token_urlsafe(32)
+    session.add(TokenRow(hash=_hash(secret), name=name, assistant=assistant, created_at=now))
+    return secret
+
+
+def revoke_token(session: Session, name: str, now: datetime) -> None:
+    live = _live(session)
+    if name not in live:
+        raise InputError(f'No token in use is named "{name}".{did_you_mean(name, live)}')
+    live[name].revoked_at = now
+
+
+def token_for(session: Session, secret: str) -> Token | None:
+    row = session.get(TokenRow, _hash(secret))
+    return _token(row) if row and not row.revoked_at else None
+
+
+def all_tokens(session: Session) -> list[Token]:
+    return [_token(row) for row in session.exec(select(TokenRow).order_by(col(TokenRow.created_at)))]
+
+
+def _live(session: Session) -> dict[str, TokenRow]:
+    return {row.name: row for row in session.exec(select(TokenRow).where(col(TokenRow.revoked_at).is_(None)))}
+
+
+def _hash(secret: str) -> str:
+    """A secret of 256 random bits needs no salt and no slow hash."""
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def _token(row: TokenRow) -> Token:
+    return Token(row.name, row.assistant, row.created_at, row.revoked_at)

@@ -1,0 +1,53 @@
+"""The routes that an assistant reads: its active instructions, and the settings that its guard needs."""
+
+import json
+
+from fastapi import APIRouter, HTTPException, Request, Response
+
+from gradeloop.candidates.review import no_instructions
+from gradeloop.core.text import digest
+from gradeloop.store.tokens import Token
+from gradeloop.store.versions import active_version
+from gradeloop.web.site import Caller, TheSite, out_of_scope
+
+router = APIRouter(prefix="/v1/assistants")
+
+# They name the server's own files, models and keys' variables.
+_NOT_FOR_ASSISTANTS = {"sources", "judge", "drafter", "canaries", "criteria"}
+
+
+@router.get("/{name:path}/instructions")
+def instructions(name: str, request: Request, site: TheSite, caller: Caller) -> Response:
+    _require_scope(caller, name)
+    with site.store.reading() as session:
+        active = active_version(session, name)
+    if active is None:
+        raise HTTPException(404, f"{name}: {no_instructions(name)}.")
+    return _revalidated(request, {"version": active.name, "text": active.text})
+
+
+@router.get("/{name:path}/settings")
+def settings(name: str, request: Request, site: TheSite, caller: Caller) -> Response:
+    _require_scope(caller, name)
+    if (own := site.settings.assistants.get(name)) is None:
+        raise HTTPException(404, f'The settings have no assistant "{name}". Add it to gradeloop.toml.')
+    # Code is never sent, so a rule that is a function is left to the night's grading.
+    functions = {rule for rule, written in own.rules.items() if written.function}
+    section = own.model_dump(mode="json", exclude_defaults=True, exclude=_NOT_FOR_ASSISTANTS)
+    for key in ("rules", "checks"):
+        section[key] = {rule: value for rule, value in section.get(key, {}).items() if rule not in functions}
+    return _revalidated(request, section)
+
+
+def _require_scope(caller: Token, assistant: str) -> None:
+    if not caller.covers(assistant):
+        raise HTTPException(403, f"Refused: {out_of_scope(caller, assistant)}")
+
+
+def _revalidated(request: Request, content: object) -> Response:
+    """No cache may answer without asking, or a rollback would not reach the next run."""
+    headers = {"ETag": f'"{digest(content)}"', "Cache-Control": "private, no-cache"}
+    held = (tag.strip().removeprefix("W/") for tag in request.headers.get("if-none-match", "").split(","))
+    if headers["ETag"] in held:
+        return Response(status_code=304, headers=headers)
+    return Response(json.dumps(content), headers=headers, media_type="application/json")

@@ -1,0 +1,122 @@
+"""The routes that take runs and traces. A reply of 200 means that they are stored."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from io import BytesIO
+from itertools import islice
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from google.protobuf.json_format import MessageToJson
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
+
+from gradeloop.capture import otlp
+from gradeloop.capture.files import BadRecord, Located, read_stream
+from gradeloop.capture.json_text import parse_json
+from gradeloop.capture.spans import LocatedSpans, Span
+from gradeloop.core.errors import InputError
+from gradeloop.grading.intake import Record, record
+from gradeloop.store.tokens import Token
+from gradeloop.web.limits import MAX_RECORDS, read_body
+from gradeloop.web.site import Caller, TheSite, out_of_scope
+
+TRACES = "/v1/traces"
+PROTOBUF = "application/x-protobuf"
+REFUSALS_SHOWN = 100
+
+router = APIRouter()
+
+
+async def _body(request: Request, _: Caller) -> bytes:
+    """It depends on the caller, so that a stranger's body is never read."""
+    return await read_body(request)
+
+
+Body = Annotated[bytes, Depends(_body)]
+
+
+@router.post("/v1/runs")
+def runs(body: Body, site: TheSite, caller: Caller, assistant: str | None = None) -> Response:
+    if not body.strip():
+        raise HTTPException(400, "The body is empty. Send a run, a JSON list of runs, or JSON Lines.")
+    records = list(islice(read_stream("body", BytesIO(body), assistant or caller.assistant), MAX_RECORDS + 1))
+    if len(records) > MAX_RECORDS:
+        raise HTTPException(
+            413, f"The body is over the limit of {MAX_RECORDS:,} records. Send fewer at once."
+        )
+    complaints: list[str] = []
+    imported = record(site.settings, site.store, _within_scope(records, caller), complaints.append)
+    # With no refusal, what was said is only a doubt, such as a misspelt field.
+    said = "refused" if imported.refused else "notices"
+    reply = {
+        "stored": imported.new,
+        "known": imported.known,
+        "refused": [],
+        said: complaints[:REFUSALS_SHOWN],
+    }
+    return Response(json.dumps(reply), 422 if imported.refused else 200, media_type="application/json")
+
+
+@router.post(TRACES)
+def traces(request: Request, body: Body, site: TheSite, caller: Caller) -> Response:
+    located = LocatedSpans("body", _spans(request, body), len(body), caller.assistant)
+    records = list(_within_scope([located], caller))
+    complaints: list[str] = []
+    imported = record(site.settings, site.store, records, complaints.append)
+    reply = ExportTraceServiceResponse()
+    if imported.refused:
+        kept = sum(len(one.spans) for one in records if isinstance(one, LocatedSpans))
+        reply.partial_success.rejected_spans = len(located.spans) - kept
+        reply.partial_success.error_message = complaints[0].encode(errors="replace").decode()
+        # Exporters seldom show a partial success to anyone.
+        site.notice(f"A trace was refused: {complaints[0]}")
+    if is_protobuf(request):
+        return Response(reply.SerializeToString(), media_type=PROTOBUF)
+    return Response(MessageToJson(reply), media_type="application/json")
+
+
+def is_protobuf(request: Request) -> bool:
+    return _media_type(request) in (PROTOBUF, "application/protobuf")
+
+
+def _media_type(request: Request) -> str:
+    return request.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+
+def _spans(request: Request, body: bytes) -> list[Span]:
+    if not is_protobuf(request) and _media_type(request) != "application/json":
+        raise HTTPException(415, f"Set Content-Type to {PROTOBUF} or application/json.")
+    try:
+        if is_protobuf(request):
+            return otlp.spans_in_protobuf(body)
+        document = parse_json(body.decode("utf-8-sig"))
+        if document != {} and not otlp.is_otlp(document):
+            raise InputError("has no resourceSpans. Send runs to /v1/runs.")
+        return otlp.spans_in(document) if document else []
+    except UnicodeDecodeError:
+        raise HTTPException(400, "body: is not UTF-8 text. Check its Content-Type.") from None
+    except InputError as error:
+        raise HTTPException(400, f"body: {error}") from None
+
+
+def _within_scope(records: Iterable[Record], caller: Token) -> Iterator[Record]:
+    for found in records:
+        if isinstance(found, Located) and not caller.covers(found.run.assistant):
+            yield BadRecord(found.place, out_of_scope(caller, found.run.assistant))
+        elif isinstance(found, LocatedSpans) and caller.assistant:
+            # Any span may say whose its trace is. That outranks the name of the service.
+            named = {span.trace: span.assistant for span in found.spans if span.assistant}
+            whose = [
+                span.assistant or named.get(span.trace) or span.service or caller.assistant
+                for span in found.spans
+            ]
+            yield from (
+                BadRecord(found.place, out_of_scope(caller, name)) for name in set(whose) - {caller.assistant}
+            )
+            yield replace(
+                found,
+                spans=[span for span, name in zip(found.spans, whose, strict=True) if caller.covers(name)],
+            )
+        else:
+            yield found
