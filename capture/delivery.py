@@ -18,47 +18,62 @@ _USUAL_BODY_NAMES = frozenset({"body", "text", "content", "message", "html"})
 _MAX_PATHS_COMPARED = 200
 
 
+_CONTENT_MISSING = BlindSpot(
+    Blindness.CONTENT_MISSING,
+    "The tracing left out what was said, so whether anything was sent is unknown. "
+    "Turn on its capture of message content.",
+)
+
+
 @dataclass(slots=True)
 class _Send:
     """A call of a delivery tool, whatever came of it."""
 
     call: Call
-    tool: DeliveryTool
     to: tuple[str, ...]
     text: str | None
+    subject: str | None
 
 
 def capture(run: Run, settings: AssistantSettings) -> Capture:
-    sends = [
-        _Send(
-            call,
-            tool,
-            as_recipients(find(tool.to, call.arguments)) if tool.to else (),
-            as_text(find(tool.body, call.arguments)),
-        )
-        for call in run.calls
-        if (tool := settings.tools.get(call.tool))
-    ]
+    sends = [send for call in run.calls if (send := _send_in(call, settings))]
     messages: list[Message] = []
     blind_spots: list[BlindSpot] = []
     any_failed = False
     for send in sends:
         call = send.call
-        if call.error is not None:
+        if call.error is not None and not call.blocked:
             any_failed = True
-        elif not call.answered:
+        elif not call.answered and not call.blocked:
             detail = f"A call of {call.tool} has no result, so whether it sent anything is unknown."
             blind_spots.append(BlindSpot(Blindness.UNCONFIRMED_SEND, detail))
+        elif send.text is None and run.content_missing:
+            blind_spots.append(_CONTENT_MISSING)
         elif send.text is None:
-            blind_spots.append(BlindSpot(Blindness.UNREADABLE_BODY, _why_unreadable(call, send.tool)))
+            blind_spots.append(BlindSpot(Blindness.UNREADABLE_BODY, _why_unreadable(call, settings)))
         else:
-            subject = as_text(find(send.tool.subject, call.arguments)) if send.tool.subject else None
-            messages.append(Message(call.tool, send.to, send.text, subject))
+            messages.append(Message(call.tool, send.to, send.text, send.subject, blocked=call.blocked))
     if settings.reply_is_delivery:
         is_due = settings.delivery is Delivery.REQUIRED if run.due is None else run.due
-        owes_words = is_due and not (run.failed or messages or blind_spots)
+        owes_words = is_due and not (run.failed or run.content_missing or messages or blind_spots)
         messages.extend(_replies(run, owes_words=owes_words))
+    if run.content_missing and not messages and _CONTENT_MISSING not in blind_spots:
+        blind_spots.insert(0, _CONTENT_MISSING)
     return Capture(tuple(messages), _failed_sends(sends) if any_failed else (), tuple(blind_spots))
+
+
+def _send_in(call: Call, settings: AssistantSettings) -> _Send | None:
+    """What the tool itself recorded outranks the settings' paths."""
+    if call.sent:
+        return _Send(call, call.sent.to, call.sent.text, call.sent.subject)
+    if tool := settings.tools.get(call.tool):
+        return _Send(
+            call,
+            as_recipients(find(tool.to, call.arguments)) if tool.to else (),
+            as_text(find(tool.body, call.arguments)),
+            as_text(find(tool.subject, call.arguments)) if tool.subject else None,
+        )
+    return None
 
 
 def _replies(run: Run, *, owes_words: bool) -> Iterator[Message]:
@@ -74,7 +89,7 @@ def _exchanges(run: Run) -> list[tuple[str | None, list[str]]]:
     for turn in run.turns:
         if turn.role is Role.USER:
             exchanges.append((turn.text, []))
-        else:
+        elif not turn.earlier:
             exchanges[-1][1].append(turn.text)
     if run.reply is not None and not any(answers for _, answers in exchanges):
         exchanges[-1][1].append(run.reply)
@@ -86,7 +101,7 @@ def _failed_sends(sends: list[_Send]) -> tuple[str, ...]:
     later_texts: set[str] = set()
     later_recipients: set[str] = set()
     failures: list[str] = []
-    for send in reversed(sends):
+    for send in reversed([send for send in sends if not send.call.blocked]):
         text = flatten(send.text or "")
         recipients = {flatten(recipient) for recipient in send.to}
         if send.call.error is not None:
@@ -100,8 +115,11 @@ def _failed_sends(sends: list[_Send]) -> tuple[str, ...]:
     return tuple(reversed(failures))
 
 
-def _why_unreadable(call: Call, tool: DeliveryTool) -> str:
+def _why_unreadable(call: Call, settings: AssistantSettings) -> str:
     """Holds names and never values, so that a report can group runs by it."""
+    if call.sent:
+        return f"The body path of {call.tool} finds no text. Mend it where the tool is marked with delivers."
+    tool = settings.tools[call.tool]
     opening = f'The body path "{tool.body}" of {call.tool} finds'
     if isinstance(call.arguments, str):
         return f"{opening} nothing: the arguments are not a JSON object."

@@ -34,10 +34,10 @@ def _letters(name: str) -> str:
 
 
 def idle_paths(settings: AssistantSettings, runs: Iterable[Run]) -> Iterator[str]:
-    """A warning for each `subject` or `to` path that finds nothing in any of these runs' calls."""
+    """A warning for each `subject` or `to` path that finds nothing in any call that it is used on."""
     arguments = defaultdict(list)
     for call in (call for run in runs for call in run.calls if call.tool in settings.tools):
-        if isinstance(call.arguments, dict):
+        if isinstance(call.arguments, dict) and not call.sent:
             arguments[call.tool].append(call.arguments)
     for name, calls in arguments.items():
         tool = settings.tools[name]

@@ -135,7 +135,21 @@ class _Checking:
                 for finding in findings
                 if self.is_on(finding.check)
             ]
-        return Checked(tuple(findings), tuple(self._notes), tuple(self._blind_spots))
+        return Checked(
+            (*findings, *self._blocked_without_fault(findings)), tuple(self._notes), tuple(self._blind_spots)
+        )
+
+    def _blocked_without_fault(self, findings: Sequence[Finding]) -> list[Finding]:
+        """A message that reached nobody must not pass, though the facts or settings have changed since."""
+        blocked = {index for index, message in enumerate(self._messages) if message.blocked}
+        if not blocked:
+            return []
+        deciding = [finding for finding in findings if not finding.warning]
+        if blocked <= {one.message for one in deciding} or any(
+            one.check == Check.UNWANTED_SEND for one in deciding
+        ):
+            return []
+        return [Finding("blocked", "the guard stopped a message in which the checks now find no fault")]
 
     def _apply_to(self, text: str, index: int, part: Part, rules: Mapping[str, TextRule]) -> None:
         for check, rule in rules.items():

@@ -46,6 +46,8 @@ def result_line(run: Run, result: Result | None) -> list[Styled]:
     """The verdict, the id, and the main thing to know."""
     verdict = styled_verdict(result.verdict if result else None, len(Verdict.REJECTED_NUMBERS))
     gist = _gist(result) if result else ""
+    if result and any(message.blocked for message in result.messages):
+        gist = f"[blocked] {gist}"
     return [verdict, "  ", (run.id, "bold"), f"  {gist}" if gist else ""]
 
 
@@ -69,7 +71,8 @@ def _gist(result: Result) -> str:
 
 def _message(message: Message) -> dict[str, Any]:
     subject = {} if message.subject is None else {"subject": message.subject}
-    return {"tool": message.tool, "to": message.to, "text": message.text, **subject}
+    blocked = {"blocked": True} if message.blocked else {}
+    return {"tool": message.tool, "to": message.to, "text": message.text, **subject, **blocked}
 
 
 def _finding(finding: Finding) -> dict[str, Any]:

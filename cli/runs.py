@@ -95,7 +95,9 @@ def _say_result(result: Result) -> None:
 def _say_message(index: int, message: Message, result: Result) -> None:
     findings = [finding for finding in result.findings if finding.message == index]
     to = f" to {', '.join(message.to)}" if message.to else ""
-    say((f"\nMessage {index + 1} of {len(result.messages)}", "bold"), f", by {message.tool}{to}")
+    blocked = ": blocked by the guard, and never sent" if message.blocked else ""
+    heading = f"\nMessage {index + 1} of {len(result.messages)}"
+    say((heading, "bold"), f", by {message.tool}{to}", (blocked, "yellow"))
     if message.subject is not None:
         say("  | Subject: ", *_highlighted(message, Part.SUBJECT, findings))
     say("  | ", *_highlighted(message, Part.BODY, findings))

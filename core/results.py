@@ -35,6 +35,7 @@ class Blindness(StrEnum):
     NO_MESSAGE = "no_message"
     UNREADABLE_BODY = "unreadable_body"
     UNCONFIRMED_SEND = "unconfirmed_send"
+    CONTENT_MISSING = "content_missing"
     RULE_CRASHED = "rule_crashed"
     MESSAGE_TOO_LONG = "message_too_long"
 

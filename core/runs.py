@@ -29,7 +29,8 @@ class Sent(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    text: str
+    # None where the tool's arguments hold no text at the path that it was marked with.
+    text: str | None = None
     subject: str | None = None
     to: tuple[str, ...] = ()
 
@@ -50,6 +51,8 @@ class Call(BaseModel):
     sent: Sent | None = None
     # The guard stopped the message, and the tool was not run.
     blocked: bool = False
+    # Made by a run before this one and repeated to the model: its result is context, never a new delivery.
+    earlier: bool = False
 
 
 class Turn(BaseModel):

@@ -6,6 +6,7 @@ stray brace. Instructions are full of stray braces, so this scans for tags and l
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 
 _BLANKS = re.compile(r"[\s\u00ad\u200b-\u200f\u2060\ufeff]+")
 
@@ -36,6 +37,11 @@ _RESERVED = frozenset(
 def squeeze(text: str) -> str:
     """The text without whitespace, byte order marks or other characters of no width."""
     return _BLANKS.sub("", text)
+
+
+def tags_in(text: str) -> Iterator[re.Match[str]]:
+    """Each tag. The group `field` is set for a `{name}`, and not for Jinja2's."""
+    return _TAG.finditer(text)
 
 
 def variables_in(text: str) -> set[str]:

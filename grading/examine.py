@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from gradeloop.capture.delivery import capture
+from gradeloop.capture.tool_results import as_settings_read_it
 from gradeloop.checks.run import Checked, check_run
 from gradeloop.checks.verdicts import Judgement, decide
 from gradeloop.core.errors import nearest
@@ -77,7 +78,7 @@ class Examined:
         if self.settings.tools or self.settings.reply_is_delivery:
             mend = 'if that can be right, set delivery = "optional"'
         else:
-            mend = "list the assistant's delivery tools, or set reply_is_delivery = true"
+            mend = "list or mark the assistant's delivery tools, or set reply_is_delivery = true"
         return BlindSpot(Blindness.NO_MESSAGE, f"a message was due and none was captured; {mend}")
 
 
@@ -85,8 +86,9 @@ def examine(run: Run, settings: SettingsFile) -> Examined:
     assistant = settings.assistants.get(run.assistant)
     if assistant is None:
         assistant = AssistantSettings()
-        captured = Capture(blind_spots=(_unknown_assistant(run.assistant, settings.assistants),))
+        captured = Capture(blind_spots=(unknown_assistant(run.assistant, settings.assistants),))
     else:
+        run = as_settings_read_it(run, assistant)
         captured = capture(run, assistant)
     due = assistant.delivery is Delivery.REQUIRED if run.due is None else run.due
     checked = check_run(run, captured, assistant, own_rules(run, settings) if assistant.rules else None)
@@ -105,7 +107,7 @@ def _readings(answers: Sequence[Answer]) -> tuple[Reading, ...]:
     )
 
 
-def _unknown_assistant(name: str, known: Collection[str]) -> BlindSpot:
+def unknown_assistant(name: str, known: Collection[str]) -> BlindSpot:
     similar = nearest(name, known)
     hint = f'; the nearest name there is "{similar}"' if similar else ""
     return BlindSpot(Blindness.UNKNOWN_ASSISTANT, f'the settings have no assistant "{name}"{hint}')

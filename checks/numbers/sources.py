@@ -10,14 +10,14 @@ from gradeloop.checks.numbers.numerals import blanked, numerals
 from gradeloop.checks.numbers.records import Fact, Origin
 from gradeloop.checks.view import view
 from gradeloop.core.results import Message, Part
-from gradeloop.core.runs import Role, Run
+from gradeloop.core.runs import Call, Role, Run
 from gradeloop.core.settings import AssistantSettings, NumberSource
 
 _NOTHING: tuple[object, ...] = (None, "", [], {})
 
 
 def has_sources(run: Run, settings: AssistantSettings) -> bool:
-    results = (call.result for call in run.calls if call.tool not in settings.tools)
+    results = (call.result for call in run.calls if not _delivers(call, settings))
     return (
         run.facts not in _NOTHING
         or any(source not in _NOTHING for _, source in _told(run, settings))
@@ -36,6 +36,10 @@ def counted_set(
     return with_settings(facts, settings.facts) if settings.facts else facts
 
 
+def _delivers(call: Call, settings: AssistantSettings) -> bool:
+    return call.sent is not None or call.tool in settings.tools
+
+
 def _told(run: Run, settings: AssistantSettings) -> Iterator[tuple[str, object]]:
     """What people told the assistant, by place in the run."""
     if settings.numbers is NumberSource.TOOLS:
@@ -52,10 +56,11 @@ def _in_results(
     run: Run, messages: Sequence[Message], settings: AssistantSettings, locale: Locale
 ) -> Iterator[Fact]:
     """A message cannot vouch for itself, through its delivery's result or a later read of the inbox."""
-    deliveries = (message for message in messages if message.tool in settings.tools)
+    tools = {call.tool for call in run.calls if _delivers(call, settings)}
+    deliveries = (message for message in messages if message.tool in tools)
     sent: set[Decimal] = set()
     for index, call in enumerate(run.calls):
-        if call.tool not in settings.tools:
+        if not _delivers(call, settings):
             for fact in facts_in(call.result, f"calls[{index}].result", locale, in_facts=False):
                 if fact.origin is not Origin.IN_TEXT or fact.value.copy_abs() not in sent:
                     yield fact

@@ -1,0 +1,151 @@
+"""The one object that an assistant's code makes."""
+
+import os
+import uuid
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from platformdirs import user_state_path
+
+from gradeloop.client.briefing import Briefer
+from gradeloop.client.destination import Destination
+from gradeloop.client.errors import BlockedError, SetupError
+from gradeloop.client.marking import marked
+from gradeloop.client.run import Run
+from gradeloop.client.scope import Recorder, Scope
+from gradeloop.client.server import Server
+from gradeloop.client.shipper import Shipper
+from gradeloop.client.spool import Spool
+from gradeloop.client.tools import Tool
+from gradeloop.core.settings_file import DEFAULT_PATH
+from gradeloop.core.text import digest
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Assistant:
+    """One assistant's link to gradeloop. Make it once, and share it between threads and tasks.
+
+    With `url` and `token` (or GRADELOOP_URL and GRADELOOP_TOKEN) it talks to a server, and otherwise to the
+    store beside `config`. `guard="record"` blocks nothing. `on_unsent` is called as a run ends, with each
+    blocked message that was never replaced.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        url: str | None = None,
+        token: str | None = None,
+        config: str | os.PathLike[str] | None = None,
+        guard: Literal["block", "record"] = "block",
+        on_unsent: Callable[[BlockedError], object] | None = None,
+        default_instructions: str | None = None,
+        spool: str | os.PathLike[str] | None = None,
+        timeout: float = 2,
+    ) -> None:
+        if guard not in ("block", "record"):
+            raise SetupError(f'guard is {guard!r}; expected "block" or "record".')
+        if not isinstance(name, str) or not name.strip() or not name.isprintable():
+            raise SetupError("The name is not one line of text. Use the assistant's name in the settings.")
+        if url and config:
+            raise SetupError("Both url and config are given. Keep url for a server, or config for a file.")
+        self.name = name = name.strip()
+        url = url or (None if config else os.environ.get("GRADELOOP_URL"))
+        if token and not url:
+            raise SetupError("A token is given without a server. Pass url, or set GRADELOOP_URL.")
+        token = (token or os.environ.get("GRADELOOP_TOKEN", "")).strip()
+        self._destination, home = _server(name, url, token) if url else _local(name, config)
+        spool = spool or os.environ.get("GRADELOOP_SPOOL")
+        # A spool inside a project moves with it. Any other may serve several stores.
+        store = str(self._destination) if url or spool else None
+        own = Spool(Path(spool or home).expanduser().absolute(), f"spool-{digest([name, store])[:16]}")
+        self._recorder = Recorder(
+            assistant=name,
+            briefer=Briefer(self._destination, own, timeout),
+            shipper=Shipper(own, self._destination),
+            blocks=guard == "block",
+            on_unsent=on_unsent,
+            default_instructions=default_instructions,
+            token=token,
+        )
+
+    def __repr__(self) -> str:
+        return f"<Assistant {self.name} at {self._destination}>"
+
+    def run(
+        self,
+        input: Any = None,
+        *,
+        facts: Any = None,
+        variables: Mapping[str, Any] | None = None,
+        due: bool | None = None,
+        locale: str | None = None,
+        model: str | None = None,
+        tags: Mapping[str, Any] | None = None,
+        id: str | None = None,
+    ) -> Scope:
+        """One run, for `with` or `async with`. It is recorded as it ends, with any exception."""
+        run = Run(
+            id=id or uuid.uuid4().hex,
+            input=input,
+            facts={} if facts is None else facts,
+            variables=dict(variables or {}),
+            due=due,
+            locale=locale,
+            model=model,
+            tags=dict(tags or {}),
+        )
+        return Scope(self._recorder, run)
+
+    @property
+    def current_run(self) -> Run | None:
+        """The run that the calling code is in."""
+        recording = self._recorder.innermost()
+        return recording.run if recording else None
+
+    def delivers(
+        self,
+        *,
+        body: str,
+        to: str | None = None,
+        subject: str | None = None,
+        on_blocked: Callable[[BlockedError], object] | None = None,
+    ) -> Callable[[Function], Function]:
+        """Marks a function that sends a message. Each path is a parameter's name, or JMESPath over them.
+
+        A blocked call raises BlockedError, or else gives what `on_blocked` makes of it.
+        """
+
+        def mark(function: Function) -> Function:
+            tool = Tool(function, {"body": body, "to": to, "subject": subject})
+            wrapper: Function = marked(function, tool, self._recorder, on_blocked)
+            return wrapper
+
+        return mark
+
+    def tool(self, function: Function) -> Function:
+        """Marks a function that sends nothing, so that its calls and results are recorded."""
+        wrapper: Function = marked(function, Tool(function), self._recorder)
+        return wrapper
+
+    def flush(self, timeout: float = 10) -> bool:
+        """Waits for the runs that have ended to leave the spool. False if the time ran out."""
+        return self._recorder.shipper.flush(timeout)
+
+    def close(self) -> None:
+        """Tries once more to ship what waits, and stops the background work. Exit does the same."""
+        self._recorder.shipper.close()
+        self._destination.close()
+
+
+def _server(name: str, url: str, token: str) -> tuple[Destination, Path]:
+    return Server(name, url.strip(), token), user_state_path("gradeloop")
+
+
+def _local(name: str, config: str | os.PathLike[str] | None) -> tuple[Destination, Path]:
+    from gradeloop.client.local import Local
+
+    path = Path(config or DEFAULT_PATH).expanduser().resolve()
+    return Local(name, path), path.parent / ".gradeloop"

@@ -1,0 +1,42 @@
+"""What the client needs of a store, whether it is local or behind a server."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from gradeloop.core.settings import SettingsFile
+
+
+class UnavailableError(Exception):
+    """Nothing is wrong with the runs, and a later try may work."""
+
+    def __init__(self, reason: str, retry_after: float = 0) -> None:
+        super().__init__(reason)
+        self.retry_after = retry_after
+
+
+class RefusedError(Exception):
+    """At least one of the runs will never be taken. Any other exception leaves that open."""
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A JSON object as last read. `content` is None where the store said that there is none."""
+
+    content: dict[str, Any] | None
+    etag: str | None = None
+
+
+class Destination(Protocol):
+    """One assistant's view of a store."""
+
+    def send(self, lines: Sequence[bytes]) -> None:
+        """Returns once every run is stored. A run that is sent twice is stored once."""
+
+    def read(self, kind: str, known: Document | None) -> Document:
+        """The assistant's "instructions" or "settings"."""
+
+    def settings(self, known: Document | None) -> SettingsFile:
+        """What the guard checks by, given the settings last read."""
+
+    def close(self) -> None: ...

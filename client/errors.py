@@ -1,0 +1,54 @@
+"""All that the client raises. Recording raises nothing."""
+
+from dataclasses import dataclass
+
+from gradeloop.core.text import shorten
+
+_MAX_FINDINGS_SHOWN = 10
+
+
+class SetupError(Exception):
+    """An assistant or a tool is declared wrongly. Raised where it is declared, and never in a run."""
+
+
+class InstructionsError(Exception):
+    """No instructions are known, or the variables do not fill them."""
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One reason why the guard stopped a message."""
+
+    check: str
+    quote: str
+    detail: str
+
+    def __str__(self) -> str:
+        quote = f'"{shorten(self.quote, 80)}": ' if self.quote.strip() else ""
+        return f"{quote}{shorten(self.detail, 200)} ({self.check})"
+
+
+class BlockedError(Exception):
+    """The guard stopped a message, and the tool was not run. Its text is written for an agent."""
+
+    def __init__(
+        self, tool: str, to: tuple[str, ...], subject: str | None, text: str, findings: tuple[Finding, ...]
+    ) -> None:
+        super().__init__(tool, to, subject, text, findings)
+        self.tool = tool
+        self.to = to
+        self.subject = subject
+        self.text = text
+        self.findings = findings
+
+    def __str__(self) -> str:
+        checks = {finding.check for finding in self.findings}
+        if "unwanted_send" in checks:
+            return "The message was not sent, because none is due. Do not send one."
+        lines = ["The message was not sent, because of these faults:"]
+        lines += [f"- {finding}" for finding in self.findings[:_MAX_FINDINGS_SHOWN]]
+        if len(self.findings) > _MAX_FINDINGS_SHOWN:
+            lines.append(f"- and {len(self.findings) - _MAX_FINDINGS_SHOWN} more")
+        if "numbers" in checks:
+            lines.append("Use only the numbers that you were given, and work out none of your own.")
+        return "\n".join([*lines, f"Correct the message and call {self.tool} again."])

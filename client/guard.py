@@ -1,0 +1,68 @@
+"""Puts a message through the checks that grading uses, before it is sent."""
+
+import logging
+from collections.abc import Sequence
+
+from gradeloop.client.errors import BlockedError, Finding
+from gradeloop.core.results import Blindness, Check
+from gradeloop.core.runs import Call, Run
+from gradeloop.core.settings import NumberSource, SettingsFile
+from gradeloop.core.text import flatten
+from gradeloop.grading.examine import examine
+
+_UNCHECKED = (Blindness.RULE_CRASHED, Blindness.MESSAGE_TOO_LONG, Blindness.UNREADABLE_BODY)
+
+log = logging.getLogger("gradeloop.client")
+
+
+def refusal_of(call: Call, run: Run, settings: SettingsFile) -> BlockedError | None:
+    """`run` is the run so far. A check that crashes blocks nothing: grading reports it as a blind spot."""
+    context = _bearing_on_numbers(run.calls, settings.assistants[run.assistant].numbers)
+    # Marked as blocked, a call is a message whatever its result, which it does not have yet.
+    calls = (*context, call.model_copy(update={"blocked": True}))
+    examined = examine(run.model_copy(update={"calls": calls}), settings)
+    for spot in examined.checked.blind_spots:
+        if spot.kind in _UNCHECKED:
+            log.warning("In run %s a message was not fully checked (%s).", run.id, spot.kind)
+    if call.sent is None or call.sent.text is None:
+        return None
+    last = len(examined.messages) - 1
+    findings = dict.fromkeys(
+        Finding(str(found.check), found.quote, found.detail)
+        for found in examined.checked.findings
+        if not found.warning and (found.message == last or found.check == Check.UNWANTED_SEND)
+    )
+    sent = call.sent
+    return (
+        BlockedError(call.tool, sent.to, sent.subject, call.sent.text, tuple(findings)) if findings else None
+    )
+
+
+def _bearing_on_numbers(calls: Sequence[Call], source: NumberSource) -> list[Call]:
+    """Earlier messages are checked again only where a later tool's result could repeat their numbers."""
+    reads = [index for index, call in enumerate(calls) if call.sent is None]
+    if source is NumberSource.TOOLS and reads:
+        return list(calls[: reads[-1] + 1])
+    return [calls[index] for index in reads]
+
+
+class Unreplaced:
+    """The latest blocked message for each recipient to whom nothing has been sent since."""
+
+    def __init__(self) -> None:
+        self._refusals: dict[tuple[str, str], BlockedError] = {}
+
+    def note_blocked(self, refusal: BlockedError) -> None:
+        self._refusals |= dict.fromkeys(_readers(refusal.tool, refusal.to), refusal)
+
+    def note_sent(self, tool: str, to: Sequence[str]) -> None:
+        for reader in {*_readers(tool, to), *_readers(tool, ())}:
+            self._refusals.pop(reader, None)
+
+    def refusals(self) -> list[BlockedError]:
+        return list(dict.fromkeys(self._refusals.values()))
+
+
+def _readers(tool: str, to: Sequence[str]) -> list[tuple[str, str]]:
+    """Where a tool names no recipient, it stands for its one reader."""
+    return [("to", flatten(recipient)) for recipient in to] or [("tool", tool)]

@@ -1,0 +1,125 @@
+"""Wraps a tool so that each call is recorded, and each message guarded, with the tool's face unchanged."""
+
+import inspect
+import logging
+import uuid
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import wraps
+from typing import Any
+
+from gradeloop.client.errors import BlockedError
+from gradeloop.client.recording import Recording
+from gradeloop.client.run import Run
+from gradeloop.client.scope import Recorder, Scope
+from gradeloop.client.tools import Tool
+from gradeloop.core.runs import Call
+
+OnBlocked = Callable[[BlockedError], Any]
+
+log = logging.getLogger("gradeloop.client")
+
+
+def marked(
+    function: Callable[..., Any], tool: Tool, recorder: Recorder, on_blocked: OnBlocked | None = None
+) -> Any:
+    recorder.tools.add(tool.name)
+
+    @wraps(function)
+    def wrapper(*args: Any, **kwargs: Any) -> Any:
+        attempt = _Attempt(recorder, tool.call(args, kwargs))
+        if attempt.own_scope:
+            attempt.own_scope.begin(recorder.briefer.brief())
+        result = None
+        try:
+            if refusal := attempt.guard():
+                return _answer(refusal, on_blocked)
+            result = attempt.make(lambda: function(*args, **kwargs))
+            # A coroutine function behind a plain decorator has sent nothing yet.
+            return attempt.awaited(result) if inspect.iscoroutine(result) else result
+        finally:
+            if attempt.own_scope and not inspect.iscoroutine(result):
+                attempt.own_scope.__exit__(None, None, None)
+
+    @wraps(function)
+    async def async_wrapper(*args: Any, **kwargs: Any) -> Any:
+        attempt = _Attempt(recorder, tool.call(args, kwargs))
+        if attempt.own_scope:
+            attempt.own_scope.begin(await recorder.briefer.brief_async())
+        try:
+            if refusal := attempt.guard():
+                answer = _answer(refusal, on_blocked)
+                return await answer if inspect.isawaitable(answer) else answer
+            return await attempt.awaited(attempt.make(lambda: function(*args, **kwargs)))
+        finally:
+            await attempt.end_own_run()
+
+    return async_wrapper if inspect.iscoroutinefunction(function) else wrapper
+
+
+def _answer(refusal: BlockedError, on_blocked: OnBlocked | None) -> Any:
+    if on_blocked is None:
+        raise refusal
+    return on_blocked(refusal)
+
+
+class _Attempt:
+    """One call of a marked tool. A send outside any open run gets a run of its own."""
+
+    def __init__(self, recorder: Recorder, call: Call) -> None:
+        self._call = call
+        self._recording: Recording | None = None
+        self.own_scope: Scope | None = None
+        around = recorder.innermost()
+        if around and around.begin(call):
+            self._recording = around
+        elif call.sent:
+            if around is None:
+                log.warning("%s was called outside a run, so no facts check its numbers.", call.tool)
+            self.own_scope = Scope(recorder, _run_after(around))
+            self._recording = self.own_scope.recording
+            self._recording.begin(call)
+
+    def guard(self) -> BlockedError | None:
+        return self._recording.guard(self._call) if self._recording and self._call.sent else None
+
+    def make(self, work: Callable[[], Any]) -> Any:
+        """A call that is cancelled or interrupted stays unfinished: it may have sent, or not."""
+        try:
+            result = work()
+        except Exception as error:
+            self._finish(None, error)
+            raise
+        if not inspect.iscoroutine(result):
+            self._finish(result, None)
+        return result
+
+    async def awaited(self, work: Awaitable[Any]) -> Any:
+        try:
+            result = await work
+        except Exception as error:
+            self._finish(None, error)
+            raise
+        else:
+            self._finish(result, None)
+            return result
+        finally:
+            await self.end_own_run()
+
+    async def end_own_run(self) -> None:
+        scope, self.own_scope = self.own_scope, None
+        if scope:
+            await scope.__aexit__(None, None, None)
+
+    def _finish(self, result: object, error: Exception | None) -> None:
+        if self._recording:
+            self._recording.finish(self._call, result, error)
+
+
+def _run_after(ended: Recording | None) -> Run:
+    """Work that outlives its run, or is forked from it, keeps that run's facts."""
+    if ended is None:
+        return Run(id=uuid.uuid4().hex, tags={"outside_run": True})
+    return replace(
+        ended.run, id=uuid.uuid4().hex, tags={"after_run": ended.run.id}, reply=None, finish_reason=None
+    )

@@ -1,0 +1,132 @@
+"""Begins and ends a run, in a `with` or an `async with`, and knows which run the calling code is in."""
+
+import asyncio
+import inspect
+import logging
+from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from dataclasses import dataclass, field, replace
+from types import TracebackType
+
+from gradeloop.client.briefing import Briefer, Briefing
+from gradeloop.client.errors import BlockedError
+from gradeloop.client.recording import Recording
+from gradeloop.client.run import Run
+from gradeloop.client.shipper import Shipper
+
+log = logging.getLogger("gradeloop.client")
+
+# Outermost first. One assistant's run may hold another's.
+_SCOPES: ContextVar[tuple["Scope", ...]] = ContextVar("gradeloop_runs", default=())
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Recorder:
+    """What all the runs of one assistant share."""
+
+    assistant: str
+    briefer: Briefer
+    shipper: Shipper
+    blocks: bool
+    on_unsent: Callable[[BlockedError], object] | None
+    default_instructions: str | None
+    token: str
+    tools: set[str] = field(default_factory=set)
+
+    def innermost(self) -> Recording | None:
+        """The calling code's run, which may have ended if a task outlived it."""
+        scopes = reversed(_SCOPES.get())
+        return next((one.recording for one in scopes if one.recorder.assistant == self.assistant), None)
+
+
+class Scope:
+    def __init__(self, recorder: Recorder, run: Run) -> None:
+        self.recorder = recorder
+        self.recording = Recording(recorder.assistant, run, blocks=recorder.blocks)
+
+    def __enter__(self) -> Run:
+        self.begin(self.recorder.briefer.brief())
+        return self._enter()
+
+    async def __aenter__(self) -> Run:
+        self.begin(await self.recorder.briefer.brief_async())
+        return self._enter()
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
+        with self._ending(error) as unsent:
+            for refusal in unsent:
+                with self._logging_faults():
+                    if inspect.isawaitable(outcome := self._hand_over(refusal)):
+                        _wait_for(outcome)
+
+    async def __aexit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
+        with self._ending(error) as unsent:
+            for refusal in unsent:
+                with self._logging_faults():
+                    if inspect.isawaitable(outcome := self._hand_over(refusal)):
+                        await outcome
+
+    def begin(self, briefing: Briefing) -> None:
+        if briefing.template is None:
+            briefing = replace(briefing, template=self.recorder.default_instructions)
+        self.recording.run._briefing = briefing
+
+    def _enter(self) -> Run:
+        if self not in _SCOPES.get():
+            _SCOPES.set((*_SCOPES.get(), self))
+        return self.recording.run
+
+    @contextmanager
+    def _ending(self, error: BaseException | None) -> Iterator[list[BlockedError]]:
+        """The hook is called inside the run, so that what it sends is guarded and recorded there."""
+        is_ours = self.recording.is_open
+        self._enter()
+        try:
+            yield self.recording.unreplaced() if is_ours else []
+        finally:
+            # Not by reset(), which fails where a generator ends in another context than it began in.
+            _SCOPES.set(tuple(scope for scope in _SCOPES.get() if scope is not self))
+            if is_ours:
+                self._record(None if _is_normal_end(error) else error)
+
+    def _hand_over(self, refusal: BlockedError) -> object:
+        if self.recorder.on_unsent:
+            return self.recorder.on_unsent(refusal)
+        log.error(
+            "In run %s a blocked message of %s was never replaced.", self.recording.run.id, refusal.tool
+        )
+        return None
+
+    @contextmanager
+    def _logging_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception:
+            log.exception("on_unsent failed in run %s.", self.recording.run.id)
+
+    def _record(self, error: BaseException | None) -> None:
+        recorder, run = self.recorder, self.recording.run
+        try:
+            line = self.recording.end(error, recorder.tools)
+            # A short one is no real token, and could be any word.
+            if len(recorder.token) >= 16:
+                line = line.replace(recorder.token.encode(), b"<token>")
+            recorder.shipper.submit(run.id, line)
+        except Exception as fault:
+            log.error("Run %s could not be recorded (%s).", run.id, type(fault).__name__)
+
+
+def _wait_for(outcome: Awaitable[object]) -> None:
+    """In a thread, because this one may already run a loop."""
+
+    async def awaited() -> None:
+        await outcome
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(copy_context().run, asyncio.run, awaited()).result()
+
+
+def _is_normal_end(error: BaseException | None) -> bool:
+    return isinstance(error, GeneratorExit) or (isinstance(error, SystemExit) and not error.code)
