@@ -33,6 +33,9 @@ def _pattern(pattern: str) -> str:
     return pattern
 
 
+RegularExpression = Annotated[Text, AfterValidator(_pattern)]
+
+
 def _function(reference: str) -> str:
     if not _FUNCTION.fullmatch(reference):
         raise ValueError("does not name a function; write my_rules.py:name or package.module:name")
@@ -42,7 +45,7 @@ def _function(reference: str) -> str:
 class OwnRule(Section):
     """A user's rule: a pattern that a message must not hold, or a Python function."""
 
-    pattern: Annotated[Text, AfterValidator(_pattern)] | None = None
+    pattern: RegularExpression | None = None
     function: Annotated[Text, AfterValidator(_function)] | None = None
     detail: Text | None = None
     # None: both.

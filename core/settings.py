@@ -8,8 +8,10 @@ import jmespath
 from jmespath.exceptions import JMESPathError
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from gradeloop.core.column_settings import Columns
 from gradeloop.core.fact_settings import LocaleName, NamedFacts
 from gradeloop.core.model_settings import BudgetSettings, ModelSettings
+from gradeloop.core.privacy_settings import PrivacySettings
 from gradeloop.core.rule_settings import Levels, OwnRules
 from gradeloop.core.setting_types import Choice, Section, Text, Texts
 
@@ -43,16 +45,31 @@ def _jmespath(expression: str) -> str:
     return expression
 
 
+def _condition(expression: str) -> str:
+    """JMESPath reads a bare `false` or a double-quoted word as a field's name, so the test would never hold."""
+    nodes = [jmespath.compile(expression).parsed]
+    for node in nodes:
+        children = [child for child in node["children"] if isinstance(child, dict)]
+        if node["type"] == "comparator" and all(
+            child["type"] in ("field", "subexpression") for child in children
+        ):
+            raise ValueError("compares two fields; write text in 'single quotes', and `false` in backticks")
+        nodes += children
+    return expression
+
+
 OwnModel = Annotated[ModelSettings | None, BeforeValidator(lambda table: None if table is False else table)]
 JmesPath = Annotated[str, AfterValidator(_jmespath)]
 
 
 class DeliveryTool(Section):
-    """Where a delivering tool's arguments hold the message."""
+    """Where a delivering tool's arguments hold the message, and which of its results mean that it failed."""
 
     body: JmesPath
     to: JmesPath | None = None
     subject: JmesPath | None = None
+    failed: Texts = ()
+    failed_when: Annotated[JmesPath, AfterValidator(_condition)] | None = None
 
 
 class Criterion(Section):
@@ -89,13 +106,16 @@ class Criterion(Section):
 
 class AssistantSettings(Section):
     sources: Texts = ()
+    columns: Columns = {}
     delivery: Delivery = Delivery.REQUIRED
     reply_is_delivery: bool = False
     tools: dict[str, DeliveryTool] = {}
+    not_delivering: Texts = ()
     numbers: NumberSource = NumberSource.FACTS
     numbers_in_instructions: bool = False
     locale: LocaleName = "en"
     facts: NamedFacts = {}
+    facts_from: Texts = ()
     rules: OwnRules = {}
     checks: Levels = {}
     allow: Texts = ()
@@ -109,13 +129,23 @@ class AssistantSettings(Section):
     recent_days: int = Field(default=14, ge=1, le=36500)
     failures_to_draft: int = Field(default=3, ge=3)
 
+    @model_validator(mode="after")
+    def _no_message_vouches_for_itself(self) -> Self:
+        if both := [name for name in self.facts_from if name in self.tools]:
+            raise ValueError(
+                f'has the delivery tool "{both[0]}" in facts_from; list only tools that count or look up'
+            )
+        return self
+
 
 class SettingsFile(Section):
     sources: Texts = ()
+    columns: Columns = {}
     assistants: dict[str, AssistantSettings] = {}
     judge: ModelSettings | None = None
     drafter: ModelSettings | None = None
     budget: BudgetSettings = BudgetSettings()
+    privacy: PrivacySettings = PrivacySettings()
 
     def judge_of(self, name: str) -> ModelSettings | None:
         own = self.assistants[name]
