@@ -14,7 +14,7 @@ _PLAIN_KEY = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _ADDRESS_KEYS = ("email", "address", "emailAddress", "email_address", "phone", "number", "id", "name")
 
 
-def find(path: str | None, arguments: Fields | str) -> object:
+def find(path: str | None, arguments: object) -> object:
     """What a JMESPath finds, or None."""
     if path is None:
         return None

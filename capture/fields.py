@@ -15,7 +15,7 @@ class FieldNames:
 
     def __init__(self, names: Iterable[str]) -> None:
         self.names = frozenset(names)
-        self._by_folded = {_folded(name): name for name in self.names}
+        self._by_folded = {folded(name): name for name in self.names}
 
     def read(self, given: Fields) -> Fields:
         """A copy with known fields under their own names, and without nulls, which mean "absent"."""
@@ -23,13 +23,13 @@ class FieldNames:
         if fields.keys() <= self.names:
             return fields
         for spelling in sorted(fields.keys() - self.names):
-            name = self._by_folded.get(_folded(spelling))
+            name = self._by_folded.get(folded(spelling))
             if name and name not in fields:
                 fields[name] = fields.pop(spelling)
         return fields
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     return name.lower().replace("_", "").replace("-", "").replace(" ", "")
 
 

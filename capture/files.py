@@ -1,181 +1,214 @@
-"""Streams a JSON Lines file as runs, naming each line that is not one."""
+"""Streams files as runs and spans, whatever their format, naming each record that is neither."""
 
+import gzip
+import sys
+import zlib
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from io import BufferedReader, RawIOBase
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
-from gradeloop.capture.calls import CALL_FIELDS
-from gradeloop.capture.fields import FieldNames, quoted
-from gradeloop.capture.json_text import parse_json
-from gradeloop.capture.records import RUN_FIELDS, to_run
-from gradeloop.core.errors import InputError, nearest
-from gradeloop.core.runs import Call, Run
+from gradeloop.capture.conversations import Logged, joined
+from gradeloop.capture.fields import quoted
+from gradeloop.capture.formats import CSV, RUNS, Format, Holds, format_of
+from gradeloop.capture.json_records import json_records
+from gradeloop.capture.misspellings import misspelt_fields
+from gradeloop.capture.places import BadRecord, Located, Notice, Record
+from gradeloop.capture.records import NotARunError, read_record, run_of_transcript
+from gradeloop.capture.spans import LocatedSpans
+from gradeloop.capture.transcripts import Transcript
+from gradeloop.core.errors import InputError
 
-MAX_LINE_BYTES = 16_000_000
+__all__ = [
+    "STANDARD_INPUT",
+    "BadRecord",
+    "Found",
+    "Located",
+    "Notice",
+    "Reading",
+    "read_files",
+    "read_records",
+    "read_runs",
+    "read_stream",
+]
 
-_UTF16_OPENINGS = (BOM_UTF16_LE, BOM_UTF16_BE, b"{\0", b"\0{")
+STANDARD_INPUT = Path("-")
+MAX_FOREIGN_RECORDS = 1000
+
+_OPENING_BYTES = 1 << 16
+_GZIP = b"\x1f\x8b"
+_UTF16_OPENINGS = (BOM_UTF16_LE, BOM_UTF16_BE, b"{\0", b"\0{", b"[\0", b"\0[")
+_SHEET_ENDINGS = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
 _MAX_NOTICES = 20
 
-
-@dataclass(frozen=True, slots=True)
-class Located:
-    """A run, and where it was read, such as `runs.jsonl:14`."""
-
-    place: str
-    run: Run
-    # Of the record, in bytes.
-    size: int
+Found = Located | LocatedSpans | BadRecord | Notice
+_Read = TypeVar("_Read")
 
 
 @dataclass(frozen=True, slots=True)
-class BadRecord:
-    """A line, or a whole file, that gave no run."""
+class Reading:
+    """What a command or the settings say about a file."""
 
-    place: str
-    problem: str
-
-    def __str__(self) -> str:
-        return f"{self.place}: {self.problem}"
-
-
-@dataclass(frozen=True, slots=True)
-class Notice:
-    """Something that looks like a mistake and stopped nothing. Said once a file."""
-
-    text: str
-
-    def __str__(self) -> str:
-        return self.text
+    # Names the runs that name none.
+    assistant: str | None = None
+    # None: told by shape.
+    format: Format | None = None
+    # The header of each CSV field that has another name.
+    columns: Mapping[str, str] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
-    """A line's JSON value."""
+def read_files(files: Iterable[tuple[Path, Reading] | BadRecord | Notice]) -> Iterator[Found]:
+    """Each record's run or fault, in order. A conversation may go on from one file to the next."""
 
-    place: str
-    value: object
-    size: int
+    def each() -> Iterator[Found | Logged]:
+        for file in files:
+            if isinstance(file, tuple):
+                yield from _read_file(*file)
+            else:
+                yield file
 
-
-Found = Located | BadRecord | Notice
+    return joined(each())
 
 
 def read_runs(path: Path, assistant: str | None) -> Iterator[Found]:
-    """Each line's run or fault, in order. `assistant` names the runs that name none."""
-    return _runs(read_records(path), assistant)
+    return read_files([(path, Reading(assistant))])
 
 
 def read_stream(name: str, file: BinaryIO, assistant: str | None) -> Iterator[Found]:
-    """As `read_runs`, for an open stream, which places call `name`."""
-    return _runs(_records(name, _lines(file)), assistant)
+    """An open stream, which places call `name`. It is not gunzipped, so a limit set on it holds."""
+    return joined(_read(name, file, Reading(assistant)))
 
 
-def _runs(records: Iterator[Record | BadRecord | Notice], assistant: str | None) -> Iterator[Found]:
-    said: set[str] = set()
-    expected = assistant and assistant.strip()
+def read_records(path: Path) -> Iterator[Record | BadRecord | Notice]:
+    """The JSON values in a file of something other than runs."""
+    return _opened(path, lambda name, file: _records(name, file, Reading(format=RUNS)))
+
+
+def _read_file(path: Path, reading: Reading) -> Iterator[Found | Logged]:
+    return _opened(path, lambda name, file: _read(name, file, reading))
+
+
+def _opened(path: Path, read: Callable[[str, BinaryIO], Iterator[_Read]]) -> Iterator[_Read | BadRecord]:
+    name = "standard input" if path == STANDARD_INPUT else str(path)
+    try:
+        with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as source:
+            opening, file = _peeked(source, len(_GZIP))
+            yield from read(name, BufferedReader(gzip.GzipFile(fileobj=file)) if opening == _GZIP else file)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        yield BadRecord(
+            name, f"is a damaged gzip file ({error}), so it was not read to its end. Get it again."
+        )
+    except OSError as error:
+        yield BadRecord(name, f"cannot be read ({error.strerror}). Check the path.")
+
+
+def _records(name: str, source: BinaryIO, reading: Reading) -> Iterator[Record | BadRecord | Notice]:
+    opening, file = _peeked(source, _OPENING_BYTES)
+    is_whole = len(opening) < _OPENING_BYTES
+    opening = opening.removeprefix(BOM_UTF8).lstrip()
+    if not opening and is_whole:
+        yield Notice(f"{name}: is empty.")
+    elif opening.startswith(_UTF16_OPENINGS):
+        yield BadRecord(name, "is UTF-16 text. Save it as UTF-8.")
+    elif reading.format is CSV or (reading.format is None and _is_sheet(name, opening)):
+        yield from CSV.module.csv_records(name, file, reading.columns)
+    else:
+        yield from json_records(name, file, opening)
+
+
+def _is_sheet(name: str, opening: bytes) -> bool:
+    if name.lower().endswith(_SHEET_ENDINGS):
+        return not opening.startswith((b'{"', b"[{"))
+    return not (opening[:1] in b"[{" or b'\n{"' in opening or name.lower().endswith((".json", ".jsonl")))
+
+
+def _read(name: str, file: BinaryIO, reading: Reading) -> Iterator[Found | Logged]:
+    return _with_doubts(
+        _unless_foreign(name, _each(_records(name, file, reading), reading)), reading.assistant
+    )
+
+
+def _each(records: Iterable[Record | BadRecord | Notice], reading: Reading) -> Iterator[Found | Logged]:
+    chosen = None if reading.format is CSV else reading.format
     for record in records:
         if not isinstance(record, Record):
             yield record
             continue
         try:
-            run = to_run(record.value, assistant)
+            yield _found(record, chosen or format_of(record.value), reading.assistant)
         except InputError as error:
-            yield BadRecord(record.place, str(error))
+            yield BadRecord(record.place, str(error), foreign=isinstance(error, NotARunError))
+
+
+def _found(record: Record, format: Format, assistant: str | None) -> Found | Logged:
+    if format.holds is Holds.SPANS:
+        if not (isinstance(record.value, dict) and format.fits(record.value)):
+            raise NotARunError(f"is not {format.name}. Check --format, or leave it out.")
+        return LocatedSpans(record.place, format.module.spans_in(record.value), record.size, assistant)
+    read = read_record(record.value, assistant, format)
+    if isinstance(read, Transcript):
+        if read.may_repeat:
+            return Logged(record.place, read, record.size)
+        read = run_of_transcript(read)
+    return Located(record.place, read, record.size)
+
+
+def _unless_foreign(name: str, records: Iterator[Found | Logged]) -> Iterator[Found | Logged]:
+    """One message for a file in which nothing looks like a run."""
+    foreign: list[BadRecord] = []
+    for record in records:
+        if not (isinstance(record, BadRecord) and record.foreign):
+            yield from foreign
+            yield record
+            yield from records
+            return
+        foreign.append(record)
+        if len(foreign) == MAX_FOREIGN_RECORDS:
+            break
+    if len(foreign) > 1:
+        yield BadRecord(name, f"has no run in its first {len(foreign):,} records. {foreign[0]}")
+    else:
+        yield from foreign
+
+
+def _with_doubts(records: Iterable[Found | Logged], assistant: str | None) -> Iterator[Found | Logged]:
+    said: set[str] = set()
+    expected = assistant and assistant.strip()
+    for record in records:
+        yield record
+        if not isinstance(record, Located):
             continue
-        yield Located(record.place, run, record.size)
-        if expected and run.assistant != expected:
+        if expected and record.run.assistant != expected:
             expected = None
             yield Notice(
-                f"{record.place}: names the assistant {quoted(run.assistant)}, which is kept: "
+                f"{record.place}: names the assistant {quoted(record.run.assistant)}, which is kept: "
                 "--assistant applies only to lines that name none."
             )
-        for doubt in _misspelt_fields(run):
+        for doubt in misspelt_fields(record.run):
             if doubt not in said and len(said) < _MAX_NOTICES:
                 said.add(doubt)
                 yield Notice(f"{record.place}: {doubt}")
 
 
-def read_records(path: Path) -> Iterator[Record | BadRecord | Notice]:
-    try:
-        with path.open("rb") as file:
-            yield from _records(str(path), _lines(file))
-    except OSError as error:
-        yield BadRecord(str(path), f"cannot be read ({error.strerror}). Check the path.")
+def _peeked(file: BinaryIO, size: int) -> tuple[bytes, BinaryIO]:
+    """A stream's first bytes, and the stream from its start. A pipe cannot seek."""
+    opening = file.read(size)
+    return opening, BufferedReader(_Rejoined(opening, file), _OPENING_BYTES)
 
 
-def _records(name: str, lines: Iterator[tuple[int, bytes]]) -> Iterator[Record | BadRecord | Notice]:
-    opening = list(islice(lines, 2))
-    if not opening:
-        yield Notice(f"{name}: is empty.")
-        return
-    if problem := _not_json_lines(*(line for _, line in opening)):
-        yield BadRecord(name, problem)
-        return
-    for number, line in chain(opening, lines):
-        try:
-            yield Record(f"{name}:{number}", _record(line), len(line))
-        except InputError as error:
-            yield BadRecord(f"{name}:{number}", str(error))
+class _Rejoined(RawIOBase):
+    def __init__(self, opening: bytes, rest: BinaryIO) -> None:
+        self._opening = opening
+        self._rest = rest
 
+    def readable(self) -> bool:
+        return True
 
-def _lines(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
-    """Each line that is not blank, with its number. One over the limit is cut just past it."""
-    room = MAX_LINE_BYTES + len(BOM_UTF8 + b"\r\n")
-    for number, line in enumerate(iter(lambda: file.readline(room), b""), 1):
-        if len(line) == room and not line.endswith(b"\n"):
-            yield number, line
-            while (rest := file.readline(1 << 16)) and not rest.endswith(b"\n"):
-                pass
-        # Joined files have a byte order mark on later lines too.
-        elif line := line.removeprefix(BOM_UTF8).rstrip():
-            yield number, line
-
-
-def _record(line: bytes) -> object:
-    if len(line) > MAX_LINE_BYTES:
-        raise InputError(
-            f"is over the limit of {MAX_LINE_BYTES:,} bytes. Write one run a line, without its attachments."
-        )
-    try:
-        return parse_json(line.decode())
-    except UnicodeDecodeError:
-        raise InputError("is not UTF-8 text. Save the file as UTF-8.") from None
-
-
-def _not_json_lines(first: bytes, second: bytes = b"") -> str | None:
-    """What is wrong with the file as a whole, where its first lines show that every line would fail."""
-    if first.startswith(_UTF16_OPENINGS):
-        return "is UTF-16 text. Save it as UTF-8."
-    if not second and b"}\r{" in first:
-        return "has old Mac line ends (CR). Save it with LF or CRLF."
-    first = first.lstrip()
-    goes_on = first.endswith((b"[", b"{", b","))
-    if first == b"[" or (goes_on and first.startswith(b"[") and first[1:].lstrip().startswith(b"{")):
-        return "is one JSON list; expected one run a line. Convert it with `jq -c '.[]' FILE`."
-    if goes_on and first.startswith(b"{") and second.lstrip().startswith(b'"'):
-        return "is JSON spread over several lines; expected one run a line. Convert it with `jq -c . FILE`."
-    return None
-
-
-def _misspelt_fields(run: Run) -> Iterator[str]:
-    if run.model_extra:
-        yield from _misspellings(run, RUN_FIELDS, "a run")
-    for call in run.calls:
-        if call.model_extra:
-            yield from _misspellings(call, CALL_FIELDS, "a call")
-
-
-def _misspellings(record: Run | Call, known: FieldNames, noun: str) -> Iterator[str]:
-    for name in record.model_extra or ():
-        meant = _meant(name[:50], known.names)
-        if meant and not getattr(record, meant, None):
-            yield f'{quoted(name)} is not a field of {noun}, so it is not read. Did you mean "{meant}"?'
-
-
-@lru_cache(maxsize=1024)
-def _meant(name: str, known: frozenset[str]) -> str | None:
-    return nearest(name, known, cutoff=0.61)
+    def readinto(self, buffer: Any) -> int:
+        content = self._opening[: len(buffer)] or self._rest.read(len(buffer))
+        self._opening = self._opening[len(buffer) :]
+        buffer[: len(content)] = content
+        return len(content)

@@ -6,10 +6,12 @@ from collections.abc import Callable
 from pydantic import ValidationError
 
 from gradeloop.capture.calls import read_calls, read_tools
+from gradeloop.capture.chat import read_chat
 from gradeloop.capture.fields import FieldNames, Fields, wrong_kind
-from gradeloop.capture.openai_chat import read_chat
+from gradeloop.capture.formats import RUNS, Format, Holds, format_of
 from gradeloop.capture.outcomes import error_text, read_status
 from gradeloop.capture.times import read_time
+from gradeloop.capture.transcripts import Transcript, read_transcript
 from gradeloop.core.errors import InputError
 from gradeloop.core.runs import Run, Status
 from gradeloop.core.text import digest
@@ -21,36 +23,63 @@ RUN_FIELDS = FieldNames([*Run.model_fields, "messages", "stop_reason"])
 _UNFIT_FOR_A_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
+class NotARunError(InputError):
+    """Nothing about the record looks like a run."""
+
+
 def to_run(record: object, assistant: str | None) -> Run:
     """The run in a JSON value. `assistant` names it only where the record does not."""
-    fields = _own_fields(record)
+    format = format_of(record)
+    read = read_record(record, assistant, format if format.holds is Holds.EXCHANGES else RUNS)
+    return run_of_transcript(read) if isinstance(read, Transcript) else read
+
+
+def read_record(record: object, assistant: str | None, format: Format) -> Run | Transcript:
+    if not isinstance(record, dict):
+        raise NotARunError(f"is {kind_of(record)}; expected an object that describes a run.")
+    fields = RUN_FIELDS.read(record)
+    if format is RUNS and "messages" in fields:
+        format = format_of({"messages": fields["messages"]})
+    if format is RUNS:
+        if RUN_FIELDS.names.isdisjoint(fields):
+            raise NotARunError("has none of a run's fields; expected some such as calls, reply or messages.")
+        return _validated(_identified(_own_fields(fields), assistant, {}))
+    transcript = read_transcript(fields, format.module)
+    transcript.fields = _identified(_own_fields(transcript.fields), assistant, transcript.source)
+    return transcript
+
+
+def run_of_transcript(transcript: Transcript, earlier: int = 0) -> Run:
+    """`earlier` is how many of the first messages belong to a run before this one."""
+    fields = dict(transcript.fields)
+    for name, value in read_chat(transcript.messages, earlier).items():
+        fields[name] = fields.get(name) or value
+    return _validated(fields)
+
+
+def _identified(fields: Fields, assistant: str | None, source: Fields) -> Fields:
     if "assistant" not in fields:
         if assistant is None:
             raise InputError("assistant is missing; add it, or pass --assistant.")
         fields["assistant"] = _read_name("assistant", assistant)
-    # Hashed before a transcript is unfolded, so that a better reading of it changes no id.
+    # A transcript is hashed as it was recorded, so that a better reading of it changes no id.
     if "id" not in fields:
         if "started_at" in fields:
             fields["started_at"] = fields["started_at"].isoformat()
-        fields["id"] = digest(fields)
-    if "messages" in fields:
-        for name, value in read_chat(fields.pop("messages")).items():
-            fields[name] = fields.get(name) or value
+        hashed = digest(fields | source)
+        fields["id"] = f"{_read_name('id', source['id'])[:100]}-{hashed[:12]}" if "id" in source else hashed
+    return fields
+
+
+def _validated(fields: Fields) -> Run:
     try:
         return Run.model_validate(fields)
     except ValidationError as error:
         raise InputError(explain(error, Run)[0]) from None
 
 
-def _own_fields(record: object) -> Fields:
-    """The record's fields, each in its one spelling."""
-    if isinstance(record, list):
-        raise InputError("is a list; expected an object. Write one run a line, as `jq -c '.[]' FILE` does.")
-    if not isinstance(record, dict):
-        raise InputError(f"is {kind_of(record)}; expected an object that describes a run.")
-    fields = RUN_FIELDS.read(record)
-    if RUN_FIELDS.names.isdisjoint(fields):
-        raise InputError("has none of a run's fields; expected some such as calls, reply or messages.")
+def _own_fields(fields: Fields) -> Fields:
+    """The record's fields, each value in its one spelling."""
     if "stop_reason" in fields:
         fields.setdefault("finish_reason", fields.pop("stop_reason"))
     for name, read in _READERS.items():

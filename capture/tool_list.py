@@ -22,6 +22,12 @@ def unmatched_tools(settings: AssistantSettings, seen: Collection[str]) -> list[
     return [(name, _nearest_tool(name, unlisted)) for name in settings.tools if name not in seen]
 
 
+def unmatched_fact_tools(settings: AssistantSettings, seen: Collection[str]) -> list[tuple[str, str | None]]:
+    """The same for the tools whose results are the facts."""
+    unlisted = sorted(name for name in seen if name not in (*settings.tools, *settings.facts_from))
+    return [(name, _nearest_tool(name, unlisted)) for name in settings.facts_from if name not in seen]
+
+
 def _nearest_tool(name: str, real: list[str]) -> str | None:
     # A server's long prefix outweighs the name when letters are compared, so look for the whole name first.
     letters = _letters(name)

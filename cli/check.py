@@ -1,18 +1,21 @@
 """`check`: capture, rules and numbers on files."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from json import JSONEncoder
 
-from gradeloop.capture.files import BadRecord, Located, Notice, read_runs
-from gradeloop.capture.tool_list import tool_names
-from gradeloop.cli.options import Config, Files, Json, Supplied
+from gradeloop.capture.files import BadRecord, Located, Notice
+from gradeloop.capture.traces import whole_runs
+from gradeloop.cli.inputs import read_inputs
+from gradeloop.cli.options import Column, Config, Files, FormatName, Json, Supplied
 from gradeloop.cli.results import describe, result_json, result_line
 from gradeloop.cli.terminal import notice, say, warn
 from gradeloop.core.results import Result, Verdict
+from gradeloop.core.runs import Run
+from gradeloop.core.settings import Settings
 from gradeloop.core.settings_file import load_settings
 from gradeloop.core.text import counted
-from gradeloop.grading.blindness import blindness_warnings
+from gradeloop.grading.doctor_capture import Sight
 from gradeloop.grading.examine import examine
 
 _CLEAR = (Verdict.NOT_JUDGED, Verdict.SILENT)
@@ -20,12 +23,19 @@ _BATCH_BYTES = 50_000
 _JSON = JSONEncoder(check_circular=False)
 
 
-def check(*files: Files, assistant: Supplied = None, json: Json = False, config: Config = None) -> int:
+def check(
+    *files: Files,
+    assistant: Supplied = None,
+    format: FormatName = None,
+    column: Column = (),
+    json: Json = False,
+    config: Config = None,
+) -> int:
     """Exits with 1 if a run fails a check or its message cannot be seen, and with 2 if a line is bad."""
     settings = load_settings(config)
-    seen = _Seen()
+    seen = _Seen(settings)
     bad = 0
-    for batch in _batches(record for path in files for record in read_runs(path, assistant)):
+    for batch in _batches(whole_runs(read_inputs(settings, files, assistant, format, column))):
         if not isinstance(batch, list):
             bad += isinstance(batch, BadRecord)
             notice(str(batch))
@@ -33,10 +43,10 @@ def check(*files: Files, assistant: Supplied = None, json: Json = False, config:
         examined = [examine(record.run, settings) for record in batch]
         results = list(zip(batch, [one.result() for one in examined], strict=True))
         for record, result in results:
-            seen.add(record.run.assistant, tool_names(record.run), result)
+            seen.add(record.run, result)
         (_print_json if json else _print_faults)(results)
-    for name, tools in seen.tools.items():
-        warn(name, blindness_warnings(settings.assistants.get(name), tools, seen.blind_spots[name]))
+    for name, sight in seen.sights.items():
+        warn(name, sight.alerts())
     notice(str(seen) + (f" {counted(bad, 'record')} could not be read." if bad else ""))
     return 2 if bad else int(any(verdict not in _CLEAR for verdict in seen.verdicts))
 
@@ -76,17 +86,17 @@ def _blindness(result: Result) -> str | None:
 
 
 class _Seen:
-    def __init__(self) -> None:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
         self.verdicts: Counter[Verdict] = Counter()
-        self.tools: dict[str, set[str]] = defaultdict(set)
-        self.blind_spots: dict[str, Counter[str]] = defaultdict(Counter)
+        self.sights: dict[str, Sight] = {}
         self.captured = self.messages = self.unchecked = 0
 
-    def add(self, assistant: str, tools: set[str], result: Result) -> None:
+    def add(self, run: Run, result: Result) -> None:
         self.verdicts[result.verdict] += 1
-        self.tools[assistant] |= tools
-        if result.blind_spots:
-            self.blind_spots[assistant].update({spot.detail for spot in result.blind_spots})
+        if run.assistant not in self.sights:
+            self.sights[run.assistant] = Sight(self._settings.assistants.get(run.assistant))
+        self.sights[run.assistant].add(run, result.blind_spots)
         self.captured += bool(result.messages)
         self.messages += len(result.messages)
         self.unchecked += result.numbers_unchecked

@@ -4,18 +4,18 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from gradeloop.capture.files import read_runs
-from gradeloop.cli.options import Config, Files, Live, Supplied
+from gradeloop.cli.inputs import read_inputs
+from gradeloop.cli.options import Column, Config, Files, FormatName, Live, Supplied
 from gradeloop.cli.project import opened
 from gradeloop.cli.terminal import notice, progress, say, say_json, warn
 from gradeloop.core.exchanges import Usage
 from gradeloop.core.model_settings import BudgetSettings
 from gradeloop.core.results import NoAnswer, Unanswered, Verdict
 from gradeloop.core.text import counted
+from gradeloop.grading.doctor import checkups
 from gradeloop.grading.dry_run import planned_calls
 from gradeloop.grading.grader import Graded, Grader
 from gradeloop.grading.intake import record
-from gradeloop.grading.report import build_report
 from gradeloop.judge.lock import LOCK_NAME
 from gradeloop.llm.budget import estimate
 from gradeloop.llm.client import request_for
@@ -23,12 +23,16 @@ from gradeloop.llm.client import request_for
 REASONS_SHOWN = 10
 
 
-def import_files(*files: Files, assistant: Supplied = None, config: Config = None) -> int:
+def import_files(
+    *files: Files,
+    assistant: Supplied = None,
+    format: FormatName = None,
+    column: Column = (),
+    config: Config = None,
+) -> int:
     """Keeps the good lines and names each bad one. Importing a run again changes nothing."""
     with opened(config) as (settings, store):
-        imported = record(
-            settings, store, (found for path in files for found in read_runs(path, assistant)), notice
-        )
+        imported = record(settings, store, read_inputs(settings, files, assistant, format, column), notice)
     say(str(imported))
     return 2 if imported.refused else 0
 
@@ -56,8 +60,8 @@ def grade(
         say(graded_summary(grader.graded))
         notice_judging(grader.graded)
         notice_spent(grader.budget.spent)
-        for own in build_report(settings, store).assistants:
-            warn(own.assistant, own.warnings)
+        for own in checkups(settings, store):
+            warn(own.assistant, own.alerts)
     return int(judge_was_refused(grader.graded))
 
 

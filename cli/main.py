@@ -23,6 +23,7 @@ _COMMANDS = (
     (_READ, "runs", "runs:runs", "List runs with their verdicts."),
     (_READ, "show", "runs:show", "Explain one run."),
     (_READ, "report", "report:report", "Show the funnel and the trend."),
+    (_READ, "doctor", "doctor:doctor", "Say whether the loop is looking, and how to mend it."),
     (_REVIEW, "instructions", "instructions:app", "Set, show and trace an assistant's instructions."),
     (_REVIEW, "propose", "drafting:propose", "Put your own draft through the guards."),
     (_REVIEW, "candidates", "review:candidates", "List candidates."),
@@ -55,6 +56,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     tokens = _config_last(list(sys.argv[1:] if arguments is None else arguments))
+    if tokens[:1] in (["check"], ["import"]):
+        # Cyclopts takes a lone hyphen for an option. As a path, "./-" is "-" again.
+        tokens = ["./-" if token == "-" else token for token in tokens]
     try:
         status: int = app(tokens, exit_on_error=False, result_action="return_int_as_exit_code_else_zero")
         sys.stdout.flush()

@@ -10,7 +10,18 @@ from cyclopts import Parameter
 from gradeloop.core.errors import InputError
 
 Config = Annotated[Path | None, Parameter(help="The settings file. Default: gradeloop.toml.")]
-Files = Annotated[Path, Parameter(help="Files of runs.", required=True)]
+Files = Annotated[
+    Path, Parameter(help="Files, folders or globs of runs, or - for standard input.", required=True)
+]
+FormatName = Annotated[
+    str | None,
+    Parameter(
+        help="gradeloop, openai-chat, openai-responses, anthropic, otlp, langfuse or csv. Default: by shape."
+    ),
+]
+Column = Annotated[
+    tuple[str, ...], Parameter(help="FIELD=HEADER: the CSV column that holds a field. Repeat it.")
+]
 Supplied = Annotated[str | None, Parameter(help="The assistant of the runs that name none.")]
 Only = Annotated[str | None, Parameter(help="Only this assistant.")]
 Assistant = Annotated[str, Parameter(help="The assistant's name in the settings.")]

@@ -46,7 +46,7 @@ def _jmespath(expression: str) -> str:
 
 
 def _condition(expression: str) -> str:
-    """JMESPath reads a bare `false` or a double-quoted word as a field's name, so the test would never hold."""
+    """JMESPath reads a bare `false` or a double-quoted word as a field's name, which no result has."""
     nodes = [jmespath.compile(expression).parsed]
     for node in nodes:
         children = [child for child in node["children"] if isinstance(child, dict)]

@@ -26,7 +26,9 @@ from gradeloop.store.runs import StoredRun, runs_by_key
 
 RUNS_PER_TRANSACTION = 200
 _NO_BEARING_ON_VERDICTS = {
+    "not_delivering",
     "sources",
+    "columns",
     "fixed",
     "recent_days",
     "failures_to_draft",
@@ -70,7 +72,7 @@ class Grader(ExitStack):
         self.graded = Graded()
         self.budget = budget or Budget(settings.budget)
         self._settings, self._store, self._live = settings, store, live
-        self._bases = {name: _basis(settings, name) for name in settings.assistants}
+        self._bases = {name: basis_of(settings, name) for name in settings.assistants}
         self._panel: Panel = {}
 
     def __enter__(self) -> Self:
@@ -160,7 +162,7 @@ def _sampled(run: Run, share: float) -> bool:
     return share == 1 or int(digest(run.id)[:8], 16) < share * 16**8
 
 
-def _basis(settings: Settings, name: str) -> str:
+def basis_of(settings: Settings, name: str) -> str:
     """Changes when grading a run again could give another result."""
     assistant = settings.assistants[name]
     set_by_user = assistant.model_dump(mode="json", exclude=_NO_BEARING_ON_VERDICTS, exclude_defaults=True)

@@ -1,11 +1,40 @@
 """Finds the files that a command or the settings name, and reads the runs in them."""
 
-from collections.abc import Iterator
-from glob import glob
+from collections.abc import Iterable, Iterator, Mapping
+from glob import glob, has_magic
 from pathlib import Path
 
-from gradeloop.capture.files import Found, Notice, read_runs
+from gradeloop.capture.files import STANDARD_INPUT, BadRecord, Found, Notice, Reading, read_files
+from gradeloop.capture.formats import Format
 from gradeloop.core.settings import Settings
+
+_DATA_ENDINGS = tuple(
+    f".{kind}{packing}" for kind in ("jsonl", "ndjson", "json", "csv", "tsv") for packing in ("", ".gz")
+)
+_OWN_NAMES = (".gradeloop", "judge.lock", "gradeloop.toml")
+
+
+def read_named(
+    settings: Settings,
+    names: Iterable[Path],
+    assistant: str | None,
+    format: Format | None = None,
+    columns: Mapping[str, str] | None = None,
+) -> Iterator[Found]:
+    """The records in the files, folders and globs of a command line, where `-` is standard input."""
+    reading = Reading(assistant, format, _columns(settings, assistant) | dict(columns or {}))
+
+    def files() -> Iterator[tuple[Path, Reading] | BadRecord]:
+        for name in names:
+            paths = [name] if name == STANDARD_INPUT else files_in(Path(), name)
+            if paths or not (name.is_dir() or has_magic(str(name))):
+                yield from ((path, reading) for path in paths or [name])
+            else:
+                yield BadRecord(
+                    str(name), "has no file of runs. Check the path; a folder's must be JSON or CSV."
+                )
+
+    return read_files(files())
 
 
 def read_sources(settings: Settings) -> Iterator[Found]:
@@ -13,20 +42,43 @@ def read_sources(settings: Settings) -> Iterator[Found]:
     sources: list[tuple[str, str | None]] = [
         (pattern, name) for name, assistant in settings.assistants.items() for pattern in assistant.sources
     ]
-    read: set[Path] = set()
-    for pattern, assistant in sources + [(pattern, None) for pattern in settings.sources]:
-        paths = _files(settings.folder, pattern)
-        if not paths:
-            yield Notice(f'{settings.path.name}: the source "{pattern}" matches no file.')
-        for path in paths:
-            if path not in read:
-                read.add(path)
-                yield from read_runs(path, assistant)
+
+    def files() -> Iterator[tuple[Path, Reading] | Notice]:
+        read: set[Path] = set()
+        for pattern, assistant in sources + [(pattern, None) for pattern in settings.sources]:
+            paths = files_in(settings.folder, Path(pattern))
+            if not paths:
+                yield Notice(f'{settings.path.name}: the source "{pattern}" matches no file.')
+            for path in paths:
+                if path not in read:
+                    read.add(path)
+                    yield path, Reading(assistant, columns=_columns(settings, assistant))
+
+    return read_files(files())
 
 
-def _files(folder: Path, pattern: str) -> list[Path]:
-    exact = Path(pattern).expanduser()
-    if (folder / exact).exists():
-        return [folder / exact]
+def files_in(folder: Path, name: Path) -> list[Path]:
+    """The file of that name, the data files under that folder, or those of each match of that glob."""
+    name = name.expanduser() if name.parts[:1] == ("~",) else name
+    if (folder / name).exists():
+        return _under(folder / name)
     # Path.glob takes no absolute pattern.
-    return sorted(folder / name for name in glob(str(exact), root_dir=folder, recursive=True))  # noqa: PTH207
+    matches = (folder / match for match in glob(str(name), root_dir=folder, recursive=True))  # noqa: PTH207
+    return sorted(
+        {path for match in matches for path in _under(match) if set(path.parts).isdisjoint(_OWN_NAMES)}
+    )
+
+
+def _under(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    # Unlike Path.rglob, glob passes over hidden folders, such as the store's.
+    names = glob("**", root_dir=path, recursive=True)  # noqa: PTH207
+    return sorted(
+        path / name for name in names if name.lower().endswith(_DATA_ENDINGS) and (path / name).is_file()
+    )
+
+
+def _columns(settings: Settings, assistant: str | None) -> dict[str, str]:
+    own = settings.assistants.get(assistant or "")
+    return own.columns if own and own.columns else settings.columns

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from gradeloop.capture.files import MAX_LINE_BYTES, BadRecord, Located, read_runs
+from gradeloop.capture.files import BadRecord, Located, read_runs
+from gradeloop.capture.json_records import MAX_RECORD_BYTES
 
 GOOD = b'{"id": "r1", "reply": "Hi"}\n'
 
@@ -53,7 +54,7 @@ def test_a_line_at_the_size_limit_is_read_and_a_longer_one_is_not(read):
     def line(size):
         return b'{"id":1,"reply":"' + b"x" * (size - 19) + b'"}\n'
 
-    entries = read(line(MAX_LINE_BYTES) + line(MAX_LINE_BYTES + 100_000) + GOOD)
+    entries = read(line(MAX_RECORD_BYTES) + line(MAX_RECORD_BYTES + 100_000) + GOOD)
     assert [type(entry) for entry in entries] == [Located, BadRecord, Located]
     assert "16,000,000 bytes" in entries[1].problem
     assert entries[2].place == "runs.jsonl:3"

@@ -108,7 +108,7 @@ def test_a_result_says_whether_its_call_failed(content, fields, failed):
     [
         ({"content": "Hi"}, r"messages\[0\].role is missing"),
         (says("robot", "Hi"), r'messages\[0\].role is "robot"'),
-        (says("assistant", [{"type": "tool_use"}]), r"content\[0\] is a tool_use part"),
+        (says("assistant", [{"type": "tool-call"}]), r"content\[0\] is a tool-call part"),
         (
             {"role": "assistant", "tool_calls": [{"function": {}}]},
             r"tool_calls\[0\].function.name is missing",

@@ -72,7 +72,7 @@ class Project:
 
     def __call__(self, *words, stdin=""):
         out, err = (io.TextIOWrapper(io.BytesIO(), encoding="utf-8", newline="") for _ in range(2))
-        real_stdin, sys.stdin = sys.stdin, io.StringIO(stdin)
+        real_stdin, sys.stdin = sys.stdin, io.TextIOWrapper(io.BytesIO(stdin.encode()), encoding="utf-8")
         try:
             with chdir(self.folder), redirect_stdout(out), redirect_stderr(err):
                 status = main([str(word) for word in words])

@@ -1,0 +1,164 @@
+"""Reads the rows of a CSV file as runs. A row with a `body` is a run that sent that message."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from io import TextIOWrapper
+from typing import BinaryIO
+
+from gradeloop.capture.fields import Fields, folded, quoted
+from gradeloop.capture.json_text import parse_json
+from gradeloop.capture.outcomes import read_status
+from gradeloop.capture.places import BadRecord, Notice, Record
+from gradeloop.capture.sheets import Sheet, column_name
+from gradeloop.core.column_settings import FACT, FIELDS
+from gradeloop.core.errors import InputError, did_you_mean
+from gradeloop.core.runs import Status
+
+DEFAULT_TOOL = "send"
+
+_BY_FOLDED = {folded(name): name for name in FIELDS}
+_CONTENT = ("body", "reply", "calls", "messages", "turns")
+_PROSE = ("body", "subject", "reply", "input", "instructions")
+_JSON_CELLS = ("facts", "calls", "messages", "turns", "variables", "tags")
+# How databases, R, pandas and spreadsheets write an empty cell.
+_NOTHING = frozenset({"", "null", "\\n", "na", "n/a", "#n/a", "nan", "none"})
+_TRUTHS = dict.fromkeys(("true", "yes", "y", "t", "1", "1.0"), True) | dict.fromkeys(
+    ("false", "no", "n", "f", "0", "0.0"), False
+)
+_SEVERAL = re.compile(r"[,;\n]")
+_ADDRESS = re.compile(r"@|\d{3}")
+_TWO_MEANINGS = re.compile(r"([1-9]\d{0,2})[.,](\d{3})")
+_NUMBER = re.compile(
+    r"(?P<whole>0|[1-9]\d{0,30}|[1-9]\d{0,2}(?P<gap>[.,'’ \xa0\u202f])(?:\d{2,3}(?P=gap)){0,9}\d{3})?"
+    r"(?:(?!(?P=gap))[.,](?P<fraction>\d{1,30}))?(?P<power>[eE][-+]?\d{1,2})?",
+    re.ASCII,
+)
+
+
+def csv_records(
+    name: str, file: BinaryIO, columns: Mapping[str, str]
+) -> Iterator[Record | BadRecord | Notice]:
+    """`columns` gives the header of each field that has another name."""
+    wanted = {folded(header) for header in (*_CONTENT, *map(columns.get, _CONTENT)) if header}
+    try:
+        text = TextIOWrapper(file, encoding="utf-8-sig", newline="")
+        sheet = Sheet(name, text, lambda names: not wanted.isdisjoint(map(folded, names)))
+        if not sheet.header:
+            headers = " or ".join(quoted(columns[field]) for field in _CONTENT if field in columns)
+            raise InputError(
+                f"{name}: is neither JSON nor CSV with a {headers or 'body, reply or calls'} column. "
+                "If it is CSV, name the column that holds the message: --column body=HEADER."
+            )
+        headers_of = _headers_of_fields(name, sheet.header, columns)
+        if unread := [header for header in sheet.header if header and header not in headers_of.values()]:
+            yield Notice(
+                f"{name}: these columns are not read: {', '.join(map(quoted, unread[:10]))}. "
+                "To read one, pass --column FIELD=HEADER, or --column facts.NAME=HEADER for a figure."
+            )
+        for place, row in sheet.rows():
+            yield (
+                BadRecord(place, str(row)) if isinstance(row, InputError) else _record(place, row, headers_of)
+            )
+    except InputError as error:
+        place, _, problem = str(error).removeprefix(name).partition(": ")
+        yield BadRecord(name + place, problem)
+
+
+def _headers_of_fields(name: str, headers: list[str], columns: Mapping[str, str]) -> dict[str, str]:
+    by_folded = {folded(header): header for header in headers if header}
+    mapped = {
+        field: by_folded[folded(given)] for field, given in columns.items() if folded(given) in by_folded
+    }
+    own: dict[str, str] = {}
+    for header in headers:
+        field = header if header.startswith(FACT) else _BY_FOLDED.get(folded(header))
+        if field and header not in mapped.values() and own.setdefault(field, header) != header:
+            raise InputError(f'{name}: two columns are named "{field}". Rename one.')
+    for field, given in columns.items():
+        if field not in mapped and field not in own:
+            hint = did_you_mean(column_name(given), list(by_folded.values())[:50])
+            raise InputError(f"{name}: has no column {quoted(given)} to read {field} from.{hint}")
+    return own | mapped
+
+
+def _record(place: str, row: dict[str, str], headers_of: dict[str, str]) -> Record | BadRecord:
+    cells = {field: row.get(header, "").replace("\r\n", "\n") for field, header in headers_of.items()}
+    try:
+        run = _run(cells)
+        # Rows that differ only in a column that is not read are still different runs.
+        if "id" not in run:
+            read = set(headers_of.values())
+            run["row"] = {header: cell for header, cell in row.items() if cell and header not in read} or None
+    except InputError as error:
+        return BadRecord(place, str(error))
+    return Record(place, run, sum(map(len, row.values())))
+
+
+def _run(cells: dict[str, str]) -> Fields:
+    run: Fields = {"calls": []}
+    facts: Fields = {}
+    for field, cell in cells.items():
+        if field in _PROSE:
+            run[field] = cell or None
+        elif cell.strip().casefold() in _NOTHING:
+            continue
+        elif field.startswith(FACT):
+            facts[field.removeprefix(FACT)] = _fact(field, cell.strip())
+        else:
+            run[field] = _value(field, cell.strip())
+    if facts:
+        if not isinstance(run.setdefault("facts", {}), dict):
+            raise InputError(
+                "facts is not an object, so the facts.NAME columns cannot be added to it. Keep one."
+            )
+        run["facts"] |= facts
+    text, subject, to, tool = (run.pop(field, None) for field in ("body", "subject", "to", "tool"))
+    # With no body, a row still sent an empty message if it is addressed and nothing says that it did not.
+    if text or ("body" in cells and (to or subject) and run.get("due") is not False and not _failed(run)):
+        if not isinstance(run["calls"], list) or run["calls"]:
+            raise InputError(
+                "has both a body and calls, so a message could count twice. Keep one of the columns."
+            )
+        run["calls"] = [
+            {"tool": tool or DEFAULT_TOOL, "sent": {"text": text or "", "subject": subject, "to": to or []}}
+        ]
+    return run
+
+
+def _failed(run: Fields) -> bool:
+    return bool(run.get("error")) or read_status("status", run.get("status", "ok")) is Status.ERROR
+
+
+def _value(field: str, cell: str) -> object:
+    if field in _JSON_CELLS or (field in ("to", "tools") and cell.startswith('["')):
+        with suppress(InputError):
+            if isinstance(value := parse_json(cell), dict | list):
+                return value
+        mend = "; for one figure, name the column facts.NAME" if field == "facts" else ""
+        raise InputError(f"{field} is {quoted(cell)}; expected a JSON object or list{mend}.")
+    if field in ("to", "tools"):
+        parts = [part.strip() for part in _SEVERAL.split(cell) if part.strip()]
+        # "Silva, Ana" is one recipient.
+        return parts if field == "tools" or all(map(_ADDRESS.search, parts)) else [cell]
+    if field in ("due", "error") and cell.casefold() in _TRUTHS:
+        return _TRUTHS[cell.casefold()]
+    return cell
+
+
+def _fact(field: str, cell: str) -> object:
+    """A number in any spelling that has one meaning. Anything else stays text, such as `$40` or a date."""
+    is_negative = cell[0] in "-−" or cell[0] + cell[-1] == "()"
+    digits = cell[1:-1] if cell[0] + cell[-1] == "()" else cell[cell[0] in "+-−" :]
+    if two := _TWO_MEANINGS.fullmatch(digits):
+        raise InputError(
+            f"{field} is {quoted(cell)}, whose mark could stand for thousands or for decimals; "
+            f"write {two[1]}{two[2]} or {two[1]}.{two[2]}0."
+        )
+    number = _NUMBER.fullmatch(digits)
+    if not number or not (number["whole"] or number["fraction"]):
+        return cell
+    whole = "-" * is_negative + re.sub(r"\D", "", number["whole"] or "0")
+    if number["fraction"] or number["power"]:
+        return float(f"{whole}.{number['fraction'] or 0}{number['power'] or ''}")
+    return int(whole)

@@ -1,0 +1,47 @@
+"""What reading a file gives, each with the place where it stood."""
+
+from dataclasses import dataclass
+
+from gradeloop.core.runs import Run
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """The JSON value of a line, of an item of a list, or of a row."""
+
+    place: str
+    value: object
+    size: int
+
+
+@dataclass(frozen=True, slots=True)
+class Located:
+    """A run, and where it was read, such as `runs.jsonl:14`."""
+
+    place: str
+    run: Run
+    # Of the record, in bytes.
+    size: int
+
+
+@dataclass(frozen=True, slots=True)
+class BadRecord:
+    """A record, or a whole file, that gave no run."""
+
+    place: str
+    problem: str
+    # Nothing about it looks like a run, so the fault may be the choice of file.
+    foreign: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.problem}"
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """Something that looks like a mistake and stopped nothing. Said once a file."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text

@@ -1,0 +1,37 @@
+"""Reads the files that `check` and `import` are given, as their options say."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from gradeloop.capture.fields import quoted
+from gradeloop.capture.files import Found
+from gradeloop.capture.formats import format_named
+from gradeloop.core.column_settings import known_fields
+from gradeloop.core.errors import InputError
+from gradeloop.core.settings import Settings
+from gradeloop.grading.sources import read_named
+
+
+def read_inputs(
+    settings: Settings,
+    files: Iterable[Path],
+    assistant: str | None,
+    format: str | None,
+    column: Iterable[str],
+) -> Iterator[Found]:
+    return read_named(settings, files, assistant, format_named(format) if format else None, _columns(column))
+
+
+def _columns(pairs: Iterable[str]) -> dict[str, str]:
+    columns = {}
+    for pair in pairs:
+        field, _, header = pair.partition("=")
+        if not header.strip():
+            raise InputError(
+                f"--column {quoted(pair)} names no header. Write FIELD=HEADER, such as body=Text."
+            )
+        columns[field.strip()] = header
+    try:
+        return known_fields(columns)
+    except ValueError as error:
+        raise InputError(f"--column {error}.") from None
