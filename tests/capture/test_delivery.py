@@ -106,3 +106,39 @@ def test_an_empty_reply_is_a_message_only_where_words_were_owed():
     assert replies(reply="", due=False) == []
     assert replies(reply="", status="error") == []
     assert replies(send(), reply="") == []
+
+
+def marked(text="Hi", **outcome):
+    return {"tool": "unlisted", "sent": {"text": text, "to": ["ana"]}, **outcome}
+
+
+def test_what_a_marked_tool_recorded_needs_no_entry_and_outranks_one():
+    found = captured(marked(), send("From the path", sent={"text": "From the tool"}))
+    assert [message.text for message in found.messages] == ["Hi", "From the tool"]
+
+
+def test_a_blocked_call_is_a_blocked_message_and_no_failed_send():
+    found = captured(marked(blocked=True, error="BlockedError"))
+    assert found == Capture((Message("unlisted", ("ana",), "Hi", blocked=True),))
+
+
+def test_a_blocked_call_does_not_make_a_failed_send_good():
+    assert len(captured(marked(error="no route"), marked(blocked=True)).failed_sends) == 1
+
+
+def test_earlier_turns_are_context_and_no_deliveries():
+    earlier = [turn | {"earlier": True} for turn in turns("Open?", "Yes.", "When?")]
+    assert replies(turns=[*earlier, {"role": "assistant", "text": "At nine."}]) == [("When?", "At nine.")]
+    assert replies(turns=earlier, reply="At nine.") == [("When?", "At nine.")]
+
+
+@pytest.mark.parametrize("calls", [[], [{"tool": "send"}]])
+@pytest.mark.parametrize("delivery", ["required", "optional"])
+def test_content_that_tracing_left_out_is_a_blind_spot_and_no_empty_message(calls, delivery):
+    settings = {"reply_is_delivery": True, "delivery": delivery}
+    found = captured(*calls, settings=settings, reply="", content_missing=True)
+    assert (found.messages, [spot.kind for spot in found.blind_spots]) == ((), [Blindness.CONTENT_MISSING])
+
+
+def test_missing_content_is_no_blind_spot_where_the_message_was_captured():
+    assert captured(send(), content_missing=True).blind_spots == ()
