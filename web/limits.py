@@ -56,7 +56,7 @@ def _unpacked(packed: bytes) -> bytes:
 def _within_limit(size: int) -> None:
     if size > MAX_BODY_BYTES:
         raise HTTPException(
-            413, f"The body is over the limit of {MAX_BODY_BYTES:,} bytes, unpacked. Send less at once."
+            413, f"The body is over the limit of {MAX_BODY_BYTES:,} bytes, unpacked. Send less."
         )
 
 

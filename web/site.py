@@ -50,7 +50,7 @@ def _caller(request: Request, site: TheSite) -> Token:
     with site.store.reading() as session:
         token = token_for(session, secret.strip()) if scheme.lower() == "bearer" else None
     if token is None:
-        detail = "Send `Authorization: Bearer TOKEN`, with a token from `gradeloop token create` that is not revoked."
+        detail = "Send `Authorization: Bearer TOKEN`, with a live token from `gradeloop token create`."
         raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
     site.rate.admit(token.name)
     return token

@@ -6,6 +6,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from projects import run
 
+from gradeloop.store import tokens  # noqa: F401
 from gradeloop.store.database import MIGRATIONS, REVISIONS, open_store
 from gradeloop.store.tables import Table
 
