@@ -16,7 +16,7 @@ from gradeloop.cli.project import opened
 from gradeloop.cli.terminal import notice, say, warn
 from gradeloop.core.instructions import Candidate, CandidateStatus
 from gradeloop.core.settings import AssistantSettings
-from gradeloop.grading.blindness import absent_details
+from gradeloop.grading.doctor_alerts import absent_details
 from gradeloop.llm.budget import Budget
 
 

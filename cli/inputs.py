@@ -19,10 +19,12 @@ def read_inputs(
     format: str | None,
     column: Iterable[str],
 ) -> Iterator[Found]:
-    return read_named(settings, files, assistant, format_named(format) if format else None, _columns(column))
+    return read_named(
+        settings, files, assistant, format_named(format) if format else None, columns_named(column)
+    )
 
 
-def _columns(pairs: Iterable[str]) -> dict[str, str]:
+def columns_named(pairs: Iterable[str]) -> dict[str, str]:
     columns = {}
     for pair in pairs:
         field, _, header = pair.partition("=")

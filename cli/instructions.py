@@ -16,7 +16,7 @@ from gradeloop.core.errors import InputError
 from gradeloop.core.instructions import candidate_id, number_in, version_name
 from gradeloop.core.settings_file import read_text
 from gradeloop.core.templates import squeeze
-from gradeloop.grading.blindness import absent_details
+from gradeloop.grading.doctor_alerts import absent_details
 from gradeloop.store.versions import changes
 
 app = App(name="instructions", help="Set, show and trace an assistant's instructions.")

@@ -1,6 +1,7 @@
 """`report`: the funnel, then each assistant's warnings, counts and rates."""
 
 from collections import Counter
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any
 
@@ -10,6 +11,7 @@ from gradeloop.cli.options import Config, Only
 from gradeloop.cli.project import opened
 from gradeloop.cli.terminal import say, say_table
 from gradeloop.core.text import counted
+from gradeloop.grading.doctor_alerts import Alert, Gravity
 from gradeloop.grading.funnel import Funnel, Stage
 from gradeloop.grading.judge_health import JudgeHealth
 from gradeloop.grading.report import AssistantReport, Report, Slice, build_report
@@ -32,14 +34,14 @@ def report(*, assistant: Only = None, days: Days = None, config: Config = None) 
 def say_report(report: Report) -> None:
     several = len(report.assistants) != 1
     if several:
-        _say_funnel("All assistants", report.funnel)
+        say_funnel("All assistants", report.funnel)
     for own in report.assistants:
-        _say_funnel("\n" * several + own.assistant, own.funnel)
-        if own.funnel.reached[Stage.RECORDED]:
-            _say_assistant(own)
+        say_funnel("\n" * several + own.assistant, own.funnel)
+        say_alerts(own.alerts)
+        _say_assistant(own)
 
 
-def _say_funnel(title: str, funnel: Funnel) -> None:
+def say_funnel(title: str, funnel: Funnel) -> None:
     stages = ", ".join(f"{funnel.reached[stage]:,} {stage.name.lower()}" for stage in Stage)
     say((title, "bold"), f": {stages} ({counted(funnel.messages, 'message')})")
     for stage in Stage:
@@ -47,15 +49,16 @@ def _say_funnel(title: str, funnel: Funnel) -> None:
             say(f"  not {stage.name.lower() + ':':10}{_counts(lost)}")
 
 
+def say_alerts(alerts: Iterable[Alert]) -> None:
+    for alert in alerts:
+        say((f"  {alert.label} ", "bold" if alert.gravity is Gravity.ADVICE else "bold red"), str(alert))
+
+
 def _say_assistant(own: AssistantReport) -> None:
-    for warning in own.warnings:
-        say(("  WARNING ", "bold red"), warning)
     if own.verdicts:
         say(f"  verdicts:     {_counts(own.verdicts)}")
     if own.findings:
         say(f"  findings:     {_counts(own.findings)}")
-    if own.numbers_unchecked:
-        say(f"  numbers:      unchecked in {counted(own.numbers_unchecked, 'run')}, for want of facts")
     if not own.funnel.check_failures.total:
         return
     baseline = _row(own.baseline) if own.baseline else ("baseline", "no earlier runs", "")

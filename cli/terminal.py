@@ -12,6 +12,8 @@ from gradeloop.core.errors import RefusalError
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from gradeloop.grading.doctor_alerts import Alert
+
 # A stretch of text, alone or with a rich style.
 Styled = str | tuple[str, str]
 
@@ -63,9 +65,9 @@ def notice(text: str) -> None:
     print(visible(text), file=sys.stderr)
 
 
-def warn(assistant: str, warnings: Iterable[str]) -> None:
-    for warning in warnings:
-        notice(f"WARNING {assistant}: {warning}")
+def warn(assistant: str, alerts: Iterable["Alert"]) -> None:
+    for alert in alerts:
+        notice(f"{alert.label} {assistant}: {alert}")
 
 
 def ask(question: str) -> str | None:

@@ -1,28 +1,25 @@
 """The report: for each assistant the funnel, what is wrong with the loop, the findings and the trend."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TypeVar
 
 from sqlmodel import Session
 
-from gradeloop.capture.tool_list import idle_paths
 from gradeloop.core.instructions import version_name
 from gradeloop.core.results import Verdict
-from gradeloop.core.settings import AssistantSettings, Settings
+from gradeloop.core.settings import Settings
 from gradeloop.core.statistics import Rate
-from gradeloop.core.text import counted
-from gradeloop.grading.blindness import RUNS_SAMPLED, absent_details, blindness_warnings
+from gradeloop.grading.doctor import Checkup, checkups
+from gradeloop.grading.doctor_alerts import Alert
 from gradeloop.grading.funnel import Funnel, funnel_of
-from gradeloop.grading.judge_health import JudgeHealth, judge_health, judge_warnings
-from gradeloop.grading.versions import match_runs_to_versions
+from gradeloop.grading.judge_health import JudgeHealth, judge_health
 from gradeloop.judge.lock import read_pins
 from gradeloop.store.database import Store
-from gradeloop.store.runs import assistants_with_runs, latest_with_messages, seen_tools
-from gradeloop.store.tallies import Tally, tallies, versions_used_since
-from gradeloop.store.versions import active_version, changes
+from gradeloop.store.tallies import Tally
+from gradeloop.store.versions import changes
 
 TREND_DAYS = 7
 
@@ -42,11 +39,10 @@ class Slice:
 class AssistantReport:
     assistant: str
     funnel: Funnel
-    warnings: list[str]
+    alerts: list[Alert]
     verdicts: Counter[Verdict]
     # Runs with each kind of finding.
     findings: Counter[str]
-    numbers_unchecked: int
     judge: JudgeHealth | None
     # All runs before the days shown: what those days are read against.
     baseline: Slice | None
@@ -63,17 +59,14 @@ class Report:
 def build_report(
     settings: Settings, store: Store, *, assistant: str | None = None, since: datetime | None = None
 ) -> Report:
+    found = checkups(settings, store, assistant=assistant, since=since)
     with store.reading() as session:
-        names = [assistant] if assistant else sorted({*settings.assistants, *assistants_with_runs(session)})
-    for name in names:
-        match_runs_to_versions(store, name)
-    with store.reading() as session:
-        counts = {name: tallies(session, name, since) for name in names}
-        reports = [_assistant_report(session, settings, name, counts[name]) for name in names]
-    return Report(funnel_of(tally for own in counts.values() for tally in own), reports)
+        reports = [_assistant_report(session, settings, checkup) for checkup in found]
+    return Report(funnel_of(tally for checkup in found for tally in checkup.tallies), reports)
 
 
-def _assistant_report(session: Session, settings: Settings, name: str, own: list[Tally]) -> AssistantReport:
+def _assistant_report(session: Session, settings: Settings, checkup: Checkup) -> AssistantReport:
+    name, own = checkup.assistant, checkup.tallies
     by_day = _grouped(own, lambda tally: tally.day)
     shown = sorted(by_day)[-TREND_DAYS:]
     earlier = [tally for tally in own if tally.day < shown[0]]
@@ -84,16 +77,11 @@ def _assistant_report(session: Session, settings: Settings, name: str, own: list
     pin = read_pins(settings.folder).get(name) if criteria else None
     return AssistantReport(
         assistant=name,
-        funnel=funnel_of(own),
-        warnings=[
-            *_capture_warnings(session, name, assistant, own),
-            *_version_warnings(session, name, assistant, own),
-            *judge_warnings(pin, own),
-        ],
+        funnel=checkup.funnel,
+        alerts=checkup.alerts,
         judge=judge_health(session, name, criteria, pin, own) if pin else None,
         verdicts=_runs_by(own, lambda tally: [tally.verdict] if tally.verdict else []),
         findings=_runs_by(own, lambda tally: tally.checks),
-        numbers_unchecked=sum(tally.runs for tally in own if tally.numbers_unchecked),
         baseline=_slice("baseline (earlier)", earlier) if earlier else None,
         days=[_slice(str(day), by_day[day]) for day in shown],
         versions=[
@@ -102,34 +90,6 @@ def _assistant_report(session: Session, settings: Settings, name: str, own: list
             if number
         ],
     )
-
-
-def _capture_warnings(
-    session: Session, name: str, settings: AssistantSettings | None, own: list[Tally]
-) -> Iterator[str]:
-    if own:
-        blind_spots = _runs_by(own, lambda tally: [tally.blind_spot] if tally.blind_spot else [])
-        yield from blindness_warnings(settings, seen_tools(session, name), blind_spots)
-    if settings:
-        yield from idle_paths(
-            settings, (one.run for one in latest_with_messages(session, name, RUNS_SAMPLED))
-        )
-
-
-def _version_warnings(
-    session: Session, name: str, settings: AssistantSettings | None, own: list[Tally]
-) -> Iterator[str]:
-    if (active := active_version(session, name)) is None:
-        return
-    if unmatched := sum(tally.runs for tally in own if tally.version is None):
-        yield f"in {counted(unmatched, 'run')}, the instructions match no version; such runs draft nothing"
-    for version, runs in versions_used_since(session, name, changes(session, name)[-1].at).items():
-        if version not in (active.number, None):
-            yield (
-                f"{counted(runs, 'run')} used {version_name(version)} after {active.name} became active; "
-                "is the active version deployed?"
-            )
-    yield from absent_details(settings, active.text)
 
 
 def _slice(label: str, own: Sequence[Tally]) -> Slice:

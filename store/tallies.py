@@ -63,3 +63,41 @@ def versions_used_since(session: Session, assistant: str, since: datetime) -> di
         .group_by(col(RunRow.version))
     )
     return dict(session.exec(query).all())
+
+
+def blind_spots_since(
+    session: Session, assistant: str, basis: str, imported_since: datetime
+) -> list[tuple[str, str | None, int]]:
+    """Each blind spot of the runs graded on this basis, with their verdict's reason and their number."""
+    query = (
+        select(RunRow.blind_spot, RunRow.reason, func.count())
+        .where(RunRow.assistant == assistant, RunRow.imported_at >= imported_since, RunRow.basis == basis)
+        .group_by(col(RunRow.blind_spot), col(RunRow.reason))
+    )
+    return [(spot, reason, runs) for spot, reason, runs in session.exec(query) if spot]
+
+
+def latest_imports(session: Session, assistant: str, limit: int) -> dict[int, datetime]:
+    """When each of the latest runs was imported, by its key, the latest first."""
+    query = (
+        select(RunRow.key, RunRow.imported_at)
+        .where(RunRow.assistant == assistant)
+        .order_by(col(RunRow.imported_at).desc(), col(RunRow.key).desc())
+        .limit(limit)
+    )
+    return dict(session.exec(query).all())
+
+
+def active_days(
+    session: Session, assistant: str, *, until: datetime, limit: int
+) -> list[tuple[datetime, datetime]]:
+    """The times of the first and the last run on each of the latest days with runs, oldest first."""
+    day = func.date(RunRow.started_at, type_=Date)
+    query = (
+        select(func.min(RunRow.started_at), func.max(RunRow.started_at))
+        .where(RunRow.assistant == assistant, RunRow.started_at <= until)
+        .group_by(day)
+        .order_by(day.desc())
+        .limit(limit)
+    )
+    return sorted((first, last) for first, last in session.exec(query))

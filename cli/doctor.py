@@ -1,0 +1,39 @@
+"""`doctor`: is the loop looking?"""
+
+from gradeloop.cli.options import Config, Only
+from gradeloop.cli.project import opened
+from gradeloop.cli.report import say_alerts, say_funnel
+from gradeloop.cli.terminal import say
+from gradeloop.core.text import counted
+from gradeloop.grading.doctor import RUNS_READ, checkups
+from gradeloop.grading.doctor_alerts import Gravity
+from gradeloop.grading.funnel import funnel_of
+
+_LOOKED_AT = (
+    f"Counted every run, and read up to {RUNS_READ} of each assistant's latest. Looked at: listed and "
+    "unlisted tools, their paths, traced content, facts, assistants' names, the rhythm of runs, "
+    "the instructions in use, and the judge's pin."
+)
+
+
+def doctor(*, assistant: Only = None, config: Config = None) -> int:
+    """Says what is amiss, each with its mend. Exits with 1 only where the loop is blind."""
+    with opened(config, assistant) as (settings, store):
+        found = checkups(settings, store, assistant=assistant)
+    several = len(found) != 1
+    if several:
+        say_funnel("All assistants", funnel_of(tally for own in found for tally in own.tallies))
+    for own in found:
+        say_funnel("\n" * several + own.assistant, own.funnel)
+        say_alerts(own.alerts)
+    if not found:
+        say("\nThe loop is blind: it has no assistants and no runs. Try `gradeloop init --from FILE`.")
+        return 1
+    blind = sum(alert.gravity is Gravity.BLIND for own in found for alert in own.alerts)
+    say(f"\n{_LOOKED_AT}")
+    say(
+        f"The loop is blind in {counted(blind, 'place')}, marked [blind]."
+        if blind
+        else "The loop is looking."
+    )
+    return int(blind > 0)

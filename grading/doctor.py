@@ -1,0 +1,242 @@
+"""Is the loop looking? Counts an assistant's runs, reads the latest, and says what is amiss."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from sqlmodel import Session
+
+from gradeloop.capture.tool_list import idle_paths
+from gradeloop.capture.tool_results import as_settings_read_it
+from gradeloop.checks.numbers.sources import has_sources
+from gradeloop.core.instructions import version_name
+from gradeloop.core.results import Blindness, Result
+from gradeloop.core.runs import Run
+from gradeloop.core.settings import AssistantSettings, NumberSource, Settings
+from gradeloop.core.text import counted
+from gradeloop.grading.doctor_alerts import Alert, Gravity, absent_details
+from gradeloop.grading.doctor_capture import Sight
+from gradeloop.grading.doctor_rhythm import DAYS_REMEMBERED, unusual_silence
+from gradeloop.grading.examine import examine, unknown_assistant
+from gradeloop.grading.funnel import Funnel, funnel_of
+from gradeloop.grading.grader import basis_of
+from gradeloop.grading.judge_health import judge_warnings
+from gradeloop.grading.versions import match_runs_to_versions
+from gradeloop.judge.lock import read_pins
+from gradeloop.store.database import Store
+from gradeloop.store.runs import assistants_with_runs, runs_by_key, seen_tools
+from gradeloop.store.tallies import (
+    Tally,
+    active_days,
+    blind_spots_since,
+    latest_imports,
+    tallies,
+    versions_used_since,
+)
+from gradeloop.store.versions import active_version, changes
+
+# Of each assistant. All the others are only counted.
+RUNS_READ = 500
+
+_RUNS_HELD = 50
+_RUNS_FOR_PATHS = 100
+
+
+@dataclass(frozen=True)
+class Checkup:
+    assistant: str
+    tallies: list[Tally]
+    # The gravest first.
+    alerts: list[Alert]
+
+    @property
+    def funnel(self) -> Funnel:
+        return funnel_of(self.tallies)
+
+
+def checkups(
+    settings: Settings, store: Store, *, assistant: str | None = None, since: datetime | None = None
+) -> list[Checkup]:
+    """One for each assistant in the settings or on record. `since` limits the runs that are tallied."""
+    with store.reading() as session:
+        names = [assistant] if assistant else sorted({*settings.assistants, *assistants_with_runs(session)})
+    for name in names:
+        match_runs_to_versions(store, name)
+    with store.reading() as session:
+        return [_checkup(session, settings, name, tallies(session, name, since)) for name in names]
+
+
+def _checkup(session: Session, settings: Settings, name: str, own: list[Tally]) -> Checkup:
+    now = datetime.now(UTC)
+    if name in settings.assistants:
+        alerts = [
+            *_capture(session, settings, name, own, now),
+            *_silence(session, name, now),
+            *_judge(settings, name, own),
+        ]
+    else:
+        alerts = list(_stranger(session, settings, name, own, now))
+    alerts += _versions(session, name, settings.assistants.get(name), own)
+    return Checkup(name, own, sorted(alerts, key=lambda alert: alert.gravity))
+
+
+def _stranger(
+    session: Session, settings: Settings, name: str, own: list[Tally], now: datetime
+) -> Iterator[Alert]:
+    """One that was retired, and taken out of the settings, stops being an alarm."""
+    recently = now - timedelta(days=AssistantSettings().recent_days)
+    if own and any(imported_at >= recently for imported_at in latest_imports(session, name, 1).values()):
+        spot, sight = unknown_assistant(name, settings.assistants), Sight(None)
+        sight.count(spot.detail, spot.kind, sum(tally.runs for tally in own))
+        yield from sight.alerts()
+
+
+class _Sample:
+    """What the latest runs show under today's settings, whether or not they were graded under them."""
+
+    def __init__(self, settings: Settings, name: str, basis: str) -> None:
+        self.assistant = settings.assistants[name]
+        self.sight = Sight(self.assistant)
+        self.with_messages: list[Run] = []
+        self.missing_messages: Counter[str] = Counter()
+        self.read = self.stale = self.partly_traced = self.factless = 0
+        self._basis = basis
+        # A report does not call users' rule functions.
+        without_rules = self.assistant.model_copy(update={"rules": {}})
+        self._settings = settings.model_copy(update={"assistants": {name: without_rules}})
+
+    def add(self, run: Run, graded: Result | None, basis: str | None, *, is_recent: bool) -> None:
+        is_current = graded is not None and basis == self._basis
+        result = graded if graded and is_current else examine(run, self._settings).result()
+        # The store counts the blind spots of runs whose grading is current.
+        self.sight.add(run, result.blind_spots if is_recent and not is_current else ())
+        self.read += 1
+        if result.messages and len(self.with_messages) < _RUNS_FOR_PATHS:
+            self.with_messages.append(run)
+        if not is_recent:
+            return
+        if result.reason is Blindness.NO_MESSAGE and result.detail:
+            self.missing_messages[result.detail] += 1
+        self.stale += run.instructions_stale
+        if result.messages:
+            self.partly_traced += run.content_missing and not result.blind_spots
+            self.factless += not has_sources(as_settings_read_it(run, self.assistant), self.assistant)
+
+
+def _capture(
+    session: Session, settings: Settings, name: str, own: list[Tally], now: datetime
+) -> Iterator[Alert]:
+    imports = latest_imports(session, name, RUNS_READ)
+    if not imports:
+        mend = "Import some, set `sources`, or check that its runs carry this name."
+        yield Alert(Gravity.BLIND, "no run of it has been recorded", mend)
+        return
+    basis = basis_of(settings, name)
+    sample = _Sample(settings, name, basis)
+    # Older runs are not graded again, so no mend would put their alerts to rest.
+    recently = now - timedelta(days=sample.assistant.recent_days)
+    keys = list(imports)
+    for start in range(0, len(keys), _RUNS_HELD):
+        for one in runs_by_key(session, keys[start : start + _RUNS_HELD]):
+            sample.add(one.run, one.result, one.basis, is_recent=imports[one.key] >= recently)
+    sample.sight.tools |= seen_tools(session, name)
+    for detail, reason, runs in blind_spots_since(session, name, basis, recently):
+        sample.sight.count(detail, reason, runs)
+    causes = list(sample.sight.alerts())
+    yield from causes
+    if not any(alert.gravity is Gravity.BLIND for alert in causes):
+        yield from _nothing_captured(sample, own)
+    for problem in idle_paths(sample.assistant, sample.with_messages):
+        yield Alert(Gravity.WARNING, problem, "Correct the path, or remove it.")
+    yield from _gaps_in_runs(sample, own)
+
+
+def _in_runs(runs: int, sample: _Sample) -> str:
+    return f"in {counted(runs, 'run')}" + f" of the latest {RUNS_READ}" * (sample.read == RUNS_READ)
+
+
+def _nothing_captured(sample: _Sample, own: Sequence[Tally]) -> Iterator[Alert]:
+    for detail, runs in sample.missing_messages.items():
+        yield Alert(Gravity.BLIND, f"{_in_runs(runs, sample)}: {detail}")
+    has_a_way = sample.assistant.tools or sample.assistant.reply_is_delivery
+    has_delivered = sample.with_messages or any(tally.captured for tally in own)
+    if not (has_a_way or has_delivered or sample.missing_messages):
+        yield Alert(
+            Gravity.WARNING,
+            "the settings name no way in which it delivers, so no message of it is checked",
+            "List its delivery tools under `tools`, or set reply_is_delivery = true.",
+        )
+
+
+def _gaps_in_runs(sample: _Sample, own: Sequence[Tally]) -> Iterator[Alert]:
+    if sample.partly_traced:
+        # A tool's lost message is a blind spot of its own. A lost reply leaves no trace.
+        yield Alert(
+            Gravity.BLIND if sample.assistant.reply_is_delivery else Gravity.WARNING,
+            f"{_in_runs(sample.partly_traced, sample)}, the tracing left out part of what was said",
+            "Turn on its capture of message content.",
+        )
+    if sample.factless and sample.assistant.numbers is not NumberSource.OFF:
+        unchecked = sum(tally.runs for tally in own if tally.numbers_unchecked)
+        problem = f"{_in_runs(sample.factless, sample)}, there are no facts to check numbers against"
+        if unchecked:
+            problem = f"numbers are unchecked in {counted(unchecked, 'run')}, for want of facts"
+        wider = '"tools" or ' * (sample.assistant.numbers is NumberSource.FACTS)
+        yield Alert(Gravity.ADVICE, problem, f'Record `facts` with each run, or set numbers = {wider}"off".')
+    if sample.stale:
+        yield Alert(
+            Gravity.WARNING,
+            f"{_in_runs(sample.stale, sample)}, the assistant used stale instructions: the last that it knew",
+            "Check that it can reach the server, or a rollback will not reach it.",
+        )
+
+
+def _silence(session: Session, name: str, now: datetime) -> Iterator[Alert]:
+    # A run dated far ahead must not hide a silence until then.
+    days = active_days(session, name, until=now + timedelta(days=1), limit=DAYS_REMEMBERED)
+    if silence := unusual_silence(days, now):
+        pause = counted(max(1, round(silence.longest_pause / timedelta(days=1))), "day")
+        yield Alert(
+            Gravity.BLIND,
+            f"it has gone quiet: no run since {silence.since:%Y-%m-%d}, "
+            f"{counted(silence.length.days, 'day')} ago, and it used to pause for {pause} at most",
+            "Check that it runs and that its runs arrive. If it is retired, take it out of the settings.",
+        )
+
+
+def _judge(settings: Settings, name: str, own: Sequence[Tally]) -> Iterator[Alert]:
+    has_criteria = bool(settings.assistants[name].criteria)
+    pin = read_pins(settings.folder).get(name) if has_criteria else None
+    if has_criteria and pin is None and settings.judge_of(name):
+        yield Alert(
+            Gravity.ADVICE,
+            "the judge is not pinned",
+            "Run `gradeloop judge pin --live`, and commit judge.lock.",
+        )
+    for problem in judge_warnings(pin, own):
+        has_mend = "`gradeloop " in problem
+        mend = "Name a fixed model in the settings; `gradeloop judge pin` shows what differs."
+        yield Alert(Gravity.WARNING, problem, "" if has_mend else mend)
+
+
+def _versions(
+    session: Session, name: str, settings: AssistantSettings | None, own: Sequence[Tally]
+) -> Iterator[Alert]:
+    if (active := active_version(session, name)) is None:
+        return
+    if unmatched := sum(tally.runs for tally in own if tally.version is None):
+        yield Alert(
+            Gravity.WARNING,
+            f"in {counted(unmatched, 'run')}, the instructions match no version; such runs draft nothing",
+            "Deploy the active version, or put the text in use through `gradeloop propose`.",
+        )
+    for version, runs in versions_used_since(session, name, changes(session, name)[-1].at).items():
+        if version not in (active.number, None):
+            yield Alert(
+                Gravity.WARNING,
+                f"{counted(runs, 'run')} used {version_name(version)} after {active.name} became active; "
+                "is the active version deployed?",
+                "`gradeloop instructions show` prints it.",
+            )
+    yield from absent_details(settings, active.text)
