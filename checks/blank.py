@@ -127,10 +127,10 @@ _NAMES_A_CONTROL = Pattern(
     r"""\b (?i: click | press | tap | select | choose | go[ ]to | button | tab | menu | tag | subject
               | prefix | mark | label | status ) (?: s | ed | ing | ged )? \b"""
 )
-# "3pm [London time]" and "555-0100 [work phone]" have their values.
+# "3pm [London time]" and "555-0100 [work phone]" have their values, and so has a masked phone number.
 _ENDS_IN_A_VALUE = {
     (" time",): Pattern(r"(?i: \d [ ]? [ap]\.?m\.? | \d:\d\d | \b noon ) [ ] \Z"),
-    (" phone", " number"): Pattern(r"\d{3} [ .-] \d{4} [ ] \Z"),
+    (" phone", " number"): Pattern(r"(?: \d{3} [ .-] \d{4} | \b Tel [A-Z][a-z]{11} ) [ ] \Z"),
 }
 _LONGEST_TICKER = 4
 _IN_QUOTATION = Pattern(r"""(?: “ | (?<!\S)" ) [^"”\n]*+ \Z""")

@@ -1,0 +1,128 @@
+"""Masks personal data in a run, a trace's spans or a label: it learns the values, then replaces them."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from enum import Enum
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from gradeloop.capture.json_text import parse_json
+from gradeloop.capture.masking_finder import Finder
+from gradeloop.capture.masking_stand_ins import StandIns
+from gradeloop.capture.masking_words import word_set
+from gradeloop.core.errors import InputError
+from gradeloop.core.privacy_settings import plain_key
+from gradeloop.core.runs import Run
+from gradeloop.core.settings import SettingsFile
+
+Model = TypeVar("Model", bound=BaseModel)
+# The keys that lead to a value, and what to make of a text or a number there.
+_Keys = tuple[str, ...]
+_Change = Callable[[str, _Keys], str]
+
+# The fields of runs and spans that the program chose, and by which they are matched and grouped.
+_PROGRAMS_OWN = word_set("""
+    assistant service model tool tools instructions_version finish_reason locale trace id parent start end
+""")
+_RECIPIENT_KEYS = frozenset({"email", "address", "phone", "number", "id", "name"})
+_HASH = re.compile(r"[0-9a-f]{32}")
+_NUMBER = re.compile(r"-?[0-9]{1,20}")
+# Deeper than this, JSON inside a string is masked as text.
+_DEEPEST = 100
+
+
+class Masker:
+    def __init__(self, settings: SettingsFile, key: bytes) -> None:
+        self._privacy = settings.privacy
+        self._stand_ins = StandIns(key)
+        paths = [*settings.privacy.fields, *_paths_in(settings)]
+        self._keys_in_use = _RECIPIENT_KEYS.union(*(re.findall(r"[\w-]+", path) for path in paths))
+
+    def run(self, run: Run) -> Run:
+        finder = self._finder({})
+        self._walk(run, finder.learn)
+        masked: Run = self._walk(run, finder.masked)
+        if _HASH.fullmatch(run.id):
+            return masked
+        return masked.model_copy(update={"id": finder.masked(run.id, ())})
+
+    def texts(self, texts: Sequence[str], beside: object) -> list[str]:
+        """Texts that belong together, with a record that may name their values."""
+        finder = self._finder({})
+        self._walk([texts, beside], finder.learn)
+        return list(self._walk(texts, finder.masked))
+
+    def spans(self, spans: Sequence[Model], marks: dict[str, int]) -> list[Model]:
+        """Spans of one trace. `marks` holds what its earlier spans named, and gains what these do."""
+        finder = self._finder(marks, is_complete=False)
+        self._walk(spans, finder.learn)
+        return list(self._walk(spans, finder.masked))
+
+    def again(self, masked: Model, marks: dict[str, int]) -> Model:
+        """A span that was masked before these values were known."""
+        again: Model = self._walk(masked, self._finder(marks).masked_again)
+        return again
+
+    def _finder(self, marks: dict[str, int], *, is_complete: bool = True) -> Finder:
+        return Finder(self._privacy, self._stand_ins, marks, is_complete=is_complete)
+
+    def _walk(self, value: Any, change: _Change, keys: _Keys = (), depth: int = 0) -> Any:
+        """The value with each text, number and key in it changed."""
+        match value:
+            case bool() | Enum():
+                return value
+            case str():
+                return self._in_text(value, change, keys, depth)
+            case int() | float():
+                changed = change(str(value), keys)
+                if changed == str(value):
+                    return value
+                return int(changed) if _NUMBER.fullmatch(changed) else changed
+            case list() | tuple():
+                return type(value)([self._walk(entry, change, keys, depth + 1) for entry in value])
+            case dict():
+                return self._in_object(value, change, keys, depth)
+            case BaseModel():
+                return self._in_model(value, change, depth)
+        return value
+
+    def _in_text(self, text: str, change: _Change, keys: _Keys, depth: int) -> str:
+        if depth < _DEEPEST and text.lstrip().startswith(("{", "[")):
+            with suppress(InputError):
+                inner = parse_json(text)
+                if (changed := self._walk(inner, change, keys, depth + 1)) != inner:
+                    return json.dumps(changed, ensure_ascii=text.isascii())
+                # Its keys are no part of a named field's value.
+                keys = ()
+        return change(text, keys)
+
+    def _in_object(self, entries: dict[str, Any], change: _Change, keys: _Keys, depth: int) -> dict[str, Any]:
+        changed: dict[str, Any] = {}
+        repeats: dict[str, int] = {}
+        for key, entry in entries.items():
+            name = key if key in self._keys_in_use else change(key, ())
+            # Two spellings of one value have one stand-in, and neither entry may be lost.
+            repeats[name] = repeats.get(name, 0) + 1
+            if repeats[name] > 1:
+                name += f" {self._stand_ins.word(key)}"
+            changed[name] = self._walk(entry, change, (*keys, plain_key(key)), depth + 1)
+        return changed
+
+    def _in_model(self, model: Model, change: _Change, depth: int) -> Model:
+        fields = {name: getattr(model, name) for name in type(model).model_fields}
+        for name in fields.keys() - _PROGRAMS_OWN:
+            keys = ("to",) if name == "to" else ()
+            fields[name] = self._walk(fields[name], change, keys, depth + 1)
+        unknown = self._in_object(model.model_extra or {}, change, (), depth)
+        return model.model_validate(unknown | fields)
+
+
+def _paths_in(settings: SettingsFile) -> Iterator[str]:
+    """The paths by which settings reach into a run, and whose keys must therefore stay."""
+    for assistant in settings.assistants.values():
+        yield from assistant.facts
+        for tool in assistant.tools.values():
+            yield from filter(None, (tool.body, tool.to, tool.subject))

@@ -1,0 +1,155 @@
+"""Finds what to mask in the texts of one run or trace: shapes, users' patterns and named values."""
+
+import re
+from collections.abc import Iterator
+
+from gradeloop.capture.masking_shapes import addresses, digits_of, emails, possible_phones
+from gradeloop.capture.masking_stand_ins import ANY_STAND_IN, WORD_STAND_IN, StandIns
+from gradeloop.capture.masking_text import Edit, Unescaped, apart, without
+from gradeloop.capture.masking_values import Mark, Values, is_short_number
+from gradeloop.capture.masking_words import words_in
+from gradeloop.core.privacy_settings import Personal, PrivacySettings, plain_key
+
+_PHONE_KEY = re.compile(r"(?:phone|mobile|fax|msisdn|whatsapp|^tel|^cell)(?:number|no)?s?$")
+_RECIPIENT_KEY = re.compile(r"(?:to|from|recipients?)(?:number)?")
+# Ten digits that begin with 1 are a time.
+_RECIPIENTS_NUMBER = re.compile(r"[02-9]\d{9}|\d{11,12}")
+_NATIONAL_DIGITS = 10
+# A field in text that is not JSON as a whole: JSON within prose or cut short, or what Python prints.
+_QUOTED_FIELD = re.compile(
+    r"""(?<![\w-]) (?P<key> [\w-]++ ) (?: ["'] [ ]?: | = ) [ ]?
+        (?= " (?P<double> [^"\n]{1,300}+ ) | ' (?P<single> [^'\n]{1,300}+ ) | (?P<bare> \d[\d.]{0,30}+ ) )""",
+    re.VERBOSE,
+)
+_FIGURE = re.compile(r"\d+(?:[.,]\d+)?")
+
+
+class Finder:
+    """Show it every text with `learn`, then ask for each with `masked`. Keys are in their plain form."""
+
+    def __init__(
+        self, privacy: PrivacySettings, stand_ins: StandIns, marks: dict[str, int], *, is_complete: bool
+    ) -> None:
+        self._kinds = privacy.mask
+        self._patterns = [re.compile(pattern) for pattern in privacy.patterns]
+        self._fields = {tuple(map(plain_key, field.split("."))) for field in privacy.fields}
+        self._stand_ins = stand_ins
+        self._values = Values(stand_ins, marks)
+        # Whether it sees all the texts, and so can tell that a short number stands in one place only.
+        self._is_complete = is_complete
+        self._numbers_elsewhere: set[str] = set()
+
+    def learn(self, source: str, keys: tuple[str, ...]) -> str:
+        text = Unescaped(source).text
+        if self._is_named(keys):
+            self._learn_value(text, keys[-1])
+        elif self._fields:
+            self._learn_quoted_fields(text)
+        if Personal.PHONES in self._kinds:
+            self._learn_phones(text, keys[-1] if keys else "")
+        for pattern in self._patterns:
+            for found in pattern.finditer(text):
+                if any(map(str.isdigit, found[0])):
+                    self._values.learn(found[0])
+        return source
+
+    def masked(self, source: str, keys: tuple[str, ...]) -> str:
+        seen = Unescaped(source)
+        edits = apart(self._shapes(seen.text))
+        edits = apart([*edits, *self._matches(seen.text, edits)])
+        rest = without(seen.text, edits)
+        if self._values.marks:
+            edits += self._values.recurring(rest)
+        if self._is_named(keys):
+            edits += [*self._values.whole(rest), *self._lone_number(rest)]
+        return seen.edited(apart(edits))
+
+    def masked_again(self, source: str, _keys: tuple[str, ...]) -> str:
+        seen = Unescaped(source)
+        text = WORD_STAND_IN.sub(lambda found: "\0" * len(found[0]), seen.text)
+        edits = apart(edit for _, edit in _every_shape(text, self._stand_ins) if self._is_known(edit))
+        return seen.edited(apart([*edits, *self._values.recurring(without(text, edits))]))
+
+    def _is_named(self, keys: tuple[str, ...]) -> bool:
+        """Whether it is a named field, or lies within one."""
+        return any(
+            keys[first : first + len(field)] == field for field in self._fields for first in range(len(keys))
+        )
+
+    def _is_known(self, edit: Edit) -> bool:
+        return self._values.has(edit.stand_in, Mark.SHAPE)
+
+    def _learn_value(self, text: str, key: str) -> None:
+        self._learn_phones(text, key)
+        shapes = apart(
+            edit for kind, edit in _every_shape(text, self._stand_ins) if kind or self._is_known(edit)
+        )
+        for shape in shapes:
+            self._values.note(shape.stand_in, Mark.SHAPE)
+        self._values.learn(without(text, shapes), is_a_name="name" in key)
+
+    def _learn_quoted_fields(self, text: str) -> None:
+        values = []
+        for field in _QUOTED_FIELD.finditer(text):
+            if self._is_named((key := plain_key(field["key"]),)):
+                values.append(Edit(*field.span(field.lastgroup or 0), ""))
+                self._learn_value(field[field.lastgroup or 0], key)
+        figures = _FIGURE.findall(without(text, apart(values)))
+        self._numbers_elsewhere.update(word.plain for word in words_in(";".join(figures)))
+
+    def _learn_phones(self, text: str, key: str) -> None:
+        """A number that is a phone's in one place is masked where it stands bare, too."""
+        for (start, end), is_sure in possible_phones(text):
+            digits = digits_of(text[start:end])
+            is_recipient = _RECIPIENT_KEY.fullmatch(key) and _RECIPIENTS_NUMBER.fullmatch(digits)
+            if is_sure or is_recipient or _PHONE_KEY.search(key):
+                for form in (digits, digits[-_NATIONAL_DIGITS:]):
+                    self._values.note(self._stand_ins.phone(form), Mark.SHAPE)
+
+    def _shapes(self, text: str) -> Iterator[Edit]:
+        return (
+            edit
+            for kind, edit in _every_shape(text, self._stand_ins)
+            if kind in self._kinds or self._is_known(edit)
+        )
+
+    def _matches(self, text: str, shapes: list[Edit]) -> Iterator[Edit]:
+        """Of users' patterns, outside the shapes."""
+        rest = without(text, shapes)
+        for pattern in self._patterns:
+            for found in pattern.finditer(rest):
+                for start, end, stand_in in self._values.matched(found[0]):
+                    yield Edit(found.start() + start, found.start() + end, stand_in)
+
+    def _lone_number(self, value: str) -> Iterator[Edit]:
+        """A short number that stands elsewhere too may be a quantity there, which needs its fact."""
+        words = words_in(value)
+        is_lone = self._is_complete and len(words) == 1 and words[0].plain not in self._numbers_elsewhere
+        if is_lone and is_short_number(number := words[0]):
+            yield Edit(number.start, number.end, self._stand_ins.number(number.plain))
+
+
+class MaskedAlike:
+    """A text that was never masked, such as a version of the instructions, for comparing with masked ones."""
+
+    def __init__(self, source: str, key: bytes) -> None:
+        stand_ins = StandIns(key)
+        self._seen = seen = Unescaped(source)
+        shapes = [edit for _, edit in _every_shape(seen.text, stand_ins)]
+        self._possible = [*shapes, *Values(stand_ins, {}).possible(seen.text)]
+
+    def like(self, masked: str) -> str:
+        """The text, with each value masked whose stand-in the other holds."""
+        used = set(ANY_STAND_IN.findall(Unescaped(masked).text))
+        return self._seen.edited(apart(edit for edit in self._possible if edit.stand_in in used))
+
+
+def _every_shape(text: str, stand_ins: StandIns) -> Iterator[tuple[Personal | None, Edit]]:
+    """With None for digits that are a phone number only if another place says so."""
+    for start, end in emails(text):
+        yield Personal.EMAILS, Edit(start, end, stand_ins.email(text[start:end]))
+    for (start, end), is_sure in possible_phones(text):
+        stand_in = stand_ins.phone(digits_of(text[start:end]))
+        yield Personal.PHONES if is_sure else None, Edit(start, end, stand_in)
+    for start, end in addresses(text):
+        yield Personal.ADDRESSES, Edit(start, end, stand_ins.address(plain_key(text[start:end])))

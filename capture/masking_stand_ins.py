@@ -1,0 +1,56 @@
+"""Makes what stands in for a masked value, from a keyed hash of it.
+
+A stand-in is one word without digits, brackets or underscores, so no check reads it as a blank or a
+number. Only a number gets a number, so that it still needs a fact.
+"""
+
+import hmac
+import re
+from functools import lru_cache
+
+DOMAIN = "masked.invalid"
+
+# No vowels, so that a tag spells nothing.
+_LETTERS = bytes(b"bcdfghjklmnpqrstvwxz"[byte % 20] for byte in range(256))
+_TAG_LENGTH = 12
+_LOWEST_NUMBER = 10**11
+_TAG = rf"(?i:[b-df-hj-np-tv-xz]{{{_TAG_LENGTH}}})"
+_WORD = rf"(?:Anon|Tel|Addr){_TAG}|anon{_TAG}(?:@{re.escape(DOMAIN)})?"
+WORD_STAND_IN = re.compile(_WORD)
+ANY_STAND_IN = re.compile(rf"{_WORD}|(?<![0-9])[0-9]{{12}}(?![0-9])")
+# The leaked_value check finds these in an address.
+_LEAKED_DOMAIN = re.compile(r"(?:undefined|null|None|NaN)\.[a-z]{3,4}")
+
+
+class StandIns:
+    """Each method takes a value in its plain form: one spelling for all the ways to write it."""
+
+    def __init__(self, key: bytes) -> None:
+        self._key = key
+        self.tag = lru_cache(maxsize=50_000)(self._tag)
+
+    def word(self, plain: str) -> str:
+        return f"Anon{self.tag(plain)}"
+
+    def number(self, plain: str) -> str:
+        """Twelve digits: too many to equal a real quantity, and too few to be set aside as an id."""
+        return str(_LOWEST_NUMBER + int.from_bytes(self._hash(plain)) % (9 * _LOWEST_NUMBER))
+
+    def phone(self, digits: str) -> str:
+        return f"Tel{self.tag(digits).capitalize()}"
+
+    def address(self, plain: str) -> str:
+        return f"Addr{self.tag(plain).capitalize()}"
+
+    def email(self, address: str) -> str:
+        """A program's value that leaked into the address stays, to be found."""
+        domain = address.partition("@")[2]
+        leak = "undefined" if re.search(r"[^\W_]undefined\b", address) else ""
+        kept_domain = domain if _LEAKED_DOMAIN.fullmatch(domain) else DOMAIN
+        return f"anon{self.tag(address.casefold())}{leak}@{kept_domain}"
+
+    def _tag(self, plain: str) -> str:
+        return self._hash(plain)[:_TAG_LENGTH].translate(_LETTERS).decode()
+
+    def _hash(self, plain: str) -> bytes:
+        return hmac.digest(self._key, plain.encode(errors="surrogatepass"), "sha256")
