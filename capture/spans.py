@@ -31,6 +31,8 @@ class TracedCall(BaseModel):
     id: str | None = None
     # Its `tool` is "" in a result that does not name one.
     call: Call
+    # Its arguments were left out.
+    withheld: bool = False
 
 
 class Said(BaseModel):
@@ -42,6 +44,8 @@ class Said(BaseModel):
     text: str | None = None
     # What the assistant asks for, or what a tool answers.
     calls: tuple[TracedCall, ...] = ()
+    # Words or a result were left out or redacted.
+    withheld: bool = False
 
 
 class Span(BaseModel):
@@ -53,11 +57,12 @@ class Span(BaseModel):
     kind: Kind = Kind.OTHER
     # The name of the service, which names the assistant unless `assistant` does.
     service: str | None = None
+    # The trace's own name, for when nothing else names the assistant.
+    title: str | None = None
     # In nanoseconds since 1970; 0 where unknown.
     start: int = 0
     end: int = 0
     error: str | None = None
-    content_missing: bool = False
 
     model: str | None = None
     tools: tuple[str, ...] = ()
@@ -67,6 +72,7 @@ class Span(BaseModel):
 
     # What a tool's span did.
     ran: TracedCall | None = None
+    result_withheld: bool = False
 
     # What tracing does not know, and the application may add.
     assistant: str | None = None

@@ -1,20 +1,29 @@
 """The one way in for runs."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from sqlmodel import Session
+
 from gradeloop.capture.files import BadRecord, Located, Notice
+from gradeloop.capture.spans import LocatedSpans
 from gradeloop.capture.tool_list import tool_names
 from gradeloop.core.settings import Settings
 from gradeloop.core.text import counted
+from gradeloop.grading.intake_traces import Fate, add_traces
 from gradeloop.store.database import Store
 from gradeloop.store.runs import Arrival, add_runs, note_tools
 
 BATCH_RUNS = 500
+BATCH_SPAN_RECORDS = 5000
 BATCH_BYTES = 32_000_000
 
-Record = Located | BadRecord | Notice
+Record = Located | LocatedSpans | BadRecord | Notice
+
+# Of all that one import did to a trace, the last in this list is what it reports.
+_NEWSWORTHY = (None, Arrival.KNOWN, Arrival.GROWN, Arrival.NEW)
 
 
 @dataclass
@@ -22,56 +31,100 @@ class Imported:
     new: int = 0
     known: int = 0
     refused: int = 0
+    # Runs that more spans changed.
+    grown: int = 0
+    # Traces with no call of a model or a tool.
+    idle: int = 0
 
     def __str__(self) -> str:
         parts = [f"Imported {counted(self.new, 'run')}"]
+        if self.grown:
+            parts.append(f"{self.grown:,} grew and will be graded again")
         if self.known:
             parts.append(f"{self.known:,} already recorded")
+        if self.idle:
+            parts.append(f"{counted(self.idle, 'trace')} had no call of a model or a tool")
         if self.refused:
             parts.append(f"{self.refused:,} refused")
         return "; ".join(parts) + "."
 
 
 def record(
-    settings: Settings, store: Store, records: Iterable[Record], complain: Callable[[str], None]
+    settings: Settings,
+    store: Store,
+    records: Iterable[Record],
+    complain: Callable[[str], None],
+    *,
+    only: str | None = None,
 ) -> Imported:
-    """Stores the good runs, and complains of each record that is not stored."""
-    imported = Imported()
-    for batch in _batches(records, imported, complain):
+    """Stores the good runs and spans, and complains of each record that is not stored.
+
+    With `only`, spans may make or change the runs of no other assistant.
+    """
+    refusals = 0
+
+    def refuse(bad: BadRecord) -> None:
+        nonlocal refusals
+        refusals += 1
+        complain(str(bad))
+
+    arrivals: Counter[Arrival | None] = Counter()
+    traces: dict[str, Arrival | None] = {}
+    for runs, spans in _batches(records, refuse, complain):
         with store.writing() as session:
-            arrivals = add_runs(session, [located.run for located in batch], datetime.now(UTC))
-            new = [
-                located.run
-                for located, arrival in zip(batch, arrivals, strict=True)
-                if arrival is Arrival.NEW
-            ]
-            note_tools(session, {(run.assistant, tool) for run in new for tool in tool_names(run)})
-        imported.new += len(new)
-        imported.known += arrivals.count(Arrival.KNOWN)
-        for located, arrival in zip(batch, arrivals, strict=True):
-            if arrival is Arrival.CONFLICT:
-                imported.refused += 1
-                complain(
-                    f'{located.place}: the id "{located.run.id}" is already recorded with different '
-                    "content, which is kept. Give this run an id of its own."
-                )
-    return imported
+            now = datetime.now(UTC)
+            run_fates, trace_fates = _add_runs(session, runs, now), add_traces(session, spans, now, only)
+        for fate in run_fates:
+            if isinstance(fate, BadRecord):
+                refuse(fate)
+            else:
+                arrivals[fate] += 1
+        for trace, fate in trace_fates.items():
+            if isinstance(fate, BadRecord):
+                refuse(fate)
+            else:
+                traces[trace] = max(fate, traces.get(trace), key=_NEWSWORTHY.index)
+    arrivals.update(traces.values())
+    return Imported(
+        arrivals[Arrival.NEW], arrivals[Arrival.KNOWN], refusals, arrivals[Arrival.GROWN], arrivals[None]
+    )
+
+
+def _add_runs(session: Session, batch: list[Located], now: datetime) -> list[Fate]:
+    arrivals = list(zip(batch, add_runs(session, [located.run for located in batch], now), strict=True))
+    new = [located.run for located, arrival in arrivals if arrival is Arrival.NEW]
+    note_tools(session, {(run.assistant, tool) for run in new for tool in tool_names(run)})
+    return [_conflict(located) if arrival is Arrival.CONFLICT else arrival for located, arrival in arrivals]
+
+
+def _conflict(located: Located) -> BadRecord:
+    return BadRecord(
+        located.place,
+        f'the id "{located.run.id}" is already recorded with different content, which is kept. '
+        "Give this run an id of its own.",
+    )
 
 
 def _batches(
-    records: Iterable[Record], imported: Imported, complain: Callable[[str], None]
-) -> Iterator[list[Located]]:
-    batch: list[Located] = []
+    records: Iterable[Record], refuse: Callable[[BadRecord], None], complain: Callable[[str], None]
+) -> Iterator[tuple[list[Located], list[LocatedSpans]]]:
+    runs: list[Located] = []
+    spans: list[LocatedSpans] = []
     size = 0
     for found in records:
-        if not isinstance(found, Located):
-            imported.refused += isinstance(found, BadRecord)
-            complain(str(found))
-            continue
-        batch.append(found)
-        size += found.size
-        if len(batch) >= BATCH_RUNS or size >= BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+        match found:
+            case BadRecord():
+                refuse(found)
+            case Notice():
+                complain(str(found))
+            case Located():
+                runs.append(found)
+                size += found.size
+            case LocatedSpans():
+                spans.append(found)
+                size += found.size
+        if len(runs) >= BATCH_RUNS or len(spans) >= BATCH_SPAN_RECORDS or size >= BATCH_BYTES:
+            yield runs, spans
+            runs, spans, size = [], [], 0
+    if runs or spans:
+        yield runs, spans

@@ -63,8 +63,6 @@ def match_runs_to_versions(store: Store, assistant: str) -> None:
         if not runs:
             return
         by_text: dict[str | None, list[int]] = {text: carried[key] for text, key in one_of_each_text.items()}
-        version_of = {
-            run.key: lineage.version_of(run, by_text.get(run.instructions_hash, [])) for run in runs
-        }
+        version_of = {run: lineage.version_of(run, by_text.get(run.instructions_hash, [])) for run in runs}
         with store.writing() as session:
             stored.set_run_versions(session, version_of, newest)

@@ -46,13 +46,16 @@ def judged_otherwise(
 
 
 def add_gradings(session: Session, graded: Sequence[tuple[StoredRun, str, Result]], now: datetime) -> None:
-    """Makes each (run, basis, result) current, unless it is no news or another grader got there first."""
+    """Makes each (run, basis, result) current, unless it is no news or the run has changed meanwhile."""
     keys = [stored.key for stored, _, _ in graded]
-    locked = select(RunRow.key, RunRow.grading).where(col(RunRow.key).in_(keys)).with_for_update()
-    current = dict(session.exec(locked).all())
+    locking = select(RunRow.key, RunRow.grading, RunRow.content_hash).where(col(RunRow.key).in_(keys))
+    locked = session.exec(locking.with_for_update()).all()
+    current = {key: grading for key, grading, _ in locked}
+    hashes = {key: content_hash for key, _, content_hash in locked}
     gradings, summaries = {}, {}
     for stored, basis, result in graded:
-        if current[stored.key] != stored.grading or (basis, result) == (stored.basis, stored.result):
+        is_outdated = (current[stored.key], hashes[stored.key]) != (stored.grading, stored.content_hash)
+        if is_outdated or (basis, result) == (stored.basis, stored.result):
             continue
         if result != stored.result:
             gradings[stored.key] = RESULT.dump_python(result, exclude_defaults=True)

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, func, insert
+from sqlalchemy import ColumnElement, func, insert, update
 from sqlmodel import Session, col, select
 
 from gradeloop.core.results import Result, Verdict
@@ -17,11 +17,19 @@ from gradeloop.store.tables import ContentRow, GradingRow, RunRow, SeenToolRow
 
 RESULT = TypeAdapter(Result)
 MAX_TOOL_NAME = 500
+# Every column that grading or matching to a version fills in, as it is before either.
+_UNGRADED = {
+    name: column.default
+    for name, column in RunRow.model_fields.items()
+    if not column.is_required() and name != "key"
+}
 
 
 class Arrival(Enum):
     NEW = auto()
     KNOWN = auto()
+    # More spans of a trace changed its run.
+    GROWN = auto()
     # The id is taken by a run with other content.
     CONFLICT = auto()
 
@@ -30,6 +38,7 @@ class Arrival(Enum):
 class StoredRun:
     key: int
     run: Run
+    content_hash: str
     started_at: datetime
     version: int | None
     # The current grading, if there is one.
@@ -51,22 +60,43 @@ def add_runs(session: Session, runs: Sequence[Run], now: datetime) -> list[Arriv
             continue
         arrivals.append(Arrival.NEW)
         hashes[run.id], contents[run.id] = content_hash, content
-        rows.append(
-            {
-                "id": run.id,
-                "assistant": run.assistant,
-                "started_at": run.started_at or now,
-                "imported_at": now,
-                "content_hash": content_hash,
-                "named_version": run.instructions_version,
-                "instructions_hash": digest(run.instructions) if run.instructions else None,
-            }
-        )
+        rows.append({"id": run.id, "imported_at": now, "started_at": now, **_columns(run, content_hash)})
     if rows:
         connection = session.connection()
         added = connection.execute(insert(RunRow).returning(col(RunRow.key), col(RunRow.id)), rows).all()
         connection.execute(insert(ContentRow), [{"run": key, "content": contents[id]} for key, id in added])
     return arrivals
+
+
+def replace_run(session: Session, key: int, run: Run) -> Arrival:
+    """Gives a run new content. It is then pending, and its earlier gradings stay in its history."""
+    content = run.content()
+    content_hash = digest(content)
+    connection = session.connection()
+    changing = update(RunRow).where(col(RunRow.key) == key, col(RunRow.content_hash) != content_hash)
+    if not connection.execute(changing.values(_UNGRADED | _columns(run, content_hash))).rowcount:
+        return Arrival.KNOWN
+    connection.execute(update(ContentRow).where(col(ContentRow.run) == key).values(content=content))
+    return Arrival.GROWN
+
+
+def _columns(run: Run, content_hash: str) -> dict[str, object]:
+    """What a run's row repeats of its content."""
+    return {
+        "assistant": run.assistant,
+        "content_hash": content_hash,
+        "named_version": run.instructions_version,
+        "instructions_hash": digest(run.instructions) if run.instructions else None,
+        **({"started_at": run.started_at} if run.started_at else {}),
+    }
+
+
+def keys_of(session: Session, ids: Collection[str]) -> dict[str, int]:
+    return dict(session.exec(select(RunRow.id, RunRow.key).where(col(RunRow.id).in_(ids))).all())
+
+
+def assistant_of(session: Session, key: int) -> str:
+    return session.exec(select(RunRow.assistant).where(RunRow.key == key)).one()
 
 
 def note_tools(session: Session, tools: Iterable[tuple[str, str]]) -> None:
@@ -90,13 +120,6 @@ def count_ungraded(session: Session, assistant: str) -> int:
 
 def runs_by_key(session: Session, keys: Collection[int]) -> list[StoredRun]:
     return list(_stored(session, col(RunRow.key).in_(keys)))
-
-
-def latest_with_messages(session: Session, assistant: str, limit: int) -> list[StoredRun]:
-    query = select(RunRow.key).where(RunRow.assistant == assistant, RunRow.messages > 0)
-    return runs_by_key(
-        session, session.exec(query.order_by(col(RunRow.started_at).desc()).limit(limit)).all()
-    )
 
 
 def run_by_id(session: Session, run_id: str) -> StoredRun | None:
@@ -126,8 +149,8 @@ def find_runs(
 
 
 def _stored(session: Session, *conditions: ColumnElement[bool]) -> Iterator[StoredRun]:
-    columns: list[Any] = [RunRow.key, RunRow.started_at, RunRow.version, RunRow.grading, RunRow.basis]
-    columns += [ContentRow.content, GradingRow.result]
+    columns: list[Any] = [ContentRow.content, GradingRow.result, RunRow.key, RunRow.content_hash]
+    columns += [RunRow.started_at, RunRow.version, RunRow.grading, RunRow.basis]
     query = (
         select(*columns)
         .select_from(RunRow)
@@ -137,6 +160,7 @@ def _stored(session: Session, *conditions: ColumnElement[bool]) -> Iterator[Stor
         .order_by(col(RunRow.key))
         .execution_options(yield_per=200)
     )
-    for key, started_at, version, grading, basis, content, result in session.connection().execute(query):
-        graded = result and RESULT.validate_python(result)
-        yield StoredRun(key, Run.model_validate(content), started_at, version, grading, basis, graded)
+    for content, result, key, *row in session.connection().execute(query):
+        content_hash, started_at, version, grading, basis = row
+        run, graded = Run.model_validate(content), result and RESULT.validate_python(result)
+        yield StoredRun(key, run, content_hash, started_at, version, grading, basis, graded)

@@ -18,6 +18,7 @@ class UnmatchedRun:
     started_at: datetime
     named_version: str | None
     instructions_hash: str | None
+    content_hash: str
 
 
 def versions(session: Session, assistant: str) -> dict[int, Version]:
@@ -46,12 +47,18 @@ def active_version(session: Session, assistant: str) -> Version | None:
 def unmatched_runs(session: Session, assistant: str, newest: int, limit: int) -> list[UnmatchedRun]:
     """Runs not yet compared with the newest version, which may fit better than the one that they have."""
     columns: list[Any] = [RunRow.key, RunRow.started_at, RunRow.named_version, RunRow.instructions_hash]
+    columns.append(RunRow.content_hash)
     query = select(*columns).where(RunRow.assistant == assistant, RunRow.matched_up_to < newest)
     return [UnmatchedRun(*row) for row in session.exec(query.limit(limit))]
 
 
-def set_run_versions(session: Session, version_of: Mapping[int, int | None], newest: int) -> None:
+def set_run_versions(session: Session, version_of: Mapping[UnmatchedRun, int | None], newest: int) -> None:
+    """A run whose trace has grown since it was read stays unmatched."""
+    unchanged = col(RunRow.key) == bindparam("run"), col(RunRow.content_hash) == bindparam("read")
     session.connection().execute(
-        update(RunRow).where(col(RunRow.key) == bindparam("run")),
-        [{"run": run, "version": version, "matched_up_to": newest} for run, version in version_of.items()],
+        update(RunRow).where(*unchanged),
+        [
+            {"run": run.key, "read": run.content_hash, "version": version, "matched_up_to": newest}
+            for run, version in version_of.items()
+        ],
     )

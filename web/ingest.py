@@ -46,7 +46,9 @@ def runs(body: Body, site: TheSite, caller: Caller, assistant: str | None = None
             413, f"The body is over the limit of {MAX_RECORDS:,} records. Send fewer at once."
         )
     complaints: list[str] = []
-    imported = record(site.settings, site.store, _within_scope(records, caller), complaints.append)
+    imported = record(
+        site.settings, site.store, _within_scope(records, caller), complaints.append, only=caller.assistant
+    )
     # With no refusal, what was said is only a doubt, such as a misspelt field.
     said = "refused" if imported.refused else "notices"
     reply = {
@@ -63,7 +65,7 @@ def traces(request: Request, body: Body, site: TheSite, caller: Caller) -> Respo
     located = LocatedSpans("body", _spans(request, body), len(body), caller.assistant)
     records = list(_within_scope([located], caller))
     complaints: list[str] = []
-    imported = record(site.settings, site.store, records, complaints.append)
+    imported = record(site.settings, site.store, records, complaints.append, only=caller.assistant)
     reply = ExportTraceServiceResponse()
     if imported.refused:
         kept = sum(len(one.spans) for one in records if isinstance(one, LocatedSpans))

@@ -1,0 +1,110 @@
+"""Makes a span of what OTLP or Langfuse recorded, keeping only what a run needs."""
+
+from typing import Any
+
+from gradeloop.capture.fields import Fields, quoted, wrong_kind
+from gradeloop.capture.json_text import object_in
+from gradeloop.capture.outcomes import is_marked_failed, reason_in
+from gradeloop.capture.span_families import Found
+from gradeloop.capture.span_messages import (
+    REDACTED,
+    decoded,
+    label,
+    outcome,
+    read_answer,
+    read_arguments,
+    read_instructions,
+    read_prompt,
+    tool_names,
+)
+from gradeloop.capture.spans import Kind, Span, Speaker, TracedCall
+from gradeloop.core.errors import InputError
+from gradeloop.core.runs import Call
+from gradeloop.core.text import shorten
+
+MAX_NAME_LENGTH = 500
+# What an SDK calls a service that was given no name.
+UNNAMED = "unknown_service"
+
+_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+def read_span(found: Found, name: object, own: Fields, **frame: Any) -> Span:
+    """`frame` is the span's ids, times and error. `own` is where to look for `gradeloop.*`."""
+    content: Fields = {}
+    if found.kind is Kind.MODEL:
+        content = _model_call(found)
+    elif found.kind is Kind.TOOL:
+        content = _tool_call(found, name, frame.get("error"))
+    return Span(
+        kind=found.kind or Kind.OTHER,
+        assistant=read_name(own.get("gradeloop.assistant")),
+        facts=decoded(own.get("gradeloop.facts")),
+        due=_TRUTHS.get(str(own.get("gradeloop.due")).strip().lower()),
+        instructions_version=read_name(own.get("gradeloop.instructions_version")),
+        **frame,
+        **content,
+    )
+
+
+def read_id(field: str, value: object) -> str:
+    if not isinstance(value, str) or not value:
+        raise wrong_kind(field, value or None, "an id")
+    if len(value) > MAX_NAME_LENGTH or not value.isprintable():
+        raise InputError(f"{field} is {quoted(value)}; expected a short, printable id.")
+    return value
+
+
+def read_name(value: object) -> str | None:
+    name = shorten(label(value) or "", MAX_NAME_LENGTH)
+    return "".join(filter(str.isprintable, name)) or None
+
+
+def read_service(resource: Fields) -> str | None:
+    name = read_name(resource.get("service.name"))
+    return None if name is None or name.startswith(UNNAMED) else name
+
+
+def _model_call(found: Found) -> Fields:
+    prompt = read_prompt(found.prompt)
+    if all(said.speaker is not Speaker.SYSTEM for said in prompt):
+        prompt = read_instructions(found.instructions) + prompt
+    answer, finish_reason = read_answer(found.answer)
+    return {
+        "model": label(found.model),
+        "tools": tool_names(found.tools or (object_in(found.prompt) or {}).get("tools")),
+        "prompt": prompt,
+        "answer": answer,
+        "finish_reason": finish_reason or label(found.finish_reason),
+    }
+
+
+def _tool_call(found: Found, span_name: object, error: str | None) -> Fields:
+    arguments, withheld = read_arguments(_unwrapped(found.arguments))
+    result = found.result
+    # LangChain records the message that it made of the result.
+    message = object_in(result) or {}
+    message = object_in(message.get("data")) or message
+    call_id = label(found.call_id)
+    if "tool_call_id" in message and "content" in message:
+        call_id, result = call_id or label(message["tool_call_id"]), message["content"]
+        error = error or (reason_in(result) if is_marked_failed(message) else None)
+    call = Call(
+        tool=label(found.tool) or (label(span_name) or "").removeprefix("execute_tool "),
+        arguments=arguments,
+        **({"answered": False} if found.waiting else outcome(result, error)),
+    )
+    return {
+        "ran": TracedCall(id=call_id, call=call, withheld=withheld),
+        "result_withheld": result == REDACTED,
+    }
+
+
+def _unwrapped(arguments: object) -> object:
+    """Decorators record a function's arguments as `args` and `kwargs`, or for LangChain as `inputs`."""
+    given = object_in(arguments) or {}
+    if "input_str" in given:
+        return given.get("inputs") or given["input_str"]
+    if given.keys() == {"args", "kwargs"} and isinstance(given["kwargs"], dict):
+        return given["kwargs"] | ({"args": given["args"]} if given["args"] else {})
+    return arguments

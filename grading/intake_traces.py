@@ -1,0 +1,95 @@
+"""Adds spans to their stored traces, and makes each trace's run again."""
+
+import json
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from sqlmodel import Session
+
+from gradeloop.capture.files import BadRecord
+from gradeloop.capture.spans import LocatedSpans, Span
+from gradeloop.capture.tool_list import tool_names
+from gradeloop.capture.traces import Trace, distinct, gather, run_of
+from gradeloop.core.runs import Run
+from gradeloop.store.runs import Arrival, add_runs, assistant_of, keys_of, note_tools, replace_run
+from gradeloop.store.spans import TraceRow, forget_idle_traces, hold_traces
+
+# A run is made again from all of its trace at every arrival, so a trace must have an end.
+MAX_TRACE_SPANS = 20_000
+MAX_TRACE_BYTES = 64_000_000
+# How long spans with no call of a model or a tool wait for one.
+IDLE_TRACE_LIFE = timedelta(days=7)
+TRACES_PER_QUERY = 500
+
+# None for a trace that makes no run.
+Fate = Arrival | BadRecord | None
+
+
+def add_traces(
+    session: Session, records: Sequence[LocatedSpans], now: datetime, only: str | None
+) -> dict[str, Fate]:
+    """What became of each trace, by its id."""
+    traces: dict[str, Trace] = {}
+    for found in records:
+        gather(traces, found)
+    fates: dict[str, Fate] = {}
+    ids = sorted(traces)
+    for start in range(0, len(ids), TRACES_PER_QUERY):
+        rows = hold_traces(session, ids[start : start + TRACES_PER_QUERY], now)
+        # Runs are listed in the order in which they are added.
+        rows.sort(key=lambda row: traces[row.id].spans[0].start)
+        with session.no_autoflush:
+            fates |= _grow(session, rows, traces, now, only)
+    if traces:
+        session.flush()
+        forget_idle_traces(session, now - IDLE_TRACE_LIFE)
+    return fates
+
+
+def _grow(
+    session: Session, rows: list[TraceRow], traces: dict[str, Trace], now: datetime, only: str | None
+) -> dict[str, Fate]:
+    fates: dict[str, Fate] = {}
+    new: list[tuple[TraceRow, Run]] = []
+    tools: set[tuple[str, str]] = set()
+    for row in rows:
+        run = _add_spans(session, row, traces[row.id], now, only)
+        if not isinstance(run, Run):
+            fates[row.id] = run
+            continue
+        tools.update((run.assistant, tool) for tool in tool_names(run))
+        if row.run is None:
+            new.append((row, run))
+        else:
+            fates[row.id] = replace_run(session, row.run, run)
+    arrivals = add_runs(session, [run for _, run in new], now)
+    keys = keys_of(session, [run.id for _, run in new])
+    for (row, run), arrival in zip(new, arrivals, strict=True):
+        if arrival is Arrival.NEW:
+            row.run = keys[run.id]
+        taken = f'the id of trace "{row.id}" is that of a run from another source, which is kept.'
+        fates[row.id] = BadRecord(traces[row.id].place, taken) if arrival is Arrival.CONFLICT else arrival
+    note_tools(session, tools)
+    return fates
+
+
+def _add_spans(
+    session: Session, row: TraceRow, trace: Trace, now: datetime, only: str | None
+) -> Run | BadRecord | None:
+    """The trace's run as it now is. A refusal leaves the row as it was."""
+    stored, arrived = [Span.model_validate(span) for span in row.spans], trace.spans
+    spans = distinct([*stored, *arrived])
+    contents = [span.content() for span in spans]
+    if len(spans) > MAX_TRACE_SPANS or len(json.dumps(contents)) > MAX_TRACE_BYTES:
+        return BadRecord(
+            trace.place,
+            f'trace "{row.id}" is over the limit of {MAX_TRACE_SPANS:,} spans or '
+            f"{MAX_TRACE_BYTES // 10**6} MB. Start a trace for each run.",
+        )
+    assistant = trace.assistant or row.assistant
+    run = run_of(spans, assistant)
+    if only and ((run and run.assistant != only) or (row.run and assistant_of(session, row.run) != only)):
+        return BadRecord(trace.place, f'trace "{row.id}" is not of "{only}". Send it with a wider token.')
+    if (spans, assistant) != (stored, row.assistant):
+        row.spans, row.assistant, row.received_at = contents, assistant, now
+    return run
