@@ -38,6 +38,7 @@ class Masker:
     def __init__(self, settings: SettingsFile, key: bytes) -> None:
         self._privacy = settings.privacy
         self._stand_ins = StandIns(key)
+        self._assistants = settings.assistants
         paths = [*settings.privacy.fields, *_paths_in(settings)]
         self._keys_in_use = _RECIPIENT_KEYS.union(*(re.findall(r"[\w-]+", path) for path in paths))
 
@@ -113,7 +114,10 @@ class Masker:
 
     def _in_model(self, model: Model, change: _Change, depth: int) -> Model:
         fields = {name: getattr(model, name) for name in type(model).model_fields}
-        for name in fields.keys() - _PROGRAMS_OWN:
+        for name in sorted(fields.keys() - _PROGRAMS_OWN):
+            # A trace's title may name its assistant.
+            if name == "title" and fields[name] in self._assistants:
+                continue
             keys = ("to",) if name == "to" else ()
             fields[name] = self._walk(fields[name], change, keys, depth + 1)
         unknown = self._in_object(model.model_extra or {}, change, (), depth)

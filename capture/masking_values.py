@@ -20,7 +20,7 @@ _DIGITS_OF_A_SPACED_ID = 9
 _MOST_DIGITS_OF_A_QUANTITY = 13
 _MOST_DECIMALS = 6
 _PLACEHOLDER = re.compile(
-    r"\{\{[^{}]{0,80}+\}\}|\{[\w. ]{0,80}+\}|\[[a-z_ ]{1,40}+\]|[$%][A-Za-z_]{1,40}+%?"
+    r"\{\{[^{}]{0,80}+\}\}|\{[\w. ]{0,80}+\}|\[[a-z_ ]{1,40}+\]|[$%][A-Z_]{1,40}+\b%?"
     r"|%\(\w{1,40}+\)s|\bN/A\b"
 )
 _CURRENCY = re.compile(r"\b(?:USD|EUR|GBP|CHF|CAD|AUD|INR|JPY|MXN)\b")

@@ -9,6 +9,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from gradeloop.capture.files import BadRecord
+from gradeloop.capture.masking import Masker
 from gradeloop.cli.options import Assistant, By, Config, person
 from gradeloop.cli.project import opened, settings_of
 from gradeloop.cli.terminal import ask, barred, notice, say
@@ -17,6 +18,7 @@ from gradeloop.core.labels import Label
 from gradeloop.core.settings import AssistantSettings
 from gradeloop.core.text import counted
 from gradeloop.grading.labelling import Unlabelled, picked, random_queue, read_labels
+from gradeloop.grading.privacy import masker_for
 from gradeloop.store.database import Store
 from gradeloop.store.labels import labels_of, put_label
 
@@ -41,7 +43,7 @@ def label(
     with opened(config, assistant) as (settings, store):
         own = settings_of(settings, assistant)
         if from_:
-            bad = _from_file(store, from_, assistant, random, person(by))
+            bad = _from_file(store, from_, assistant, random, person(by), masker_for(settings, store))
         else:
             with store.reading() as session:
                 chosen = [message for run in runs for message in picked(session, assistant, run)]
@@ -58,11 +60,11 @@ def label(
     return 2 if bad else 0
 
 
-def _from_file(store: Store, path: Path, assistant: str, random: bool, by: str) -> int:
+def _from_file(store: Store, path: Path, assistant: str, random: bool, by: str, masker: Masker | None) -> int:
     """Returns the number of bad rows."""
     outcomes: Counter[str] = Counter()
     with store.writing() as session:
-        for row in read_labels(session, path, assistant, drawn_at_random=random, by=by):
+        for row in read_labels(session, path, assistant, drawn_at_random=random, by=by, masker=masker):
             if isinstance(row, Label):
                 replaced = put_label(session, assistant, row, datetime.now(UTC))
                 outcomes[

@@ -13,7 +13,9 @@ from gradeloop.capture.tool_list import tool_names
 from gradeloop.core.settings import Settings
 from gradeloop.core.text import counted
 from gradeloop.grading.intake_traces import Fate, add_traces
+from gradeloop.grading.privacy import masked_runs, masker_for
 from gradeloop.store.database import Store
+from gradeloop.store.masking import key_in
 from gradeloop.store.runs import Arrival, add_runs, note_tools
 
 BATCH_RUNS = 500
@@ -35,6 +37,8 @@ class Imported:
     grown: int = 0
     # Traces with no call of a model or a tool.
     idle: int = 0
+    # Of the known runs, those that were stored before masking was turned on.
+    unmasked: int = 0
 
     def __str__(self) -> str:
         parts = [f"Imported {counted(self.new, 'run')}"]
@@ -42,6 +46,8 @@ class Imported:
             parts.append(f"{self.grown:,} grew and will be graded again")
         if self.known:
             parts.append(f"{self.known:,} already recorded")
+        if self.unmasked:
+            parts.append(f"{self.unmasked:,} of those predate masking and stay unmasked")
         if self.idle:
             parts.append(f"{counted(self.idle, 'trace')} had no call of a model or a tool")
         if self.refused:
@@ -70,10 +76,17 @@ def record(
 
     arrivals: Counter[Arrival | None] = Counter()
     traces: dict[str, Arrival | None] = {}
+    masker, unmasked = masker_for(settings, store), 0
     for runs, spans in _batches(records, refuse, complain):
+        if masker:
+            runs, stored_before = masked_runs(masker, store, runs)
+            unmasked += stored_before
         with store.writing() as session:
             now = datetime.now(UTC)
-            run_fates, trace_fates = _add_runs(session, runs, now), add_traces(session, spans, now, only)
+            run_fates, trace_fates = (
+                _add_runs(session, runs, now),
+                add_traces(session, spans, now, only, masker),
+            )
         for fate in run_fates:
             if isinstance(fate, BadRecord):
                 refuse(fate)
@@ -85,23 +98,26 @@ def record(
             else:
                 traces[trace] = max(fate, traces.get(trace), key=_NEWSWORTHY.index)
     arrivals.update(traces.values())
-    return Imported(
-        arrivals[Arrival.NEW], arrivals[Arrival.KNOWN], refusals, arrivals[Arrival.GROWN], arrivals[None]
-    )
+    known = arrivals[Arrival.KNOWN] + unmasked
+    return Imported(arrivals[Arrival.NEW], known, refusals, arrivals[Arrival.GROWN], arrivals[None], unmasked)
 
 
 def _add_runs(session: Session, batch: list[Located], now: datetime) -> list[Fate]:
     arrivals = list(zip(batch, add_runs(session, [located.run for located in batch], now), strict=True))
     new = [located.run for located, arrival in arrivals if arrival is Arrival.NEW]
     note_tools(session, {(run.assistant, tool) for run in new for tool in tool_names(run)})
-    return [_conflict(located) if arrival is Arrival.CONFLICT else arrival for located, arrival in arrivals]
+    return [
+        _conflict(session, located) if arrival is Arrival.CONFLICT else arrival
+        for located, arrival in arrivals
+    ]
 
 
-def _conflict(located: Located) -> BadRecord:
+def _conflict(session: Session, located: Located) -> BadRecord:
+    masking = " If it is the same run, [privacy] has changed since, and it is masked differently."
     return BadRecord(
         located.place,
         f'the id "{located.run.id}" is already recorded with different content, which is kept. '
-        "Give this run an id of its own.",
+        f"Give this run an id of its own.{masking if key_in(session) else ''}",
     )
 
 

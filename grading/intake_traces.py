@@ -7,10 +7,12 @@ from datetime import datetime, timedelta
 from sqlmodel import Session
 
 from gradeloop.capture.files import BadRecord
+from gradeloop.capture.masking import Masker
 from gradeloop.capture.spans import LocatedSpans, Span
 from gradeloop.capture.tool_list import tool_names
 from gradeloop.capture.traces import Trace, distinct, gather, run_of
 from gradeloop.core.runs import Run
+from gradeloop.grading.privacy import masked_spans
 from gradeloop.store.runs import Arrival, add_runs, assistant_of, keys_of, note_tools, replace_run
 from gradeloop.store.spans import TraceRow, forget_idle_traces, hold_traces
 
@@ -26,7 +28,7 @@ Fate = Arrival | BadRecord | None
 
 
 def add_traces(
-    session: Session, records: Sequence[LocatedSpans], now: datetime, only: str | None
+    session: Session, records: Sequence[LocatedSpans], now: datetime, only: str | None, masker: Masker | None
 ) -> dict[str, Fate]:
     """What became of each trace, by its id."""
     traces: dict[str, Trace] = {}
@@ -39,7 +41,7 @@ def add_traces(
         # Runs are listed in the order in which they are added.
         rows.sort(key=lambda row: traces[row.id].spans[0].start)
         with session.no_autoflush:
-            fates |= _grow(session, rows, traces, now, only)
+            fates |= _grow(session, rows, traces, now, only, masker)
     if traces:
         session.flush()
         forget_idle_traces(session, now - IDLE_TRACE_LIFE)
@@ -47,13 +49,18 @@ def add_traces(
 
 
 def _grow(
-    session: Session, rows: list[TraceRow], traces: dict[str, Trace], now: datetime, only: str | None
+    session: Session,
+    rows: list[TraceRow],
+    traces: dict[str, Trace],
+    now: datetime,
+    only: str | None,
+    masker: Masker | None,
 ) -> dict[str, Fate]:
     fates: dict[str, Fate] = {}
     new: list[tuple[TraceRow, Run]] = []
     tools: set[tuple[str, str]] = set()
     for row in rows:
-        run = _add_spans(session, row, traces[row.id], now, only)
+        run = _add_spans(session, row, traces[row.id], now, only, masker)
         if not isinstance(run, Run):
             fates[row.id] = run
             continue
@@ -74,11 +81,12 @@ def _grow(
 
 
 def _add_spans(
-    session: Session, row: TraceRow, trace: Trace, now: datetime, only: str | None
+    session: Session, row: TraceRow, trace: Trace, now: datetime, only: str | None, masker: Masker | None
 ) -> Run | BadRecord | None:
     """The trace's run as it now is. A refusal leaves the row as it was."""
     stored, arrived = [Span.model_validate(span) for span in row.spans], trace.spans
-    spans = distinct([*stored, *arrived])
+    every, marks = masked_spans(masker, stored, arrived, row.marks) if masker else ([*stored, *arrived], None)
+    spans = distinct(every)
     contents = [span.content() for span in spans]
     if len(spans) > MAX_TRACE_SPANS or len(json.dumps(contents)) > MAX_TRACE_BYTES:
         return BadRecord(
@@ -92,4 +100,5 @@ def _add_spans(
         return BadRecord(trace.place, f'trace "{row.id}" is not of "{only}". Send it with a wider token.')
     if (spans, assistant) != (stored, row.assistant):
         row.spans, row.assistant, row.received_at = contents, assistant, now
+    row.marks = marks
     return run

@@ -10,6 +10,7 @@ from typing import Any
 from sqlmodel import Session
 
 from gradeloop.capture.files import BadRecord, Notice, read_records
+from gradeloop.capture.masking import Masker
 from gradeloop.capture.sheets import column_name, read_sheet
 from gradeloop.core.errors import InputError
 from gradeloop.core.labels import Label, Specimen
@@ -59,7 +60,7 @@ def picked(session: Session, assistant: str, run_id: str) -> list[Unlabelled]:
 
 
 def read_labels(
-    session: Session, path: Path, assistant: str, *, drawn_at_random: bool, by: str
+    session: Session, path: Path, assistant: str, *, drawn_at_random: bool, by: str, masker: Masker | None
 ) -> Iterator[Label | BadRecord | Notice]:
     """A row names a `run`, or gives a `message` in full. Of rows that disagree, the first holds."""
     first: dict[str, tuple[str, bool]] = {}
@@ -69,7 +70,7 @@ def read_labels(
             continue
         place, fields = row
         try:
-            passed, message = _passed(fields.get("label")), _message_in(session, assistant, fields)
+            passed, message = _passed(fields.get("label")), _message_in(session, assistant, fields, masker)
         except InputError as error:
             yield BadRecord(place, str(error))
             continue
@@ -102,7 +103,9 @@ def _passed(label: object) -> bool:
     return _SPELLINGS[spelling]
 
 
-def _message_in(session: Session, assistant: str, fields: dict[str, Any]) -> Unlabelled:
+def _message_in(
+    session: Session, assistant: str, fields: dict[str, Any], masker: Masker | None
+) -> Unlabelled:
     run_id = _text(fields, "run") or ("" if "message" in fields else _text(fields, "id"))
     if run_id.strip():
         messages = picked(session, assistant, run_id.strip())
@@ -115,9 +118,9 @@ def _message_in(session: Session, assistant: str, fields: dict[str, Any]) -> Unl
         return by_number[number]
     if fields.get("message") is None:
         raise InputError("has neither a run nor a message. Give the run's id, or the message's text.")
-    return Unlabelled(
-        Specimen(_text(fields, "message"), _text(fields, "subject") or None, _text(fields, "task")), None
-    )
+    texts = [_text(fields, name) for name in ("message", "subject", "task")]
+    message, subject, task = masker.texts(texts, fields) if masker else texts
+    return Unlabelled(Specimen(message, subject or None, task), None)
 
 
 def _text(fields: dict[str, Any], name: str) -> str:

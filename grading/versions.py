@@ -2,11 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from functools import cached_property
 
+from gradeloop.capture.masking_finder import MaskedAlike
+from gradeloop.capture.masking_stand_ins import ANY_STAND_IN
 from gradeloop.core.instructions import Change, Version, number_in
 from gradeloop.core.templates import Shape, squeeze
 from gradeloop.store import versions as stored
 from gradeloop.store.database import Store
+from gradeloop.store.masking import key_in
 from gradeloop.store.runs import runs_by_key
 
 RUNS_PER_TRANSACTION = 2000
@@ -15,7 +19,9 @@ RUNS_PER_TRANSACTION = 2000
 class Lineage:
     """One assistant's versions, and when each was active."""
 
-    def __init__(self, versions: Mapping[int, Version], trail: Sequence[Change]) -> None:
+    def __init__(self, versions: Mapping[int, Version], trail: Sequence[Change], key: bytes | None) -> None:
+        """`key` is the store's masking key, if it has one."""
+        self._versions, self._key = versions, key
         self._trail = trail
         self._texts = {number: squeeze(version.text) for number, version in versions.items()}
         self._shapes = {number: Shape(version.text) for number, version in versions.items()}
@@ -32,11 +38,22 @@ class Lineage:
 
     def carrying(self, text: str) -> list[int]:
         """The versions with this very text, or else the most specific templates that it could fill."""
+        texts, shapes = self._texts, self._shapes
+        if self._key and ANY_STAND_IN.search(text):
+            alike = {number: version.like(text) for number, version in self._maskable.items()}
+            texts = {number: squeeze(own) for number, own in alike.items()}
+            shapes = {number: Shape(own) for number, own in alike.items()}
         squeezed = squeeze(text)
-        if same := [number for number, own in self._texts.items() if own == squeezed]:
+        if same := [number for number, own in texts.items() if own == squeezed]:
             return same
-        fitting = {number: shape.literal_length for number, shape in self._shapes.items() if shape.fits(text)}
+        fitting = {number: shape.literal_length for number, shape in shapes.items() if shape.fits(text)}
         return [number for number, length in fitting.items() if length == max(fitting.values())]
+
+    @cached_property
+    def _maskable(self) -> dict[int, MaskedAlike]:
+        return {
+            number: MaskedAlike(version.text, self._key or b"") for number, version in self._versions.items()
+        }
 
     def version_of(self, run: stored.UnmatchedRun, carried: Sequence[int]) -> int | None:
         if run.named_version and (named := self.named(run.named_version)):
@@ -51,9 +68,10 @@ def match_runs_to_versions(store: Store, assistant: str) -> None:
     """Done when needed and not on import, because runs often arrive before their version is on record."""
     with store.reading() as session:
         trail, versions = stored.changes(session, assistant), stored.versions(session, assistant)
+        key = key_in(session)
     if not versions:
         return
-    lineage, newest = Lineage(versions, trail), max(versions)
+    lineage, newest = Lineage(versions, trail, key), max(versions)
     while True:
         with store.reading() as session:
             runs = stored.unmatched_runs(session, assistant, newest, RUNS_PER_TRANSACTION)

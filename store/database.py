@@ -15,7 +15,7 @@ from gradeloop.core.errors import InputError, RefusalError
 URL_VARIABLE = "GRADELOOP_DATABASE_URL"
 MIGRATIONS = Path(__file__).parent / "migrations"
 # In order. Listed here so that opening a store that is up to date need not load Alembic.
-REVISIONS = ("0001", "0002")
+REVISIONS = ("0001", "0002", "0003")
 SECONDS_TO_WAIT_FOR_A_WRITER = 60
 
 
@@ -127,6 +127,8 @@ def _prepare_sqlite(connection: SqliteConnection, _record: object) -> None:
     connection.isolation_level = None
     connection.execute(f"PRAGMA busy_timeout={SECONDS_TO_WAIT_FOR_A_WRITER * 1000}")
     connection.execute("PRAGMA foreign_keys=ON")
+    # What masking replaces must not linger in free pages.
+    connection.execute("PRAGMA secure_delete=ON")
 
 
 def _begin_sqlite(connection: Connection) -> None:

@@ -23,6 +23,8 @@ class TraceRow(Table, table=True):
     assistant: str | None = Field(default=None, sa_type=Label)
     received_at: datetime = Field(sa_type=UtcTime)
     spans: list[dict[str, Any]] = Field(sa_type=JsonText)
+    # Keyed hashes of the values to mask in spans yet to come. None if the spans are not masked.
+    marks: dict[str, int] | None = Field(default=None, sa_type=JsonText)
 
 
 def hold_traces(session: Session, ids: Collection[str], now: datetime) -> list[TraceRow]:
