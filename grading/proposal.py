@@ -87,7 +87,7 @@ def _proposal(name: str, habits: _Habits, known: dict[str, Guess]) -> Proposal:
     delivering = {*marked, *(guess.tool for guess in tools if guess.likeness is Likeness.DELIVERS)}
     replies = _replies(habits, has_tool=bool(delivering))
     has_facts = habits.with_facts * 2 >= habits.runs
-    facts = f"{_share(habits.with_facts, habits.runs)} carry facts"
+    facts = f"facts in {_share(habits.with_facts, habits.runs)}"
     return Proposal(
         assistant=name,
         runs=habits.runs,
@@ -116,9 +116,9 @@ def _replies(habits: _Habits, *, has_tool: bool) -> Choice[bool]:
     if has_tool:
         return Choice(False, "it delivers through a tool, so its reply is taken as its own account")
     if habits.chats * 2 >= habits.runs:
-        return Choice(True, f"{_share(habits.chats, habits.runs)} are conversations, and no tool delivers")
+        return Choice(True, f"a conversation in {_share(habits.chats, habits.runs)}, and no delivery tool")
     if habits.replies and not habits.with_calls:
-        return Choice(True, f"{_share(habits.replies, habits.runs)} have a reply, and none calls a tool")
+        return Choice(True, f"a reply in {_share(habits.replies, habits.runs)}, and no call of a tool")
     return Choice(False, "no tool delivers, but the runs do not read as conversations")
 
 
@@ -131,7 +131,7 @@ def _delivery(habits: _Habits, tools: Collection[str], *, by_reply: bool) -> Cho
         for (called, spoke), runs in habits.undecided.items()
         if called.isdisjoint(tools) and not (by_reply and spoke)
     )
-    evidence = f"{_share(silent, total)} that ended well tried to send nothing"
+    evidence = f"no attempt to send in {_share(silent, total)} that ended well"
     return Choice(Delivery.OPTIONAL if silent >= total * _SILENT_SHARE else Delivery.REQUIRED, evidence)
 
 
