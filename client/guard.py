@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from gradeloop.client.errors import BlockedError, Finding
 from gradeloop.core.results import Blindness, Check
 from gradeloop.core.runs import Call, Run
-from gradeloop.core.settings import NumberSource, SettingsFile
+from gradeloop.core.settings import SettingsFile
 from gradeloop.core.text import flatten
 from gradeloop.grading.examine import examine
 
@@ -16,10 +16,9 @@ log = logging.getLogger("gradeloop.client")
 
 
 def refusal_of(call: Call, run: Run, settings: SettingsFile) -> BlockedError | None:
-    """`run` is the run so far. A check that crashes blocks nothing: grading reports it as a blind spot."""
-    context = _bearing_on_numbers(run.calls, settings.assistants[run.assistant].numbers)
-    # Marked as blocked, a call is a message whatever its result, which it does not have yet.
-    calls = (*context, call.model_copy(update={"blocked": True}))
+    """`run` holds what came before. A check that crashes blocks nothing: grading reports it as a blind spot."""
+    # Marked as blocked, a call is a message though it has no result yet.
+    calls = (*run.calls, call.model_copy(update={"blocked": True}))
     examined = examine(run.model_copy(update={"calls": calls}), settings)
     for spot in examined.checked.blind_spots:
         if spot.kind in _UNCHECKED:
@@ -36,14 +35,6 @@ def refusal_of(call: Call, run: Run, settings: SettingsFile) -> BlockedError | N
     return (
         BlockedError(call.tool, sent.to, sent.subject, call.sent.text, tuple(findings)) if findings else None
     )
-
-
-def _bearing_on_numbers(calls: Sequence[Call], source: NumberSource) -> list[Call]:
-    """Earlier messages are checked again only where a later tool's result could repeat their numbers."""
-    reads = [index for index, call in enumerate(calls) if call.sent is None]
-    if source is NumberSource.TOOLS and reads:
-        return list(calls[: reads[-1] + 1])
-    return [calls[index] for index in reads]
 
 
 class Unreplaced:

@@ -9,12 +9,14 @@ from datetime import UTC, datetime
 from typing import Any
 
 from gradeloop.capture.outcomes import is_mcp_error
+from gradeloop.capture.tool_results import as_settings_read_it
 from gradeloop.client.errors import BlockedError
 from gradeloop.client.guard import Unreplaced, refusal_of
 from gradeloop.client.run import Run
 from gradeloop.client.values import LEFT_OUT, error_text, plain, plain_object, plain_text
 from gradeloop.core import runs
 from gradeloop.core.runs import Call, Status
+from gradeloop.core.settings import AssistantSettings, NumberSource
 
 # Under the 16 MB that a store takes.
 MAX_RUN_BYTES = 15_000_000
@@ -32,6 +34,8 @@ class Recording:
         self._lock = threading.Lock()
         self._ended = False
         self._calls: list[Call] = []
+        # The places among them of the calls that send nothing.
+        self._reads: list[int] = []
         self._unfinished: dict[int, Call] = {}
         self._unreplaced = Unreplaced()
 
@@ -50,7 +54,7 @@ class Recording:
 
     def guard(self, call: Call) -> BlockedError | None:
         try:
-            refusal = refusal_of(call, self._so_far(tuple(self._calls)), self.run._briefing.settings)
+            refusal = refusal_of(call, self._so_far(self._bearing_on_numbers()), self.run._briefing.settings)
         except Exception as error:
             log.error("The guard crashed in run %s (%s), and blocked nothing.", self.run.id, type(error))
             return None
@@ -70,10 +74,13 @@ class Recording:
     def finish(self, call: Call, result: object, error: Exception | None) -> None:
         outcome = {"result": plain(result), "error": None if error is None else error_text(error)}
         finished = call.model_copy(update={**outcome, "answered": True})
+        has_sent = call.sent and self._succeeded(finished)
         with self._lock:
             del self._unfinished[id(call)]
             self._calls.append(finished)
-            if call.sent and error is None and not is_mcp_error(finished.result):
+            if call.sent is None:
+                self._reads.append(len(self._calls) - 1)
+            elif has_sent:
                 self._unreplaced.note_sent(call.tool, call.sent.to)
 
     def unreplaced(self) -> list[BlockedError]:
@@ -92,6 +99,24 @@ class Recording:
             "finish_reason": plain_text(self.run.finish_reason),
         }
         return _within_limit(self._so_far(calls).model_copy(update=ending).content())
+
+    @property
+    def _settings(self) -> AssistantSettings:
+        return self.run._briefing.settings.assistants[self._assistant]
+
+    def _succeeded(self, call: Call) -> bool:
+        """As grading will see it, with what the settings say of this tool's results."""
+        if call.tool in self._settings.tools:
+            alone = runs.Run(id="", assistant=self._assistant, calls=(call,))
+            call = as_settings_read_it(alone, self._settings).calls[0]
+        return call.error is None and not is_mcp_error(call.result)
+
+    def _bearing_on_numbers(self) -> tuple[Call, ...]:
+        """Earlier messages are checked again only where a later result could repeat their numbers."""
+        with self._lock:
+            if self._reads and self._settings.numbers is NumberSource.TOOLS:
+                return tuple(self._calls[: self._reads[-1] + 1])
+            return tuple(self._calls[place] for place in self._reads)
 
     def _so_far(self, calls: tuple[Call, ...]) -> runs.Run:
         run = self.run

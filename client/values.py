@@ -24,7 +24,7 @@ _MAX_INTEGER_BITS = 4096
 
 
 def plain(value: object, characters: int = MAX_CHARACTERS) -> Any:
-    return _Copier(characters).copy(value)
+    return None if value is None else _Copier(characters).copy(value)
 
 
 def plain_text(value: object) -> str | None:

@@ -235,3 +235,53 @@ def test_without_a_hook_an_unreplaced_message_is_logged_without_its_words(make, 
     assert "never replaced" in caplog.text
     assert "bookings" not in caplog.text
     assert "ana@" not in caplog.text
+
+
+def test_the_settings_say_which_results_are_facts_and_which_are_failures(make, project):
+    tool = 'tools.send_email = { body = "body", failed = ["sent: Call"] }'
+    project.settings(WEEKLY, 'facts_from = ["count"]', tool)
+    handed = []
+    weekly = make(on_unsent=handed.append)
+    send, outbox = mailer(weekly, on_blocked=str)
+
+    @weekly.tool
+    def count():
+        return FACTS
+
+    with weekly.run():
+        count()
+        send("ana", BAD)
+        send("ana", "Call us.")
+    assert (outbox, [refusal.text for refusal in handed]) == (["Call us."], [BAD])
+
+
+def test_a_pydantic_ai_agent_is_shown_the_refusal_and_tries_again(make, project):
+    from pydantic_ai import Agent, ModelResponse, RunContext, TextPart, ToolCallPart
+    from pydantic_ai.models.function import FunctionModel
+
+    def scripted(messages, info):
+        (tool,) = info.function_tools
+        assert (tool.description, [*tool.parameters_json_schema["properties"]]) == ("Sends it.", ["body"])
+        heard = messages[-1].parts[-1].content
+        if heard == "sent":
+            return ModelResponse([TextPart("Done.")])
+        return ModelResponse([ToolCallPart("send_email", {"body": GOOD if '"12"' in heard else BAD})])
+
+    weekly, agent = make(), Agent(FunctionModel(scripted), deps_type=str)
+
+    @agent.tool
+    @weekly.delivers(body="body", on_blocked=str)
+    def send_email(ctx: RunContext[str], body: str) -> str:
+        """Sends it."""
+        return "sent"
+
+    async def work():
+        async with weekly.run(facts=FACTS):
+            await agent.run("Write it.", deps="secret")
+
+    asyncio.run(work())
+    (recorded,) = stored(project, weekly)
+    assert [(call.arguments, call.blocked) for call in recorded.calls] == [
+        ({"body": BAD}, True),
+        ({"body": GOOD}, False),
+    ]
