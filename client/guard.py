@@ -16,7 +16,7 @@ log = logging.getLogger("gradeloop.client")
 
 
 def refusal_of(call: Call, run: Run, settings: SettingsFile) -> BlockedError | None:
-    """`run` holds what came before. A check that crashes blocks nothing: grading reports it as a blind spot."""
+    """`run` holds what came before. A check that crashes blocks nothing, and grading reports it."""
     # Marked as blocked, a call is a message though it has no result yet.
     calls = (*run.calls, call.model_copy(update={"blocked": True}))
     examined = examine(run.model_copy(update={"calls": calls}), settings)
