@@ -1,12 +1,13 @@
 """Reads the rows of a CSV file as runs. A row with a `body` is a run that sent that message."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from io import TextIOWrapper
 from typing import BinaryIO
 
 from gradeloop.capture.fields import Fields, folded, quoted
+from gradeloop.capture.figures import read_figure
 from gradeloop.capture.json_text import parse_json
 from gradeloop.capture.outcomes import read_status
 from gradeloop.capture.places import BadRecord, Notice, Record
@@ -28,16 +29,13 @@ _TRUTHS = dict.fromkeys(("true", "yes", "y", "t", "1", "1.0"), True) | dict.from
 )
 _SEVERAL = re.compile(r"[,;\n]")
 _ADDRESS = re.compile(r"@|\d{3}")
-_TWO_MEANINGS = re.compile(r"([1-9]\d{0,2})[.,](\d{3})")
-_NUMBER = re.compile(
-    r"(?P<whole>0|[1-9]\d{0,30}|[1-9]\d{0,2}(?P<gap>[.,'’ \xa0\u202f])(?:\d{2,3}(?P=gap)){0,9}\d{3})?"
-    r"(?:(?!(?P=gap))[.,](?P<fraction>\d{1,30}))?(?P<power>[eE][-+]?\d{1,2})?",
-    re.ASCII,
-)
+
+# The decimal mark that is known for a row's assistant and locale, if one is.
+DecimalMarks = Callable[[str | None, str | None], str | None]
 
 
 def csv_records(
-    name: str, file: BinaryIO, columns: Mapping[str, str]
+    name: str, file: BinaryIO, columns: Mapping[str, str], marks: DecimalMarks
 ) -> Iterator[Record | BadRecord | Notice]:
     """`columns` gives the header of each field that has another name."""
     wanted = {folded(header) for header in (*_CONTENT, *map(columns.get, _CONTENT)) if header}
@@ -58,7 +56,9 @@ def csv_records(
             )
         for place, row in sheet.rows():
             yield (
-                BadRecord(place, str(row)) if isinstance(row, InputError) else _record(place, row, headers_of)
+                BadRecord(place, str(row))
+                if isinstance(row, InputError)
+                else _record(place, row, headers_of, marks)
             )
     except InputError as error:
         place, _, problem = str(error).removeprefix(name).partition(": ")
@@ -82,10 +82,12 @@ def _headers_of_fields(name: str, headers: list[str], columns: Mapping[str, str]
     return own | mapped
 
 
-def _record(place: str, row: dict[str, str], headers_of: dict[str, str]) -> Record | BadRecord:
+def _record(
+    place: str, row: dict[str, str], headers_of: dict[str, str], marks: DecimalMarks
+) -> Record | BadRecord:
     cells = {field: row.get(header, "").replace("\r\n", "\n") for field, header in headers_of.items()}
     try:
-        run = _run(cells)
+        run = _run(cells, marks(*(cells.get(field, "").strip() or None for field in ("assistant", "locale"))))
         # Rows that differ only in a column that is not read are still different runs.
         if "id" not in run:
             read = set(headers_of.values())
@@ -95,7 +97,7 @@ def _record(place: str, row: dict[str, str], headers_of: dict[str, str]) -> Reco
     return Record(place, run, sum(map(len, row.values())))
 
 
-def _run(cells: dict[str, str]) -> Fields:
+def _run(cells: dict[str, str], decimal_mark: str | None) -> Fields:
     run: Fields = {"calls": []}
     facts: Fields = {}
     for field, cell in cells.items():
@@ -104,7 +106,7 @@ def _run(cells: dict[str, str]) -> Fields:
         elif cell.strip().casefold() in _NOTHING:
             continue
         elif field.startswith(FACT):
-            facts[field.removeprefix(FACT)] = _fact(field, cell.strip())
+            facts[field.removeprefix(FACT)] = read_figure(field, cell.strip(), decimal_mark)
         else:
             run[field] = _value(field, cell.strip())
     if facts:
@@ -144,21 +146,3 @@ def _value(field: str, cell: str) -> object:
     if field in ("due", "error") and cell.casefold() in _TRUTHS:
         return _TRUTHS[cell.casefold()]
     return cell
-
-
-def _fact(field: str, cell: str) -> object:
-    """A number in any spelling that has one meaning. Anything else stays text, such as `$40` or a date."""
-    is_negative = cell[0] in "-−" or cell[0] + cell[-1] == "()"
-    digits = cell[1:-1] if cell[0] + cell[-1] == "()" else cell[cell[0] in "+-−" :]
-    if two := _TWO_MEANINGS.fullmatch(digits):
-        raise InputError(
-            f"{field} is {quoted(cell)}, whose mark could stand for thousands or for decimals; "
-            f"write {two[1]}{two[2]} or {two[1]}.{two[2]}0."
-        )
-    number = _NUMBER.fullmatch(digits)
-    if not number or not (number["whole"] or number["fraction"]):
-        return cell
-    whole = "-" * is_negative + re.sub(r"\D", "", number["whole"] or "0")
-    if number["fraction"] or number["power"]:
-        return float(f"{whole}.{number['fraction'] or 0}{number['power'] or ''}")
-    return int(whole)

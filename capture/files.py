@@ -58,6 +58,8 @@ class Reading:
     format: Format | None = None
     # The header of each CSV field that has another name.
     columns: Mapping[str, str] = field(default_factory=dict)
+    # The decimal mark of a CSV row's figures, given its assistant and its locale. None: not known.
+    decimal_marks: Callable[[str | None, str | None], str | None] = lambda assistant, locale: None
 
 
 def read_files(files: Iterable[tuple[Path, Reading] | BadRecord | Notice]) -> Iterator[Found]:
@@ -114,7 +116,7 @@ def _records(name: str, source: BinaryIO, reading: Reading) -> Iterator[Record |
     elif opening.startswith(_UTF16_OPENINGS):
         yield BadRecord(name, "is UTF-16 text. Save it as UTF-8.")
     elif reading.format is CSV or (reading.format is None and _is_sheet(name, opening)):
-        yield from CSV.module.csv_records(name, file, reading.columns)
+        yield from CSV.module.csv_records(name, file, reading.columns, reading.decimal_marks)
     else:
         yield from json_records(name, file, opening)
 

@@ -19,16 +19,20 @@ _TOO_BIG = f"is over the limit of {MAX_RECORD_BYTES:,} bytes. Split it, or leave
 _CHUNK = 1 << 18
 _SPACE = re.compile(r"[ \t\n\ufeff]*")
 _OPENS_A_LIST = re.compile(rb"\[\s*[{\]]")
+_OPENS_A_LINE = re.compile(rb'\n\{ *"')
 # An object that goes on past its first line, or that another follows on the same line.
-_IS_NOT_A_LINE = re.compile(rb'\{(?:[^\n]*[\[{,])?[ \t\r]*\n(?:\s*"|[ \t]+\{)|\{[^\n]*\}\r\{|\{\r[ \t"]')
+_IS_NOT_A_LINE = re.compile(rb'\{(?:[^\n]*[\[{,])?[ \t\r]*\n(?:\s*"|[ \t]+\S)|\{[^\n]*\}\r\{|\{\r[ \t"]')
 # Only finds where a value ends. Its numbers stay text, so that none can fail.
 _MEASURER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
 
 
 def json_records(name: str, file: BinaryIO, opening: bytes) -> Iterator[Record | BadRecord]:
     """`opening` is the file's start, from its first character that is not a space."""
-    is_list = _OPENS_A_LIST.match(opening) or (opening.startswith(b"[") and b"\n{" not in opening)
-    return _documents(name, file) if is_list or _IS_NOT_A_LINE.match(opening) else _lines(name, file)
+    if opening.startswith(b"{"):
+        is_lines = not _IS_NOT_A_LINE.match(opening)
+    else:
+        is_lines = not _OPENS_A_LIST.match(opening) and bool(_OPENS_A_LINE.search(opening))
+    return _lines(name, file) if is_lines else _documents(name, file)
 
 
 def _lines(name: str, file: BinaryIO) -> Iterator[Record | BadRecord]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from gradeloop.capture.files import STANDARD_INPUT, BadRecord, Found, Notice, Reading, read_files
 from gradeloop.capture.formats import Format
+from gradeloop.checks.numbers.locales import read_locale
 from gradeloop.core.settings import Settings
 
 _DATA_ENDINGS = tuple(
@@ -22,7 +23,7 @@ def read_named(
     columns: Mapping[str, str] | None = None,
 ) -> Iterator[Found]:
     """The records in the files, folders and globs of a command line, where `-` is standard input."""
-    reading = Reading(assistant, format, _columns(settings, assistant) | dict(columns or {}))
+    reading = _reading(settings, assistant, format, columns)
 
     def files() -> Iterator[tuple[Path, Reading] | BadRecord]:
         for name in names:
@@ -52,7 +53,7 @@ def read_sources(settings: Settings) -> Iterator[Found]:
             for path in paths:
                 if path not in read:
                     read.add(path)
-                    yield path, Reading(assistant, columns=_columns(settings, assistant))
+                    yield path, _reading(settings, assistant)
 
     return read_files(files())
 
@@ -79,6 +80,20 @@ def _under(path: Path) -> list[Path]:
     )
 
 
-def _columns(settings: Settings, assistant: str | None) -> dict[str, str]:
+def _reading(
+    settings: Settings,
+    assistant: str | None,
+    format: Format | None = None,
+    columns: Mapping[str, str] | None = None,
+) -> Reading:
+    def decimal_mark(named: str | None, locale: str | None) -> str | None:
+        """Only a locale that someone stated settles it: the default would be a guess."""
+        section = settings.assistants.get(named or assistant or "")
+        if not locale and section and "locale" in section.model_fields_set:
+            locale = section.locale
+        marks = read_locale(locale).decimal_marks if locale else ""
+        return marks if len(marks) == 1 else None
+
     own = settings.assistants.get(assistant or "")
-    return own.columns if own and own.columns else settings.columns
+    set_columns = own.columns if own and own.columns else settings.columns
+    return Reading(assistant, format, {**set_columns, **(columns or {})}, decimal_mark)

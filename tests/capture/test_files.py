@@ -1,8 +1,12 @@
+import gzip
 import json
+import tracemalloc
+from io import BytesIO
+from pathlib import Path
 
 import pytest
 
-from gradeloop.capture.files import BadRecord, Located, read_runs
+from gradeloop.capture.files import BadRecord, Located, read_runs, read_stream
 from gradeloop.capture.json_records import MAX_RECORD_BYTES
 
 GOOD = b'{"id": "r1", "reply": "Hi"}\n'
@@ -11,9 +15,9 @@ GOOD = b'{"id": "r1", "reply": "Hi"}\n'
 @pytest.fixture
 def read(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    path = (tmp_path / "runs.jsonl").relative_to(tmp_path)
 
-    def read(content, assistant="bot"):
+    def read(content, assistant="bot", name="runs.jsonl"):
+        path = Path(name)
         path.write_bytes(content)
         return list(read_runs(path, assistant))
 
@@ -69,16 +73,18 @@ def test_nesting_at_the_limit_is_read(read):
     ("content", "problem"),
     [
         ((GOOD * 5).decode().encode("utf-16"), "UTF-16"),
-        (GOOD.replace(b"\n", b"\r") * 5, "line ends"),
-        (json.dumps([{"reply": "Hi"}] * 5, indent=2).encode(), "jq -c '.[]'"),
-        (json.dumps([{"reply": "Hi"}] * 5).encode(), "jq -c '.[]'"),
-        (b'[{"id": 1},\n{"id": 2},\n{"id": 3}]', "jq -c '.[]'"),
-        (json.dumps({"id": 1, "reply": "Hi"}, indent=2).encode(), "several lines"),
+        (b"Dear Ana,\nall is well.\n" * 50, "neither JSON nor CSV"),
+        (b"[INFO] started\n" * 50, "not valid JSON"),
+        (b'{"level": "info"}\n' * 50, "has no run in its first 50 records"),
+        (b"[1, 2, 3]", "has no run in its first 3 records"),
+        (b"// Runs\n" + json.dumps([{"reply": "Hi"}] * 5, indent=2).encode(), "neither JSON nor CSV"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not UTF-8"),
+        (gzip.compress(GOOD * 50)[:-12], "damaged gzip"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_file_of_another_shape_gets_one_message(read, content, problem):
-    [bad] = read(content)
+    [bad] = read(content, name="runs")
     assert problem in bad.problem
 
 
@@ -108,3 +114,67 @@ def test_a_lines_own_assistant_is_kept_and_noticed_once(read):
 def test_a_run_needs_an_assistant(read):
     [bad] = read(GOOD, None)
     assert bad.problem == "assistant is missing; add it, or pass --assistant."
+
+
+RUNS = [{"id": f"r{n}", "reply": f'Olá "{n}" ]}}, 🦅 \\', "facts": [n, 1.5, True, None]} for n in range(3)]
+LINES = "".join(json.dumps(one) + "\n" for one in RUNS)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize(
+    "text",
+    [
+        LINES.replace("\n", "\r"),
+        json.dumps(RUNS),
+        "\ufeff" + json.dumps(RUNS, indent=2, ensure_ascii=False).replace("\n", "\r\n"),
+        "[" + ",\n".join(map(json.dumps, RUNS)) + "]",
+        "\n".join(json.dumps(one, indent="\t") for one in RUNS),
+        json.dumps(RUNS[:1]) + "\n[]\n" + json.dumps(RUNS[1:]),
+    ],
+    ids=range(6),
+)
+def test_lists_indented_documents_and_gzip_read_as_lines_do(read, text, pack):
+    assert [one.run for one in read(pack(text.encode()))] == [one.run for one in read(LINES.encode())]
+
+
+def test_a_bad_item_is_named_and_costs_only_itself(read):
+    entries = read(b'[{"id": 1}, {"calls": 5}, {"reply": "caf\xe9"}, {"id": 4}]', name="runs.json")
+    assert [(type(one), one.place) for one in entries] == [
+        (kind, f"runs.json: item {n}") for n, kind in enumerate([Located, BadRecord, BadRecord, Located], 1)
+    ]
+
+
+@pytest.mark.parametrize("rest", [b',\n{"id": oops}]', b',\n{"id": "cut', b'\n{"id": 2}]', b"\n", b",\n"])
+def test_a_broken_list_keeps_what_came_before_and_names_the_line(read, rest):
+    good, bad = read(b'[\n{"id": 1}' + rest)
+    assert good.run.id == "1"
+    assert "line 3" in bad.problem
+    assert "The rest of the file was not read" in bad.problem
+
+
+def test_a_list_reads_the_same_wherever_the_window_ends(read, monkeypatch):
+    expected = [one.run for one in read(LINES.encode())]
+    for size in range(1, 90):
+        monkeypatch.setattr("gradeloop.capture.json_records._CHUNK", size)
+        assert [one.run for one in read(json.dumps(RUNS, indent=1).encode())] == expected
+
+
+def test_a_list_is_not_held_in_memory():
+    content = BytesIO(json.dumps([{"id": n, "reply": "x" * 20_000} for n in range(500)]).encode())
+    tracemalloc.start()
+    count = sum(isinstance(one, Located) for one in read_stream("body", content, "bot"))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert count == 500
+    assert peak < 4_000_000
+
+
+@pytest.mark.parametrize("shape", [b'{"reply": "%s"}', b'[{"reply": "%s"}]', b"id,body\n1,%s"])
+def test_the_size_limit_applies_after_gunzip(read, shape):
+    [bad] = read(gzip.compress(shape % (b"x" * (MAX_RECORD_BYTES + 1)), 1), name="runs")
+    assert "over the limit of 16,000,000" in bad.problem
+
+
+def test_a_stream_is_not_gunzipped():
+    [bad] = read_stream("body", BytesIO(gzip.compress(GOOD)), "bot")
+    assert isinstance(bad, BadRecord)

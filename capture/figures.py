@@ -1,0 +1,47 @@
+"""Reads a figure as a spreadsheet writes it, and refuses one that has two meanings."""
+
+import re
+import unicodedata
+
+from gradeloop.capture.fields import quoted
+from gradeloop.core.errors import InputError
+
+_MAX_LENGTH = 60
+_TWO_MEANINGS = re.compile(r"([1-9]\d{0,2})([.,])(\d{3})")
+_NUMBER = re.compile(
+    r"(?P<whole>0|[1-9]\d*|[1-9]\d{0,2}(?P<gap>[.,'’ ])(?:\d{2,3}(?P=gap))*\d{3})?"
+    r"(?:(?!(?P=gap))[.,](?P<fraction>\d+))?(?P<power>[eE][-+]?\d{1,2})?",
+    re.ASCII,
+)
+
+
+def read_figure(field: str, cell: str, decimal_mark: str | None) -> int | float | str:
+    """A number, without its currency sign. Anything else stays text, such as `45%`, a date or a name."""
+    if len(cell) > _MAX_LENGTH:
+        return cell
+    sign, digits = _signed(cell)
+    if two := _TWO_MEANINGS.fullmatch(digits):
+        before, mark, after = two.groups()
+        if decimal_mark is None:
+            raise InputError(
+                f'{field} is {quoted(cell)}, where "{mark}" could mark thousands or decimals; '
+                f'write {before}{after} or {before}.{after}0, or set the assistant\'s locale, such as "en".'
+            )
+        return float(f"{sign}{before}.{after}") if mark == decimal_mark else int(sign + before + after)
+    number = _NUMBER.fullmatch(digits)
+    if not number or not (number["whole"] or number["fraction"]):
+        return cell
+    whole = sign + re.sub(r"\D", "", number["whole"] or "0")
+    if number["fraction"] or number["power"]:
+        return float(f"{whole}.{number['fraction'] or 0}{number['power'] or ''}")
+    return int(whole)
+
+
+def _signed(cell: str) -> tuple[str, str]:
+    """Accounts write -12 as (12) or 12- too."""
+    plain = unicodedata.normalize("NFKC", cell).replace("−", "-")
+    plain = "".join(character for character in plain if unicodedata.category(character) != "Sc").strip()
+    for opening, closing in (("-", ""), ("(", ")"), ("", "-")):
+        if plain.startswith(opening) and plain.endswith(closing):
+            return "-", plain.removeprefix(opening).removesuffix(closing).strip()
+    return "", plain.removeprefix("+")
