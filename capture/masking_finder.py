@@ -7,7 +7,7 @@ from gradeloop.capture.masking_shapes import addresses, digits_of, emails, possi
 from gradeloop.capture.masking_stand_ins import ANY_STAND_IN, WORD_STAND_IN, StandIns
 from gradeloop.capture.masking_text import Edit, Unescaped, apart, without
 from gradeloop.capture.masking_values import Mark, Values, is_short_number
-from gradeloop.capture.masking_words import words_in
+from gradeloop.capture.masking_words import Word, words_in
 from gradeloop.core.privacy_settings import Personal, PrivacySettings, plain_key
 
 _PHONE_KEY = re.compile(r"(?:phone|mobile|fax|msisdn|whatsapp|^tel|^cell)(?:number|no)?s?$")
@@ -38,6 +38,9 @@ class Finder:
         # Whether it sees all the texts, and so can tell that a short number stands in one place only.
         self._is_complete = is_complete
         self._numbers_elsewhere: set[str] = set()
+        # Short numbers that a pattern matched, and the numbers in prose that none did.
+        self._matched_numbers: set[str] = set()
+        self._numbers_in_prose: set[str] = set()
 
     def learn(self, source: str, keys: tuple[str, ...]) -> str:
         text = Unescaped(source).text
@@ -47,10 +50,8 @@ class Finder:
             self._learn_quoted_fields(text)
         if Personal.PHONES in self._kinds:
             self._learn_phones(text, keys[-1] if keys else "")
-        for pattern in self._patterns:
-            for found in pattern.finditer(text):
-                if any(map(str.isdigit, found[0])):
-                    self._values.learn(found[0])
+        if self._patterns:
+            self._learn_matches(text)
         return source
 
     def masked(self, source: str, keys: tuple[str, ...]) -> str:
@@ -62,6 +63,9 @@ class Finder:
             edits += self._values.recurring(rest)
         if self._is_named(keys):
             edits += [*self._values.whole(rest), *self._lone_number(rest)]
+        elif _FIGURE.fullmatch(rest) and (number := _short_number(rest)):
+            is_masked_in_prose = number.plain in self._matched_numbers and not self._is_a_quantity(rest)
+            edits += self._values.matched(rest) if is_masked_in_prose else ()
         return seen.edited(apart(edits))
 
     def masked_again(self, source: str, _keys: tuple[str, ...]) -> str:
@@ -94,8 +98,18 @@ class Finder:
             if self._is_named((key := plain_key(field["key"]),)):
                 values.append(Edit(*field.span(field.lastgroup or 0), ""))
                 self._learn_value(field[field.lastgroup or 0], key)
-        figures = _FIGURE.findall(without(text, apart(values)))
-        self._numbers_elsewhere.update(word.plain for word in words_in(";".join(figures)))
+        self._numbers_elsewhere |= _numbers_in(without(text, apart(values)))
+
+    def _learn_matches(self, text: str) -> None:
+        """A match with digits is masked wherever it recurs, so that it still meets its fact."""
+        matches = [found for pattern in self._patterns for found in pattern.finditer(text)]
+        for found in matches:
+            if numbers := _numbers_in(found[0]):
+                self._values.learn(found[0])
+                self._matched_numbers |= numbers if _short_number(found[0]) else set()
+        if not _FIGURE.fullmatch(text):
+            rest = without(text, apart(Edit(*found.span(), "") for found in matches))
+            self._numbers_in_prose |= _numbers_in(rest)
 
     def _learn_phones(self, text: str, key: str) -> None:
         """A number that is a phone's in one place is masked where it stands bare, too."""
@@ -118,15 +132,31 @@ class Finder:
         rest = without(text, shapes)
         for pattern in self._patterns:
             for found in pattern.finditer(rest):
+                if self._is_a_quantity(found[0]):
+                    continue
                 for start, end, stand_in in self._values.matched(found[0]):
                     yield Edit(found.start() + start, found.start() + end, stand_in)
 
+    def _is_a_quantity(self, match: str) -> bool:
+        """Whether it is a short number that prose also has, and whose fact must therefore stay."""
+        number = _short_number(match)
+        return number is not None and number.plain in self._numbers_in_prose
+
     def _lone_number(self, value: str) -> Iterator[Edit]:
         """A short number that stands elsewhere too may be a quantity there, which needs its fact."""
-        words = words_in(value)
-        is_lone = self._is_complete and len(words) == 1 and words[0].plain not in self._numbers_elsewhere
-        if is_lone and is_short_number(number := words[0]):
+        number = _short_number(value)
+        if number and self._is_complete and number.plain not in self._numbers_elsewhere:
             yield Edit(number.start, number.end, self._stand_ins.number(number.plain))
+
+
+def _short_number(text: str) -> Word | None:
+    """If that is the text's only word."""
+    words = words_in(text)
+    return words[0] if len(words) == 1 and is_short_number(words[0]) else None
+
+
+def _numbers_in(text: str) -> set[str]:
+    return {word.plain for word in words_in(";".join(_FIGURE.findall(text)))}
 
 
 class MaskedAlike:

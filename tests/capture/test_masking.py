@@ -191,6 +191,22 @@ def test_a_failed_send_is_made_good_only_by_one_to_the_same_person(retry_to, exp
     assert found(Masker(SETTINGS, KEY).run(to_run({"calls": calls}, "a")))[1] == expected
 
 
+@pytest.mark.parametrize(
+    ("body", "shown", "expected"),
+    [
+        ("You paid $120 and $4,800.", "You paid $# and $#.", []),
+        ("You paid $125.", "You paid $#.", ["numbers"]),
+        ("You paid $120 for 120 cups.", "You paid $120 for 120 cups.", []),
+    ],
+)
+def test_an_amount_that_a_pattern_masks_still_needs_and_meets_its_fact(body, shown, expected):
+    settings = SettingsFile.model_validate(
+        {"privacy": {"patterns": r"\$[\d,]+"}, "assistants": {"a": {"reply_is_delivery": True}}}
+    )
+    run = Masker(settings, KEY).run(to_run({"reply": body, "facts": {"x": 120, "y": 4800}}, "a"))
+    assert (re.sub(r"\d{12}", "#", run.reply), found(run, settings)[1]) == (shown, expected)
+
+
 PERSONAL = "Zoë Quill (zoe.quill@example.org, +1 415 555 0132) of 12 Elm Street has MRN-48213.\n\n"
 
 
