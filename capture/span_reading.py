@@ -17,14 +17,12 @@ from gradeloop.capture.span_messages import (
     read_prompt,
     tool_names,
 )
-from gradeloop.capture.spans import Kind, Span, Speaker, TracedCall
+from gradeloop.capture.spans import UNNAMED, Kind, Span, Speaker, TracedCall
 from gradeloop.core.errors import InputError
 from gradeloop.core.runs import Call
 from gradeloop.core.text import shorten
 
 MAX_NAME_LENGTH = 500
-# What an SDK calls a service that was given no name.
-UNNAMED = "unknown_service"
 
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 

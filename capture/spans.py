@@ -8,6 +8,11 @@ from pydantic import BaseModel, ConfigDict
 
 from gradeloop.core.runs import Call
 
+# What an SDK calls a service that was given no name.
+UNNAMED = "unknown_service"
+# Built on first use, so that a command that reads no trace starts no slower.
+_RECORD = ConfigDict(frozen=True, defer_build=True)
+
 
 class Kind(StrEnum):
     MODEL = "model"
@@ -26,7 +31,7 @@ class Speaker(StrEnum):
 class TracedCall(BaseModel):
     """One sight of a call: the model's request, the tool's own span, or the result shown to the model."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = _RECORD
 
     id: str | None = None
     # Its `tool` is "" in a result that does not name one.
@@ -38,7 +43,7 @@ class TracedCall(BaseModel):
 class Said(BaseModel):
     """One entry of the conversation that a model was shown, or of its answer."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = _RECORD
 
     speaker: Speaker
     text: str | None = None
@@ -49,7 +54,7 @@ class Said(BaseModel):
 
 
 class Span(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = _RECORD
 
     trace: str
     id: str

@@ -7,8 +7,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from gradeloop.capture.files import BadRecord, Located, Notice
-from gradeloop.capture.span_reading import UNNAMED
-from gradeloop.capture.spans import Kind, LocatedSpans, Said, Span, Speaker
+from gradeloop.capture.spans import UNNAMED, Kind, LocatedSpans, Said, Span, Speaker
 from gradeloop.capture.trace_calls import join_calls
 from gradeloop.capture.trace_steps import Step, steps_of
 from gradeloop.core.runs import Role, Run, Status, Turn
