@@ -22,6 +22,12 @@ def unmatched_tools(settings: AssistantSettings, seen: Collection[str]) -> list[
     return [(name, _nearest_tool(name, unlisted)) for name in settings.tools if name not in seen]
 
 
+def unmatched_fact_tools(settings: AssistantSettings, seen: Collection[str]) -> list[tuple[str, str | None]]:
+    """The same for the tools whose results are the facts."""
+    unlisted = sorted(name for name in seen if name not in (*settings.tools, *settings.facts_from))
+    return [(name, _nearest_tool(name, unlisted)) for name in settings.facts_from if name not in seen]
+
+
 def _nearest_tool(name: str, real: list[str]) -> str | None:
     # A server's long prefix outweighs the name when letters are compared, so look for the whole name first.
     letters = _letters(name)
@@ -34,10 +40,10 @@ def _letters(name: str) -> str:
 
 
 def idle_paths(settings: AssistantSettings, runs: Iterable[Run]) -> Iterator[str]:
-    """A warning for each `subject` or `to` path that finds nothing in any of these runs' calls."""
+    """A warning for each `subject` or `to` path that finds nothing in any call that it is used on."""
     arguments = defaultdict(list)
     for call in (call for run in runs for call in run.calls if call.tool in settings.tools):
-        if isinstance(call.arguments, dict):
+        if isinstance(call.arguments, dict) and not call.sent:
             arguments[call.tool].append(call.arguments)
     for name, calls in arguments.items():
         tool = settings.tools[name]

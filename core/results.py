@@ -35,6 +35,7 @@ class Blindness(StrEnum):
     NO_MESSAGE = "no_message"
     UNREADABLE_BODY = "unreadable_body"
     UNCONFIRMED_SEND = "unconfirmed_send"
+    CONTENT_MISSING = "content_missing"
     RULE_CRASHED = "rule_crashed"
     MESSAGE_TOO_LONG = "message_too_long"
 
@@ -94,6 +95,8 @@ class Message:
     subject: str | None = None
     # In a conversation, the user's turn that this answers.
     answers: str | None = None
+    # The guard stopped it before it went out.
+    blocked: bool = False
 
     def part(self, part: Part) -> str:
         return self.text if part is Part.BODY else self.subject or ""

@@ -1,22 +1,31 @@
 """The one way in for runs."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from glob import glob
-from pathlib import Path
 
-from gradeloop.capture.files import BadRecord, Located, Notice, read_runs
+from sqlmodel import Session
+
+from gradeloop.capture.files import BadRecord, Located, Notice
+from gradeloop.capture.spans import LocatedSpans
 from gradeloop.capture.tool_list import tool_names
 from gradeloop.core.settings import Settings
 from gradeloop.core.text import counted
+from gradeloop.grading.intake_traces import Fate, add_traces
+from gradeloop.grading.privacy import masked_runs, masker_for
 from gradeloop.store.database import Store
+from gradeloop.store.masking import key_in
 from gradeloop.store.runs import Arrival, add_runs, note_tools
 
 BATCH_RUNS = 500
+BATCH_SPAN_RECORDS = 5000
 BATCH_BYTES = 32_000_000
 
-Record = Located | BadRecord | Notice
+Record = Located | LocatedSpans | BadRecord | Notice
+
+# Of all that one import did to a trace, the last in this list is what it reports.
+_NEWSWORTHY = (None, Arrival.KNOWN, Arrival.GROWN, Arrival.NEW)
 
 
 @dataclass
@@ -24,78 +33,114 @@ class Imported:
     new: int = 0
     known: int = 0
     refused: int = 0
+    # Runs that more spans changed.
+    grown: int = 0
+    # Traces with no call of a model or a tool.
+    idle: int = 0
+    # Of the known runs, those that were stored before masking was turned on.
+    unmasked: int = 0
 
     def __str__(self) -> str:
         parts = [f"Imported {counted(self.new, 'run')}"]
+        if self.grown:
+            parts.append(f"{self.grown:,} grew and will be graded again")
         if self.known:
             parts.append(f"{self.known:,} already recorded")
+        if self.unmasked:
+            parts.append(f"{self.unmasked:,} of those predate masking and stay unmasked")
+        if self.idle:
+            parts.append(f"{counted(self.idle, 'trace')} had no call of a model or a tool")
         if self.refused:
             parts.append(f"{self.refused:,} refused")
         return "; ".join(parts) + "."
 
 
-def record(store: Store, records: Iterable[Record], complain: Callable[[str], None]) -> Imported:
-    """Stores the good runs, and complains of each record that is not stored."""
-    imported = Imported()
-    for batch in _batches(records, imported, complain):
+def record(
+    settings: Settings,
+    store: Store,
+    records: Iterable[Record],
+    complain: Callable[[str], None],
+    *,
+    only: str | None = None,
+) -> Imported:
+    """Stores the good runs and spans, and complains of each record that is not stored.
+
+    With `only`, spans may make or change the runs of no other assistant.
+    """
+    refusals = 0
+
+    def refuse(bad: BadRecord) -> None:
+        nonlocal refusals
+        refusals += 1
+        complain(str(bad))
+
+    arrivals: Counter[Arrival | None] = Counter()
+    traces: dict[str, Arrival | None] = {}
+    masker, unmasked = masker_for(settings, store), 0
+    for runs, spans in _batches(records, refuse, complain):
+        if masker:
+            runs, stored_before = masked_runs(masker, store, runs)
+            unmasked += stored_before
         with store.writing() as session:
-            arrivals = add_runs(session, [located.run for located in batch], datetime.now(UTC))
-            new = [
-                located.run
-                for located, arrival in zip(batch, arrivals, strict=True)
-                if arrival is Arrival.NEW
-            ]
-            note_tools(session, {(run.assistant, tool) for run in new for tool in tool_names(run)})
-        imported.new += len(new)
-        imported.known += arrivals.count(Arrival.KNOWN)
-        for located, arrival in zip(batch, arrivals, strict=True):
-            if arrival is Arrival.CONFLICT:
-                imported.refused += 1
-                complain(
-                    f'{located.place}: the id "{located.run.id}" is already recorded with different '
-                    "content, which is kept. Give this run an id of its own."
-                )
-    return imported
+            now = datetime.now(UTC)
+            run_fates, trace_fates = (
+                _add_runs(session, runs, now),
+                add_traces(session, spans, now, only, masker),
+            )
+        for fate in run_fates:
+            if isinstance(fate, BadRecord):
+                refuse(fate)
+            else:
+                arrivals[fate] += 1
+        for trace, fate in trace_fates.items():
+            if isinstance(fate, BadRecord):
+                refuse(fate)
+            else:
+                traces[trace] = max(fate, traces.get(trace), key=_NEWSWORTHY.index)
+    arrivals.update(traces.values())
+    known = arrivals[Arrival.KNOWN] + unmasked
+    return Imported(arrivals[Arrival.NEW], known, refusals, arrivals[Arrival.GROWN], arrivals[None], unmasked)
 
 
-def read_sources(settings: Settings) -> Iterator[Record]:
-    """The records in the files that the settings name, for every assistant and for each one."""
-    sources: list[tuple[str, str | None]] = [
-        (pattern, name) for name, assistant in settings.assistants.items() for pattern in assistant.sources
+def _add_runs(session: Session, batch: list[Located], now: datetime) -> list[Fate]:
+    arrivals = list(zip(batch, add_runs(session, [located.run for located in batch], now), strict=True))
+    new = [located.run for located, arrival in arrivals if arrival is Arrival.NEW]
+    note_tools(session, {(run.assistant, tool) for run in new for tool in tool_names(run)})
+    return [
+        _conflict(session, located) if arrival is Arrival.CONFLICT else arrival
+        for located, arrival in arrivals
     ]
-    read: set[Path] = set()
-    for pattern, assistant in sources + [(pattern, None) for pattern in settings.sources]:
-        paths = _files(settings.folder, pattern)
-        if not paths:
-            yield Notice(f'{settings.path.name}: the source "{pattern}" matches no file.')
-        for path in paths:
-            if path not in read:
-                read.add(path)
-                yield from read_runs(path, assistant)
 
 
-def _files(folder: Path, pattern: str) -> list[Path]:
-    exact = Path(pattern).expanduser()
-    if (folder / exact).exists():
-        return [folder / exact]
-    # Path.glob takes no absolute pattern.
-    return sorted(folder / name for name in glob(str(exact), root_dir=folder, recursive=True))  # noqa: PTH207
+def _conflict(session: Session, located: Located) -> BadRecord:
+    masking = " If it is the same run, [privacy] has changed since, and it is masked differently."
+    return BadRecord(
+        located.place,
+        f'the id "{located.run.id}" is already recorded with different content, which is kept. '
+        f"Give this run an id of its own.{masking if key_in(session) else ''}",
+    )
 
 
 def _batches(
-    records: Iterable[Record], imported: Imported, complain: Callable[[str], None]
-) -> Iterator[list[Located]]:
-    batch: list[Located] = []
+    records: Iterable[Record], refuse: Callable[[BadRecord], None], complain: Callable[[str], None]
+) -> Iterator[tuple[list[Located], list[LocatedSpans]]]:
+    runs: list[Located] = []
+    spans: list[LocatedSpans] = []
     size = 0
     for found in records:
-        if not isinstance(found, Located):
-            imported.refused += isinstance(found, BadRecord)
-            complain(str(found))
-            continue
-        batch.append(found)
-        size += found.size
-        if len(batch) >= BATCH_RUNS or size >= BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+        match found:
+            case BadRecord():
+                refuse(found)
+            case Notice():
+                complain(str(found))
+            case Located():
+                runs.append(found)
+                size += found.size
+            case LocatedSpans():
+                spans.append(found)
+                size += found.size
+        if len(runs) >= BATCH_RUNS or len(spans) >= BATCH_SPAN_RECORDS or size >= BATCH_BYTES:
+            yield runs, spans
+            runs, spans, size = [], [], 0
+    if runs or spans:
+        yield runs, spans
