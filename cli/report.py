@@ -39,6 +39,8 @@ def say_report(report: Report) -> None:
         say_funnel("\n" * several + own.assistant, own.funnel)
         say_alerts(own.alerts)
         _say_assistant(own)
+        if own.judge:
+            _say_judge(own.judge)
 
 
 def say_funnel(title: str, funnel: Funnel) -> None:
@@ -65,8 +67,6 @@ def _say_assistant(own: AssistantReport) -> None:
     rows = [baseline, *map(_row, own.days + own.versions)]
     say()
     say_table(("runs of", "check failures (95% interval)", "judge failures (95% interval)"), rows, indent=2)
-    if own.judge:
-        _say_judge(own.judge)
 
 
 def _say_judge(judge: JudgeHealth) -> None:

@@ -27,7 +27,7 @@ def test_check_prints_a_result_a_line(project):
 
 @pytest.mark.parametrize(
     ("record", "status"),
-    [(run("r"), 0), (run("r", None, due=False), 0), (run("r", None), 1), (run("r", "Hi [name]"), 1), ([], 2)],
+    [(run("r"), 0), (run("r", None, due=False), 0), (run("r", None), 1), (run("r", "Hi [name]"), 1), (7, 2)],
 )
 def test_check_exits_by_what_it_found(project, record, status):
     assert project("check", project.runs_file(record)).status == status
