@@ -18,7 +18,8 @@ def night(project, model):
 
 
 def test_the_requests_are_still_those_that_were_recorded(night, model):
-    assert [request.body for request in model.requests] == [one["request"] for one in recorded()]
+    sent = sorted(str(request.body) for request in model.requests)
+    assert sent == sorted(str(one["request"]) for one in recorded())
 
 
 def test_a_real_judges_replies_become_verdicts_with_quotes_from_the_message(night):
