@@ -63,17 +63,15 @@ def capture(run: Run, settings: AssistantSettings) -> Capture:
 
 
 def _send_in(call: Call, settings: AssistantSettings) -> _Send | None:
-    """What the tool itself recorded outranks the settings' paths."""
-    if call.sent:
-        return _Send(call, call.sent.to, call.sent.text, call.sent.subject)
-    if tool := settings.tools.get(call.tool):
-        return _Send(
-            call,
-            as_recipients(find(tool.to, call.arguments)) if tool.to else (),
-            as_text(find(tool.body, call.arguments)),
-            as_text(find(tool.subject, call.arguments)) if tool.subject else None,
-        )
-    return None
+    """What the tool itself recorded outranks the settings' paths, which fill in what it left out."""
+    sent = call.sent
+    if (tool := settings.tools.get(call.tool)) is None:
+        return _Send(call, sent.to, sent.text, sent.subject) if sent else None
+    to = as_recipients(find(tool.to, call.arguments)) if tool.to else ()
+    subject = as_text(find(tool.subject, call.arguments)) if tool.subject else None
+    if sent:
+        return _Send(call, sent.to or to, sent.text, sent.subject or subject)
+    return _Send(call, to, as_text(find(tool.body, call.arguments)), subject)
 
 
 def _replies(run: Run, *, owes_words: bool) -> Iterator[Message]:

@@ -1,5 +1,6 @@
 """The one object that an assistant's code makes."""
 
+import logging
 import os
 import uuid
 from collections.abc import Callable, Mapping
@@ -19,9 +20,9 @@ from gradeloop.client.shipper import Shipper
 from gradeloop.client.spool import Spool
 from gradeloop.client.tools import Tool
 from gradeloop.core.settings_file import DEFAULT_PATH
-from gradeloop.core.text import digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_LOG = logging.getLogger("gradeloop.client")
 
 
 class Assistant:
@@ -60,7 +61,9 @@ class Assistant:
         spool = spool or os.environ.get("GRADELOOP_SPOOL")
         # A spool inside a project moves with it. Any other may serve several stores.
         store = str(self._destination) if url or spool else None
-        own = Spool(Path(spool or home).expanduser().absolute(), f"spool-{digest([name, store])[:16]}")
+        own = Spool(Path(spool or home).expanduser().absolute(), name, store)
+        for folder in own.stranded():
+            _LOG.warning("Runs of %s wait for another store. To record them here, import %s", name, folder)
         self._recorder = Recorder(
             assistant=name,
             briefer=Briefer(self._destination, own, timeout),

@@ -96,7 +96,6 @@ class Recording:
             "error": None if error is None else error_text(error),
             "tools": tuple(sorted(tools)),
             "reply": plain_text(self.run.reply),
-            "finish_reason": plain_text(self.run.finish_reason),
         }
         return _within_limit(self._so_far(calls).model_copy(update=ending).content())
 
@@ -133,6 +132,7 @@ class Recording:
             input=plain(run.input),
             facts=None if (facts := plain(run.facts)) == {} else facts,
             calls=calls,
+            finish_reason=plain_text(run.finish_reason),
             due=None if run.due is None else bool(plain(run.due)),
             locale=plain_text(run.locale),
             tags=plain_object(run.tags),

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from gradeloop.core.text import digest
+
 if sys.platform != "win32":
     import fcntl
 
@@ -15,9 +17,10 @@ if sys.platform != "win32":
 class Spool:
     """Its methods raise OSError where the disk will not do what is asked."""
 
-    def __init__(self, home: Path, name: str) -> None:
+    def __init__(self, home: Path, assistant: str, store: str | None) -> None:
         self._home = home
-        self.folder = home / name
+        self._prefix = f"spool-{digest(assistant)[:8]}-"
+        self.folder = home / f"{self._prefix}{digest(store)[:8]}"
         self._waiting = self.folder / "waiting"
 
     def add(self, line: bytes) -> None:
@@ -27,6 +30,13 @@ class Spool:
         """Oldest first. A folder that cannot be read has none."""
         with suppress(OSError):
             return sorted(self._waiting.glob("*.jsonl"))
+        return []
+
+    def stranded(self) -> list[Path]:
+        """The folders where runs of this assistant wait for another store, such as an earlier URL."""
+        with suppress(OSError):
+            folders = self._home.glob(f"{self._prefix}*/waiting")
+            return [folder for folder in folders if folder != self._waiting and any(folder.glob("*.jsonl"))]
         return []
 
     def set_aside(self, run: Path | bytes) -> Path:

@@ -32,6 +32,12 @@ class Tool:
         self._signature = inspect.signature(function)
         parameters = self._signature.parameters.values()
         self._keywords = next((one.name for one in parameters if one.kind is one.VAR_KEYWORD), None)
+        if (
+            paths
+            and not paths.get("subject")
+            and "subject" in self._signature.parameters.keys() - paths.values()
+        ):
+            paths = {**paths, "subject": "subject"}
         self._paths = self._checked(paths) if paths else None
         named = {word for path in (paths or {}).values() for word in re.findall(r"\w+", path or "")}
         self._left_out = _SURROUNDINGS - named

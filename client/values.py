@@ -8,6 +8,7 @@ from datetime import date, time
 from decimal import Decimal
 from enum import Enum
 from numbers import Integral, Real
+from types import SimpleNamespace
 from typing import Any
 
 from pydantic import BaseModel, RootModel
@@ -89,6 +90,12 @@ class _Copier:
             case _ if dataclasses.is_dataclass(value):
                 shown = (field.name for field in dataclasses.fields(value) if field.repr)
                 return self._object((name, getattr(value, name)) for name in shown)
+            case SimpleNamespace():
+                return self._object(vars(value).items())
+            case _ if fields := getattr(type(value), "__attrs_attrs__", None):
+                return self._object(
+                    (field.name, getattr(value, field.name)) for field in fields if field.repr
+                )
             # Named tuples and database rows.
             case _ if hasattr(type(value), "_asdict"):
                 return self._object(value._asdict().items())

@@ -116,7 +116,7 @@ def _send(step: Step, store: Store, assistant: Assistant) -> None:
     records = [{"reply": text, **fields} for text in step.texts]
     complaints: list[str] = []
     runs = [Located("texts", to_run(one, assistant.name), 0) for one in records]
-    record(_settings(assistant), store, runs, complaints.append)
+    record(assistant.settings_file, store, runs, complaints.append)
     if complaints:
         raise RefusalError(" ".join(complaints))
     replying = assistant.but(AssistantSettings(reply_is_delivery=True))

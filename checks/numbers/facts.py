@@ -18,6 +18,7 @@ _LINK_OR_RANDOM_ID = Pattern(
 )
 _ZERO = Decimal(0)
 _DATE = Pattern(r"\d{4} - \d\d - \d\d (?: [T ] \d\d : [\d:.Z+-]{2,30} )?")
+_SIGNED = Pattern(r"(?P<sign> [-+−–] ) [$€£¥₹]? \d [\d.,]{0,40}")
 _DIGITS = Pattern(r"\d+")
 _AROUND_A_VALUE = " \t\n\xa0\u202f%$€£¥₹"
 # A key such as "price_cents" states its unit, and a message may write the same amount in another.
@@ -77,9 +78,14 @@ def _in_text(text: str, place: Fact, locale: Locale) -> Iterator[Fact]:
         for part in dict.fromkeys(_DIGITS.compiled.findall(text)):
             yield place._replace(value=Decimal(part), in_date=True)
         return
-    bare_length = len(text.strip(_AROUND_A_VALUE))
+    # In prose a dash that opens the text may be a bullet. Before a lone value it is the sign.
+    bare = text.strip(_AROUND_A_VALUE)
+    if place.origin is Origin.IN_TEXT and (signed := _SIGNED.fullmatch(bare)):
+        for fact in _in_text(text.replace(signed["sign"], "", 1), place, locale):
+            yield fact if signed["sign"] == "+" else fact._replace(value=-fact.value)
+        return
     for amount, numeral in _amounts_in(text, locale):
-        is_value = place.origin is Origin.IN_TEXT and numeral.end - numeral.start == bare_length
+        is_value = place.origin is Origin.IN_TEXT and numeral.end - numeral.start == len(bare)
         origin = Origin.VALUE if is_value else place.origin
         yield place._replace(value=amount, origin=origin, is_percent=numeral.percent)
 

@@ -64,7 +64,7 @@ def _in_results(
             for fact in facts_in(call.result, f"calls[{index}].result", locale, in_facts=False):
                 if fact.origin is not Origin.IN_TEXT or fact.value.copy_abs() not in sent:
                     yield fact
-        elif call.error is None and (message := next(deliveries, None)):
+        elif call.error is None and (message := next(deliveries, None)) and not message.blocked:
             for part in Part:
                 prose = view(message.part(part)).prose
                 claims = blanked(

@@ -1,5 +1,6 @@
 import asyncio
 import pickle
+from types import SimpleNamespace
 
 import pytest
 from assistants import BAD, FACTS, GOOD, graded, mailer, stored
@@ -285,3 +286,55 @@ def test_a_pydantic_ai_agent_is_shown_the_refusal_and_tries_again(make, project)
         ({"body": BAD}, True),
         ({"body": GOOD}, False),
     ]
+
+
+@pytest.mark.parametrize("name", ["subject", "title"])
+def test_a_subject_is_guarded_though_the_mark_does_not_name_it(make, project, name):
+    project.settings('[assistants.weekly.tools.send]\nbody = "body"\nsubject = "more.title"')
+    weekly = make()
+
+    @weekly.delivers(body="body", on_blocked=lambda error: error.findings[0].quote)
+    def send(body, subject=None, more=None):
+        return "sent"
+
+    with weekly.run(facts=FACTS):
+        assert (
+            send(
+                GOOD,
+                **({"subject": "For [name]"} if name == "subject" else {"more": {"title": "For [name]"}}),
+            )
+            == "[name]"
+        )
+
+
+def test_a_blocked_number_goes_out_once_a_tool_has_counted_it(make, project):
+    project.settings('[assistants.weekly]\nnumbers = "tools"')
+    weekly = make()
+    send, outbox = mailer(weekly, on_blocked=str)
+
+    @weekly.tool
+    def count_week():
+        return "There were 12 bookings."
+
+    with weekly.run("Write the review."):
+        send("ana", BAD)
+        assert outbox == []
+        count_week()
+        send("ana", BAD)
+    assert outbox == [BAD]
+
+
+def test_facts_in_a_namespace_count(make):
+    weekly = make()
+    send, outbox = mailer(weekly)
+    with weekly.run(facts=SimpleNamespace(**FACTS)):
+        send("ana", GOOD)
+    assert outbox == [GOOD]
+
+
+def test_a_message_that_hit_the_token_limit_is_blocked(make):
+    weekly = make()
+    send, _ = mailer(weekly, on_blocked=lambda error: error.findings[0].check)
+    with weekly.run(facts=FACTS) as running:
+        running.finish_reason = "length"
+        assert send("ana", GOOD) == "cut_off"

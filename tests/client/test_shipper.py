@@ -9,6 +9,8 @@ import pytest
 from assistants import GOOD, dead_server, mailer, odd_server, python, stored
 from servers import served
 
+from gradeloop.client.spool import Spool
+
 ROOT = Path(__file__).parents[2]
 OPENING = """
 import multiprocessing, os, resource, signal, sys
@@ -187,3 +189,12 @@ def test_the_example_sends_only_the_right_number(project, make):
         "To ana@example.com: You had 9 bookings this week."
     ]
     assert [one["verdict"] for one in project.grade().values()] == ["rejected_numbers"]
+
+
+def test_runs_that_wait_for_an_earlier_store_are_named_at_the_next_start(make, tmp_path, caplog):
+    earlier = Spool(tmp_path / "shared", "weekly", "http://127.0.0.1:1")
+    earlier.add(b"{}")
+    Spool(tmp_path / "shared", "another", "http://127.0.0.1:1").add(b"{}")
+    make(spool=tmp_path / "shared")
+    [warning] = [record.getMessage() for record in caplog.records if "another store" in record.getMessage()]
+    assert str(earlier.folder) in warning
