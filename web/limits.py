@@ -75,5 +75,5 @@ class RateLimit:
             left = min(BURST, left + (now - then) * REQUESTS_A_SECOND)
             self._buckets[token] = (left - 1 if left >= 1 else left), now
         if left < 1:
-            detail = f"This token is over the limit of {REQUESTS_A_SECOND} requests a second. Send in batches."
+            detail = f"This token is over the limit of {REQUESTS_A_SECOND} requests a second. Send batches."
             raise HTTPException(429, detail, {"Retry-After": "1"})
