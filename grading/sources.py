@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from glob import glob, has_magic
+from os.path import realpath
 from pathlib import Path
 
 from gradeloop.capture.files import STANDARD_INPUT, BadRecord, Found, Notice, Reading, read_files
@@ -23,13 +24,17 @@ def read_named(
     columns: Mapping[str, str] | None = None,
 ) -> Iterator[Found]:
     """The records in the files, folders and globs of a command line, where `-` is standard input."""
-    reading = _reading(settings, assistant, format, columns)
+    owners = {} if assistant else _owners(settings)
+
+    def reading(path: Path) -> Reading:
+        owner = owners.get(realpath(path)) if path != STANDARD_INPUT else None
+        return _reading(settings, assistant or owner, format, columns)
 
     def files() -> Iterator[tuple[Path, Reading] | BadRecord]:
         for name in names:
             paths = [name] if name == STANDARD_INPUT else files_in(Path(), name)
             if paths or not (name.is_dir() or has_magic(str(name))):
-                yield from ((path, reading) for path in paths or [name])
+                yield from ((path, reading(path)) for path in paths or [name])
             else:
                 yield BadRecord(
                     str(name), "has no file of runs. Check the path; a folder's must be JSON or CSV."
@@ -56,6 +61,16 @@ def read_sources(settings: Settings) -> Iterator[Found]:
                     yield path, _reading(settings, assistant)
 
     return read_files(files())
+
+
+def _owners(settings: Settings) -> dict[str, str]:
+    """The first assistant whose `sources` match each file, by the file's real path."""
+    owners: dict[str, str] = {}
+    for name, assistant in settings.assistants.items():
+        for pattern in assistant.sources:
+            for path in files_in(settings.folder, Path(pattern)):
+                owners.setdefault(realpath(path), name)
+    return owners
 
 
 def files_in(folder: Path, name: Path) -> list[Path]:

@@ -124,3 +124,11 @@ def test_settings_that_exist_are_left_as_they_are(project):
 @pytest.mark.parametrize("words", [["--from", "absent.jsonl"], ["--from"], ["--assistant", "a"]])
 def test_without_a_run_to_read_nothing_is_written(fresh, words):
     assert (fresh("init", *words).status, (fresh.folder / "gradeloop.toml").exists()) == (2, False)
+
+
+def test_check_and_import_read_a_source_as_its_assistant(fresh):
+    file = fresh.runs_file(CHAT, name="logs/desk.jsonl")
+    proposed(fresh, file)
+    assert [row["assistant"] for row in fresh("check", file, "--json").rows] == ["desk"]
+    fresh.ok("import", "logs/../logs")
+    assert [row["assistant"] for row in fresh.results().values()] == ["desk"]

@@ -74,3 +74,13 @@ def test_a_trace_split_across_files_is_one_run(project):
     project.write("traces/2.json", export("2", "Hi Bo"))
     [row] = project("check", "traces", "--assistant", "weekly", "--json").rows
     assert [message["text"] for message in row["messages"]] == ["Hi Ana", "Hi Bo"]
+
+
+def test_a_named_file_takes_the_columns_of_the_assistant_whose_source_it_is(project):
+    project.settings(SETTINGS, '[assistants.desk]\nsources = ["desk/*.csv"]\ncolumns = { body = "Words" }')
+    own = project.write("desk/a.csv", "id,Words\na,Call us.\n")
+    [row] = project("check", own, "--json").rows
+    assert (row["assistant"], row["messages"][0]["text"]) == ("desk", "Call us.")
+    assert project("check", project.write("b.csv", "id,body\nb,Call us.\n")).status == 2
+    unnamed = project.write("desk/c.csv", "id,body\nc,Call us.\n")
+    assert project("check", unnamed, "--assistant", "weekly", "--json").rows[0]["assistant"] == "weekly"
