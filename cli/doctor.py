@@ -12,7 +12,7 @@ from gradeloop.grading.funnel import funnel_of
 _LOOKED_AT = (
     f"Counted every run, and read up to {RUNS_READ} of each assistant's latest. Looked at: listed and "
     "unlisted tools, their paths, traced content, facts, assistants' names, the rhythm of runs, "
-    "the instructions in use, and the judge's pin."
+    "the local client's spool, the instructions in use, and the judge's pin."
 )
 
 

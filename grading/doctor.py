@@ -18,6 +18,7 @@ from gradeloop.core.text import counted
 from gradeloop.grading.doctor_alerts import Alert, Gravity, absent_details
 from gradeloop.grading.doctor_capture import Sight
 from gradeloop.grading.doctor_rhythm import DAYS_REMEMBERED, unusual_silence
+from gradeloop.grading.doctor_spool import unstored_runs
 from gradeloop.grading.examine import examine, unknown_assistant
 from gradeloop.grading.funnel import Funnel, funnel_of
 from gradeloop.grading.grader import basis_of
@@ -77,6 +78,7 @@ def _checkup(session: Session, settings: Settings, name: str, own: list[Tally]) 
         ]
     else:
         alerts = list(_stranger(session, settings, name, own, now))
+    alerts += unstored_runs(settings.folder, name, now)
     alerts += _versions(session, name, settings.assistants.get(name), own)
     return Checkup(name, own, sorted(alerts, key=lambda alert: alert.gravity))
 
@@ -100,7 +102,7 @@ class _Sample:
         self.sight = Sight(self.assistant)
         self.with_messages: list[Run] = []
         self.missing_messages: Counter[str] = Counter()
-        self.read = self.stale = self.partly_traced = self.factless = 0
+        self.read = self.stale = self.partly_traced = self.factless = self.outside_run = 0
         self._basis = basis
         # A report does not call users' rule functions.
         without_rules = self.assistant.model_copy(update={"rules": {}})
@@ -121,7 +123,10 @@ class _Sample:
         self.stale += run.instructions_stale
         if result.messages:
             self.partly_traced += run.content_missing and not result.blind_spots
-            self.factless += not has_sources(as_settings_read_it(run, self.assistant), self.assistant)
+            if run.tags.get("outside_run"):
+                self.outside_run += 1
+            else:
+                self.factless += not has_sources(as_settings_read_it(run, self.assistant), self.assistant)
 
 
 def _capture(
@@ -176,6 +181,13 @@ def _gaps_in_runs(sample: _Sample, own: Sequence[Tally]) -> Iterator[Alert]:
             Gravity.BLIND if sample.assistant.reply_is_delivery else Gravity.WARNING,
             f"{_in_runs(sample.partly_traced, sample)}, the tracing left out part of what was said",
             "Turn on its capture of message content.",
+        )
+    if sample.outside_run:
+        yield Alert(
+            Gravity.WARNING,
+            f"{_in_runs(sample.outside_run, sample)}, a message was sent outside any run, so it has no facts",
+            "Send inside `with assistant.run(...)`. To give a thread the run's context, write "
+            "`pool.submit(contextvars.copy_context().run, send_email, ...)`.",
         )
     if sample.factless and sample.assistant.numbers is not NumberSource.OFF:
         unchecked = sum(tally.runs for tally in own if tally.numbers_unchecked)

@@ -1,6 +1,9 @@
+import os
+
 import pytest
 from projects import CLEAN, SETTINGS, days_ago, run, varied
 
+from gradeloop.client import Assistant
 from gradeloop.grading.doctor import RUNS_READ
 
 SMS = {"tool": "sendSms", "arguments": {"phone": "+15550100200", "text": "See you soon."}}
@@ -35,6 +38,7 @@ def test_a_healthy_loop_gets_the_funnel_and_what_was_looked_at(project):
         (SETTINGS + "[assistants.idle]", [run("r")], 1, "no run of it has been recorded"),
         (SETTINGS, [run(f"r{n}", started_at=days_ago(n)) for n in range(5, 25)], 1, "gone quiet"),
         (SETTINGS, [run("r", facts=None)], 0, "Record `facts`"),
+        (SETTINGS, [run("r", facts=None, tags={"outside_run": True})], 0, "contextvars.copy_context()"),
         (SETTINGS, [run("r", instructions_stale=True)], 0, "stale instructions"),
         (SETTINGS, [run("r", tools=["send_email", "send_sms"])], 0, '"send_sms" may deliver'),
         (SETTINGS + '[judge]\nbase_url = "http://127.0.0.1:1"\nmodel = "m"', [run("r")], 0, "judge pin"),
@@ -95,3 +99,23 @@ def test_facts_taken_from_a_tool_count_as_facts(project):
 def test_a_project_with_no_assistant_and_no_run_is_blind(project):
     project.settings("")
     assert project("doctor").status == 1
+
+
+def test_runs_that_the_local_client_could_not_store_are_blind_until_their_files_are_gone(project):
+    project.grade(run("r"))
+    assistant = Assistant("weekly", config=project.folder / "gradeloop.toml")
+    with assistant.run("Another job under the same id.", id="r"):
+        pass
+    assistant.flush()
+    assistant.close()
+    [file] = project.folder.glob(".gradeloop/spool-*/refused/*.jsonl")
+    refused = project("doctor")
+    assert (refused.status, "could not store 1 run" in refused.out) == (1, True)
+
+    waiting = file.parent.with_name("waiting")
+    waiting.mkdir(exist_ok=True)
+    file = file.replace(waiting / file.name)
+    project.ok("doctor")
+    os.utime(file, (0, 0))
+    stuck = project("doctor")
+    assert (stuck.status, "1 run waiting for over an hour" in stuck.out) == (1, True)

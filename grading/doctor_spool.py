@@ -1,0 +1,45 @@
+"""Finds the runs that a local client recorded and could not store."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from gradeloop.core.text import counted, digest
+from gradeloop.grading.doctor_alerts import Alert, Gravity
+
+# A client that is running tries again every 30 seconds at most.
+LONG_WAIT = timedelta(hours=1)
+
+
+def unstored_runs(folder: Path, assistant: str, now: datetime) -> Iterator[Alert]:
+    # The client names a spool after its assistant, then its store.
+    for spool in sorted((folder / ".gradeloop").glob(f"spool-{digest(assistant)[:8]}-*")):
+        yield from _unstored_in(spool, now)
+
+
+def _unstored_in(spool: Path, now: datetime) -> Iterator[Alert]:
+    if refused := len(_times_written(spool / "refused")):
+        yield Alert(
+            Gravity.BLIND,
+            f"the client could not store {counted(refused, 'run')}, set aside in {spool / 'refused'}",
+            "Run `gradeloop import` on that folder to see why. Mend and import each file, then delete it.",
+        )
+    long_ago = (now - LONG_WAIT).timestamp()
+    if waiting := sum(written < long_ago for written in _times_written(spool / "waiting")):
+        yield Alert(
+            Gravity.BLIND,
+            f"the client has left {counted(waiting, 'run')} waiting for over an hour in {spool / 'waiting'}",
+            "Start the assistant, which ships them or logs why not; or import that folder, then empty it.",
+        )
+
+
+def _times_written(folder: Path) -> list[float]:
+    times = []
+    # The spool may be another user's.
+    with suppress(PermissionError):
+        for path in folder.glob("*.jsonl"):
+            # A client may ship it meanwhile.
+            with suppress(FileNotFoundError):
+                times.append(path.stat().st_mtime)
+    return times
