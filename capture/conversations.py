@@ -29,6 +29,9 @@ class Logged:
     place: str
     transcript: Transcript
     size: int
+    source: object
+    # What the exchanges that it continues recorded around their messages.
+    earlier_sources: tuple[object, ...] = ()
     # How many of its first messages an earlier run has.
     earlier: int = 0
     history: bytes = b""
@@ -99,6 +102,7 @@ class _Log(Generic[Other]):
             if before := self._waiting.get(history):
                 self._stop_waiting(before)
                 before.continued = True
+                logged.earlier_sources += (*before.earlier_sources, _without_history(before.source))
                 self.continued += 1
                 logged.earlier = max(logged.earlier, before.earlier)
             elif history in self._finished:
@@ -144,8 +148,20 @@ def _is_mid_run(transcript: Transcript) -> bool:
     return False
 
 
+def _without_history(source: object) -> object:
+    """The next exchange repeats the messages and tools, so they need not stay in memory."""
+    if not isinstance(source, dict):
+        return source
+    return {
+        key: _without_history(entry) if key == "request" else entry
+        for key, entry in source.items()
+        if key not in ("messages", "input", "tools", "response_events")
+    }
+
+
 def _located(logged: Logged) -> Located | BadRecord:
     try:
-        return Located(logged.place, run_of_transcript(logged.transcript, logged.earlier), logged.size)
+        run = run_of_transcript(logged.transcript, logged.earlier)
+        return Located(logged.place, run, logged.size, (*logged.earlier_sources, logged.source))
     except InputError as error:
         return BadRecord(logged.place, str(error))

@@ -94,7 +94,7 @@ def _record(
             run["row"] = {header: cell for header, cell in row.items() if cell and header not in read} or None
     except InputError as error:
         return BadRecord(place, str(error))
-    return Record(place, run, sum(map(len, row.values())))
+    return Record(place, run, sum(map(len, row.values())), row)
 
 
 def _run(cells: dict[str, str], decimal_mark: str | None) -> Fields:

@@ -7,6 +7,7 @@ from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from io import BufferedReader, RawIOBase
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
@@ -149,13 +150,15 @@ def _found(record: Record, format: Format, assistant: str | None) -> Found | Log
     if format.holds is Holds.SPANS:
         if not (isinstance(record.value, dict) and format.fits(record.value)):
             raise NotARunError(f"is not {format.name}. Check --format, or leave it out.")
-        return LocatedSpans(record.place, format.module.spans_in(record.value), record.size, assistant)
+        spans, sources = format.module.spans_in(record.value), partial(format.module.sources_in, record.value)
+        return LocatedSpans(record.place, spans, record.size, assistant, sources)
     read = read_record(record.value, assistant, format)
+    source = record.row or record.value
     if isinstance(read, Transcript):
         if read.may_repeat:
-            return Logged(record.place, read, record.size)
+            return Logged(record.place, read, record.size, source)
         read = run_of_transcript(read)
-    return Located(record.place, read, record.size)
+    return Located(record.place, read, record.size, (source,))
 
 
 def _unless_foreign(name: str, records: Iterator[Found | Logged]) -> Iterator[Found | Logged]:

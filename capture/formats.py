@@ -17,7 +17,7 @@ class Holds(Enum):
     RUNS = auto()
     # The module is a `transcripts.Vendor`.
     EXCHANGES = auto()
-    # The module has `spans_in`.
+    # The module has `spans_in` and `sources_in`.
     SPANS = auto()
     ROWS = auto()
 

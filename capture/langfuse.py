@@ -1,5 +1,6 @@
 """Reads Langfuse's trace exports, and the observations that its API lists, into spans."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -17,6 +18,7 @@ _KINDS = {"GENERATION": Kind.MODEL, "TOOL": Kind.TOOL}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # The id of the span that holds what is said of the trace as a whole.
 _WHOLE_TRACE = "(trace)"
+_APPLICATIONS_OWN = ("input", "output", "metadata", "userId", "user_id", "sessionId", "session_id")
 
 
 def is_langfuse(value: object) -> bool:
@@ -36,6 +38,20 @@ def spans_in(value: object) -> list[Span]:
     if not isinstance(value.get("data"), list):
         return _entry("", value)
     return [span for place, entry in objects_in("data", value["data"]) for span in _entry(f"{place}.", entry)]
+
+
+def sources_in(export: Fields) -> Iterator[tuple[str, object]]:
+    """What the application recorded, by trace, in an export that `spans_in` has read."""
+    is_page = isinstance(export.get("data"), list)
+    for _, entry in objects_in("data", export["data"] if is_page else [export]):
+        trace = entry["trace"] if isinstance(entry.get("trace"), dict) else entry
+        listed = objects_in("observations", entry.get("observations") or trace.get("observations") or [])
+        parts = [trace, *(observation for _, observation in listed)]
+        if "observations" not in entry and "observations" not in trace:
+            parts = [entry]
+        for part in parts:
+            recorded = {name: _unquoted(part.get(name)) for name in _APPLICATIONS_OWN}
+            yield first(part, "traceId", "trace_id") or trace["id"], recorded
 
 
 def _is_observation(entry: Fields) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from enum import Enum
 from typing import Any, TypeVar
@@ -11,27 +11,32 @@ from pydantic import BaseModel
 
 from gradeloop.capture.json_text import parse_json
 from gradeloop.capture.masking_finder import Finder
+from gradeloop.capture.masking_sources import DEEPEST, Keys, values_in
 from gradeloop.capture.masking_stand_ins import StandIns
 from gradeloop.capture.masking_words import word_set
+from gradeloop.capture.spans import Said, Span, Speaker
+from gradeloop.capture.tool_list import tool_names
 from gradeloop.core.errors import InputError
 from gradeloop.core.privacy_settings import plain_key
 from gradeloop.core.runs import Run
 from gradeloop.core.settings import SettingsFile
 
 Model = TypeVar("Model", bound=BaseModel)
-# The keys that lead to a value, and what to make of a text or a number there.
-_Keys = tuple[str, ...]
-_Change = Callable[[str, _Keys], str]
+# What to make of a text or a number, given its keys.
+_Change = Callable[[str, Keys], str]
 
 # The fields of runs and spans that the program chose, and by which they are matched and grouped.
 _PROGRAMS_OWN = word_set("""
     assistant service model tool tools instructions_version finish_reason locale trace id parent start end
 """)
+# The fields that hold data, and so count as keys. A fact named `calls` or `text` is not the run's own.
+_NAMEABLE = word_set("instructions variables input facts reply tags arguments result error to subject")
+# The field of a run that a span's text becomes.
+_SAID_AS = {Speaker.SYSTEM: "instructions", Speaker.USER: "input", Speaker.ASSISTANT: "reply"}
 _RECIPIENT_KEYS = frozenset({"email", "address", "phone", "number", "id", "name"})
 _HASH = re.compile(r"[0-9a-f]{32}")
 _NUMBER = re.compile(r"-?[0-9]{1,20}")
-# Deeper than this, JSON inside a string is masked as text.
-_DEEPEST = 100
+_RANDOM_ID = re.compile(r"(?i)[0-9a-f]{16}|[0-9a-f]{32}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 class Masker:
@@ -42,8 +47,10 @@ class Masker:
         paths = [*settings.privacy.fields, *_paths_in(settings)]
         self._keys_in_use = _RECIPIENT_KEYS.union(*(re.findall(r"[\w-]+", path) for path in paths))
 
-    def run(self, run: Run) -> Run:
+    def run(self, run: Run, sources: Iterable[object] = ()) -> Run:
+        """`sources` are the records that it was read from, which may name values that it lacks."""
         finder = self._finder({})
+        self._learn_sources(finder, sources, {run.assistant, run.model, *run.tools, *tool_names(run)})
         self._walk(run, finder.learn)
         masked: Run = self._walk(run, finder.masked)
         if _HASH.fullmatch(run.id):
@@ -56,9 +63,12 @@ class Masker:
         self._walk([texts, beside], finder.learn)
         return list(self._walk(texts, finder.masked))
 
-    def spans(self, spans: Sequence[Model], marks: dict[str, int]) -> list[Model]:
+    def spans(
+        self, spans: Sequence[Span], marks: dict[str, int], sources: Iterable[object] = ()
+    ) -> list[Span]:
         """Spans of one trace. `marks` holds what its earlier spans named, and gains what these do."""
         finder = self._finder(marks, is_complete=False)
+        self._learn_sources(finder, sources, {name for span in spans for name in _names_in(span)})
         self._walk(spans, finder.learn)
         return list(self._walk(spans, finder.masked))
 
@@ -67,10 +77,28 @@ class Masker:
         again: Model = self._walk(masked, self._finder(marks).masked_again)
         return again
 
+    def lasting_id(self, id: str) -> str:
+        """A trace's id. It joins spans that arrive apart, so no named value may bear on it."""
+        if _RANDOM_ID.fullmatch(id):
+            return id
+        finder = self._finder({})
+        masked = finder.masked(finder.learn(id, ()), ())
+        # Two spellings of one value have one stand-in, and their traces must stay apart.
+        return id if masked == id else f"{masked}-{self._stand_ins.tag(id)}"
+
+    def _learn_sources(self, finder: Finder, sources: Iterable[object], programs: set[str | None]) -> None:
+        """`programs` are the names of the assistant, its model and its tools."""
+        if not self._privacy.fields:
+            return
+        for source in sources:
+            for text, keys in values_in(source):
+                if text not in programs and text not in self._assistants:
+                    finder.learn_from_source(text, keys)
+
     def _finder(self, marks: dict[str, int], *, is_complete: bool = True) -> Finder:
         return Finder(self._privacy, self._stand_ins, marks, is_complete=is_complete)
 
-    def _walk(self, value: Any, change: _Change, keys: _Keys = (), depth: int = 0) -> Any:
+    def _walk(self, value: Any, change: _Change, keys: Keys = (), depth: int = 0) -> Any:
         """The value with each text, number and key in it changed."""
         match value:
             case bool() | Enum():
@@ -90,8 +118,8 @@ class Masker:
                 return self._in_model(value, change, depth)
         return value
 
-    def _in_text(self, text: str, change: _Change, keys: _Keys, depth: int) -> str:
-        if depth < _DEEPEST and text.lstrip().startswith(("{", "[")):
+    def _in_text(self, text: str, change: _Change, keys: Keys, depth: int) -> str:
+        if depth < DEEPEST and text.lstrip().startswith(("{", "[")):
             with suppress(InputError):
                 inner = parse_json(text)
                 if (changed := self._walk(inner, change, keys, depth + 1)) != inner:
@@ -100,7 +128,7 @@ class Masker:
                 keys = ()
         return change(text, keys)
 
-    def _in_object(self, entries: dict[str, Any], change: _Change, keys: _Keys, depth: int) -> dict[str, Any]:
+    def _in_object(self, entries: dict[str, Any], change: _Change, keys: Keys, depth: int) -> dict[str, Any]:
         changed: dict[str, Any] = {}
         repeats: dict[str, int] = {}
         for key, entry in entries.items():
@@ -118,10 +146,21 @@ class Masker:
             # A trace's title may name its assistant.
             if name == "title" and fields[name] in self._assistants:
                 continue
-            keys = ("to",) if name == "to" else ()
-            fields[name] = self._walk(fields[name], change, keys, depth + 1)
+            fields[name] = self._walk(fields[name], change, _keys_of(model, name), depth + 1)
         unknown = self._in_object(model.model_extra or {}, change, (), depth)
         return model.model_validate(unknown | fields)
+
+
+def _keys_of(model: BaseModel, field: str) -> Keys:
+    if isinstance(model, Said) and field == "text":
+        return (_SAID_AS.get(model.speaker, "result"),)
+    return (field,) if field in _NAMEABLE else ()
+
+
+def _names_in(span: Span) -> Iterator[str | None]:
+    yield from (span.assistant, span.service, span.model, *span.tools)
+    calls = [call for said in (*span.prompt, span.answer) if said for call in said.calls]
+    yield from (traced.call.tool for traced in (*calls, span.ran) if traced)
 
 
 def _paths_in(settings: SettingsFile) -> Iterator[str]:

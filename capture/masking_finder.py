@@ -9,6 +9,7 @@ from gradeloop.capture.masking_text import Edit, Unescaped, apart, without
 from gradeloop.capture.masking_values import Mark, Values, is_short_number
 from gradeloop.capture.masking_words import Word, words_in
 from gradeloop.core.privacy_settings import Personal, PrivacySettings, plain_key
+from gradeloop.core.runs import Call, Run, Turn
 
 _PHONE_KEY = re.compile(r"(?:phone|mobile|fax|msisdn|whatsapp|^tel|^cell)(?:number|no)?s?$")
 _RECIPIENT_KEY = re.compile(r"(?:to|from|recipients?)(?:number)?")
@@ -22,6 +23,9 @@ _QUOTED_FIELD = re.compile(
     re.VERBOSE,
 )
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)?")
+# In a source these mean other things: there a tool's arguments, too, may be an `input`.
+_RUNS_OWN = {(plain_key(name),) for model in (Run, Call, Turn) for name in model.model_fields}
+_IN_A_CALL = {("calls", "arguments"), ("calls", "result"), ("calls", "error")}
 
 
 class Finder:
@@ -33,6 +37,8 @@ class Finder:
         self._kinds = privacy.mask
         self._patterns = [re.compile(pattern) for pattern in privacy.patterns]
         self._fields = {tuple(map(plain_key, field.split("."))) for field in privacy.fields}
+        self._fields |= {field[1:] for field in self._fields if field[:2] in _IN_A_CALL}
+        self._source_fields = self._fields - _RUNS_OWN
         self._stand_ins = stand_ins
         self._values = Values(stand_ins, marks)
         # Whether it sees all the texts, and so can tell that a short number stands in one place only.
@@ -53,6 +59,19 @@ class Finder:
         if self._patterns:
             self._learn_matches(text)
         return source
+
+    def learn_from_source(self, source: str, keys: tuple[str, ...]) -> None:
+        """A text that is not itself stored counts only for the values that it names."""
+        text = Unescaped(source).text
+        # The attribute `customer.name` is also `customer_name`.
+        if _lies_in(self._source_fields, keys) or ("".join(keys[-2:]),) in self._source_fields:
+            self._learn_value(text, keys[-1])
+            return
+        for field in _QUOTED_FIELD.finditer(text):
+            key = plain_key(field["key"])
+            # Where Python prints an object, `name=` is that of a tool or an agent.
+            if (key,) in self._source_fields and key != "name":
+                self._learn_value(field[field.lastgroup or 0], key)
 
     def masked(self, source: str, keys: tuple[str, ...]) -> str:
         seen = Unescaped(source)
@@ -75,10 +94,7 @@ class Finder:
         return seen.edited(apart([*edits, *self._values.recurring(without(text, edits))]))
 
     def _is_named(self, keys: tuple[str, ...]) -> bool:
-        """Whether it is a named field, or lies within one."""
-        return any(
-            keys[first : first + len(field)] == field for field in self._fields for first in range(len(keys))
-        )
+        return _lies_in(self._fields, keys)
 
     def _is_known(self, edit: Edit) -> bool:
         return self._values.has(edit.stand_in, Mark.SHAPE)
@@ -147,6 +163,11 @@ class Finder:
         number = _short_number(value)
         if number and self._is_complete and number.plain not in self._numbers_elsewhere:
             yield Edit(number.start, number.end, self._stand_ins.number(number.plain))
+
+
+def _lies_in(fields: set[tuple[str, ...]], keys: tuple[str, ...]) -> bool:
+    """Whether the keys lead to one of the fields, or into one."""
+    return any(keys[first : first + len(field)] == field for field in fields for first in range(len(keys)))
 
 
 def _short_number(text: str) -> Word | None:

@@ -3,6 +3,7 @@
 import math
 import re
 from base64 import b64decode
+from collections.abc import Iterator
 from typing import Any
 
 from gradeloop.capture.fields import Fields, objects_in, quoted, wrong_kind
@@ -42,25 +43,40 @@ def spans_in(value: object) -> list[Span]:
         )
     if not isinstance(value, dict) or value.keys().isdisjoint(_RESOURCE_LISTS):
         raise InputError("has no resourceSpans; expected an OTLP export of traces.")
-    spans = []
-    for place, batch in _objects(value, "", *_RESOURCE_LISTS):
+    return [_span(place, span, resource) for place, span, resource in _listed(value)]
+
+
+def sources_in(export: Fields) -> Iterator[tuple[str, object]]:
+    """Every attribute, by trace, of an export that `spans_in` has read."""
+    told: dict[str, Fields] = {}
+    for place, span, resource in _listed(export):
+        trace = _id(f"{place}.traceId", first(span, "traceId", "trace_id"))
+        if told.get(trace) is not resource:
+            told[trace] = resource
+            yield trace, resource
+        for at, holder in [(place, span), *_objects(span, f"{place}.", "events")]:
+            yield trace, _attributes(at, holder)
+
+
+def _listed(export: Fields) -> Iterator[tuple[str, Fields, Fields]]:
+    """Each span's place, the span, and its resource's attributes."""
+    for place, batch in _objects(export, "", *_RESOURCE_LISTS):
         resource = _attributes(f"{place}.resource", batch.get("resource") or {})
         for scope_place, scope in _objects(batch, f"{place}.", *_SCOPE_LISTS):
-            spans += [_span(at, span, resource) for at, span in _objects(scope, f"{scope_place}.", "spans")]
-    return spans
+            yield from ((at, span, resource) for at, span in _objects(scope, f"{scope_place}.", "spans"))
 
 
-def spans_in_protobuf(data: bytes) -> list[Span]:
+def export_in_protobuf(data: bytes) -> Fields:
+    """As JSON values. It is empty if the export is."""
     # Loaded here, so that reading JSON does not wait for protobuf.
     from google.protobuf.json_format import Error, MessageToDict
     from google.protobuf.message import DecodeError
     from opentelemetry.proto.trace.v1.trace_pb2 import TracesData
 
     try:
-        document = MessageToDict(TracesData.FromString(data))
+        return MessageToDict(TracesData.FromString(data))
     except (DecodeError, Error):
         raise InputError("is not OTLP protobuf, or is cut short or nested over 100 levels.") from None
-    return spans_in(document) if document else []
 
 
 def _is_jaeger(value: object) -> bool:

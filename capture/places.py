@@ -1,6 +1,6 @@
 """What reading a file gives, each with the place where it stood."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gradeloop.core.runs import Run
 
@@ -12,6 +12,8 @@ class Record:
     place: str
     value: object
     size: int
+    # A CSV row's cells by header, read or not.
+    row: dict[str, str] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +24,8 @@ class Located:
     run: Run
     # Of the record, in bytes.
     size: int
+    # The records as they were written, from which masking learns. Never stored.
+    sources: tuple[object, ...] = field(default=(), compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
 """What gradeloop needs of one span of a trace, whichever tracing wrote it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
@@ -100,3 +101,5 @@ class LocatedSpans:
     size: int
     # Names a trace that does not name its assistant.
     assistant: str | None = None
+    # Lists what the spans recorded, each with its trace's id. Masking learns from it. Never stored.
+    sources: Callable[[], Iterable[tuple[str, object]]] = field(default=tuple, compare=False, repr=False)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -25,6 +25,8 @@ class Trace:
     assistant: str | None = None
     spans: list[Span] = field(default_factory=list)
     size: int = 0
+    # What its spans recorded, from which masking learns.
+    sources: list[object] = field(default_factory=list)
 
 
 def gather(traces: dict[str, Trace], found: LocatedSpans) -> None:
@@ -35,6 +37,9 @@ def gather(traces: dict[str, Trace], found: LocatedSpans) -> None:
         trace.assistant = found.assistant or trace.assistant
         trace.spans.append(span)
         trace.size += found.size // len(found.spans)
+    for id, source in found.sources():
+        if id in traces:
+            traces[id].sources.append(source)
 
 
 def whole_runs(
@@ -44,7 +49,7 @@ def whole_runs(
     traces: dict[str, Trace] = {}
     for found in records:
         if isinstance(found, LocatedSpans):
-            gather(traces, found)
+            gather(traces, replace(found, sources=tuple))
         else:
             yield found
     idle = 0

@@ -13,7 +13,7 @@ from gradeloop.capture.tool_list import tool_names
 from gradeloop.core.settings import Settings
 from gradeloop.core.text import counted
 from gradeloop.grading.intake_traces import Fate, add_traces
-from gradeloop.grading.privacy import masked_runs, masker_for
+from gradeloop.grading.privacy import masked_runs, masker_for, with_masked_ids, without_sources
 from gradeloop.store.database import Store
 from gradeloop.store.masking import key_in
 from gradeloop.store.runs import Arrival, add_runs, note_tools
@@ -77,10 +77,11 @@ def record(
     arrivals: Counter[Arrival | None] = Counter()
     traces: dict[str, Arrival | None] = {}
     masker, unmasked = masker_for(settings, store), 0
-    for runs, spans in _batches(records, refuse, complain):
+    for runs, spans in _batches(records if masker else without_sources(records), refuse, complain):
         if masker:
             runs, stored_before = masked_runs(masker, store, runs)
             unmasked += stored_before
+            spans = with_masked_ids(masker, store, spans)
         with store.writing() as session:
             now = datetime.now(UTC)
             run_fates, trace_fates = (

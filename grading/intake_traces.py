@@ -85,7 +85,11 @@ def _add_spans(
 ) -> Run | BadRecord | None:
     """The trace's run as it now is. A refusal leaves the row as it was."""
     stored, arrived = [Span.model_validate(span) for span in row.spans], trace.spans
-    every, marks = masked_spans(masker, stored, arrived, row.marks) if masker else ([*stored, *arrived], None)
+    every, marks = (
+        masked_spans(masker, stored, arrived, row.marks, trace.sources)
+        if masker
+        else ([*stored, *arrived], None)
+    )
     spans = distinct(every)
     contents = [span.content() for span in spans]
     if len(spans) > MAX_TRACE_SPANS or len(json.dumps(contents)) > MAX_TRACE_BYTES:

@@ -1,20 +1,34 @@
 """Masks what arrives, with the store's key, and reconciles it with what the store already holds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
-from gradeloop.capture.files import Located
+from gradeloop.capture.files import Found, Located
 from gradeloop.capture.masking import Masker
-from gradeloop.capture.spans import Span
+from gradeloop.capture.spans import LocatedSpans, Span
 from gradeloop.core.settings import SettingsFile
 from gradeloop.core.text import digest
 from gradeloop.store.database import Store
 from gradeloop.store.masking import content_hashes, masking_key
+from gradeloop.store.spans import is_trace_held
 
 
 def masker_for(settings: SettingsFile, store: Store) -> Masker | None:
     """None where the settings mask nothing."""
     return Masker(settings, masking_key(store)) if settings.privacy.is_on else None
+
+
+def without_sources(records: Iterable[Found]) -> Iterator[Found]:
+    """Where nothing is masked, a batch need not keep them in memory."""
+    for found in records:
+        match found:
+            case Located():
+                yield Located(found.place, found.run, found.size)
+            case LocatedSpans():
+                yield replace(found, sources=tuple)
+            case _:
+                yield found
 
 
 def masked_runs(masker: Masker, store: Store, batch: Sequence[Located]) -> tuple[list[Located], int]:
@@ -23,20 +37,43 @@ def masked_runs(masker: Masker, store: Store, batch: Sequence[Located]) -> tuple
         hashes = content_hashes(session, [located.run.id for located in batch])
     to_store = []
     for located in batch:
-        run, masked = located.run, masker.run(located.run)
+        run, masked = located.run, masker.run(located.run, located.sources)
         if run.id not in hashes or masked == run or hashes[run.id] != digest(run.content()):
             to_store.append(replace(located, run=masked))
     return to_store, len(batch) - len(to_store)
 
 
+def with_masked_ids(masker: Masker, store: Store, batch: Sequence[LocatedSpans]) -> list[LocatedSpans]:
+    """A trace that is already stored under its own id keeps it, or it would make a second run."""
+    ids = {id: masker.lasting_id(id) for id in {span.trace for found in batch for span in found.spans}}
+    with store.reading() as session:
+        ids = {id: id if new == id or is_trace_held(session, id) else new for id, new in ids.items()}
+    return [
+        replace(
+            found,
+            spans=[span.model_copy(update={"trace": ids[span.trace]}) for span in found.spans],
+            sources=partial(_renamed_sources, found, ids),
+        )
+        for found in batch
+    ]
+
+
+def _renamed_sources(found: LocatedSpans, ids: dict[str, str]) -> Iterator[tuple[str, object]]:
+    return ((ids[id], source) for id, source in found.sources() if id in ids)
+
+
 def masked_spans(
-    masker: Masker, stored: list[Span], arrived: list[Span], marks: dict[str, int] | None
+    masker: Masker,
+    stored: list[Span],
+    arrived: list[Span],
+    marks: dict[str, int] | None,
+    sources: Iterable[object],
 ) -> tuple[list[Span], dict[str, int]]:
     """All of a trace's spans and its new marks. Without marks, the stored spans were never masked."""
     known = dict(marks or {})
     if marks is None:
-        return masker.spans([*stored, *arrived], known), known
-    arrived = masker.spans(arrived, known)
+        return masker.spans([*stored, *arrived], known, sources), known
+    arrived = masker.spans(arrived, known, sources)
     if known != marks:
         stored = [masker.again(span, known) for span in stored]
     return [*stored, *arrived], known

@@ -38,6 +38,10 @@ def hold_traces(session: Session, ids: Collection[str], now: datetime) -> list[T
     return list(session.exec(held))
 
 
+def is_trace_held(session: Session, id: str) -> bool:
+    return session.exec(select(TraceRow.id).where(TraceRow.id == id)).first() is not None
+
+
 def forget_idle_traces(session: Session, before: datetime) -> None:
     """Drops the traces that made no run and have had no new span since then."""
     idle = delete(TraceRow).where(col(TraceRow.run).is_(None), col(TraceRow.received_at) < before)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from io import BytesIO
 from itertools import islice
 from typing import Annotated
@@ -14,7 +15,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from gradeloop.capture import otlp
 from gradeloop.capture.files import BadRecord, Located, read_stream
 from gradeloop.capture.json_text import parse_json
-from gradeloop.capture.spans import LocatedSpans, Span
+from gradeloop.capture.spans import LocatedSpans
 from gradeloop.core.errors import InputError
 from gradeloop.grading.intake import Record, record
 from gradeloop.store.tokens import Token
@@ -62,7 +63,7 @@ def runs(body: Body, site: TheSite, caller: Caller, assistant: str | None = None
 
 @router.post(TRACES)
 def traces(request: Request, body: Body, site: TheSite, caller: Caller) -> Response:
-    located = LocatedSpans("body", _spans(request, body), len(body), caller.assistant)
+    located = _spans(request, body, caller.assistant)
     records = list(_within_scope([located], caller))
     complaints: list[str] = []
     imported = record(site.settings, site.store, records, complaints.append, only=caller.assistant)
@@ -86,16 +87,17 @@ def _media_type(request: Request) -> str:
     return request.headers.get("content-type", "").partition(";")[0].strip().lower()
 
 
-def _spans(request: Request, body: bytes) -> list[Span]:
+def _spans(request: Request, body: bytes, assistant: str | None) -> LocatedSpans:
     if not is_protobuf(request) and _media_type(request) != "application/json":
         raise HTTPException(415, f"Set Content-Type to {PROTOBUF} or application/json.")
     try:
-        if is_protobuf(request):
-            return otlp.spans_in_protobuf(body)
-        document = parse_json(body.decode("utf-8-sig"))
+        document = (
+            otlp.export_in_protobuf(body) if is_protobuf(request) else parse_json(body.decode("utf-8-sig"))
+        )
         if document != {} and not otlp.is_otlp(document):
             raise InputError("has no resourceSpans. Send runs to /v1/runs.")
-        return otlp.spans_in(document) if document else []
+        spans = otlp.spans_in(document) if document else []
+        return LocatedSpans("body", spans, len(body), assistant, partial(otlp.sources_in, document))
     except UnicodeDecodeError:
         raise HTTPException(400, "body: is not UTF-8 text. Check its Content-Type.") from None
     except InputError as error:

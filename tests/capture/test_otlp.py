@@ -28,7 +28,10 @@ def test_hex_ids_base64_ids_protobuf_and_tempo_give_the_same_spans():
     expected = otlp.spans_in(export(*one_send()))
     document = export(*in_base64(one_send()))
     assert otlp.spans_in(document) == expected
-    assert otlp.spans_in_protobuf(ParseDict(document, TracesData()).SerializeToString()) == expected
+    assert (
+        otlp.spans_in(otlp.export_in_protobuf(ParseDict(document, TracesData()).SerializeToString()))
+        == expected
+    )
     [batch] = document["resourceSpans"]
     tempo = {"batches": [{"resource": batch["resource"], "instrumentationLibrarySpans": batch["scopeSpans"]}]}
     assert otlp.is_otlp(tempo)
@@ -132,7 +135,7 @@ def test_a_bad_export_is_refused_with_its_place(document, problem):
 
 def test_bytes_that_are_not_protobuf_are_refused():
     with pytest.raises(InputError, match="not OTLP protobuf"):
-        otlp.spans_in_protobuf(b"\xff\xff\xff")
+        otlp.export_in_protobuf(b"\xff\xff\xff")
 
 
 WORDS = st.sampled_from(

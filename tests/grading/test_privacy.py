@@ -140,6 +140,134 @@ def test_a_span_that_came_before_its_value_was_named_is_masked_then(project):
     assert "1 already recorded" in project.ok("import", project.runs_file(export(SENDING, NAMING))).out
 
 
+GREETING = f"Hello {NAME}, your weekly review is a string of good news."
+GREETS = span(2, "send_email", {"to": "a@x.example", "body": GREETING}, "sent")
+
+
+def attributes(values):
+    return [{"key": key, "value": {"stringValue": value}} for key, value in values.items()]
+
+
+def noting(values):
+    return span(1, "request", {}, "") | {"attributes": attributes(values)}
+
+
+def langfuse_trace(id="t1", **fields):
+    times = {"startTime": "2026-03-02T09:00:00Z", "endTime": "2026-03-02T09:00:01Z"}
+    sending = {"id": "o1", "traceId": id, "type": "TOOL", "name": "send_email", "output": "sent", **times}
+    sending["input"] = {"to": "a@x.example", "body": GREETING}
+    return {"id": id, "name": "weekly", "observations": [sending], **fields}
+
+
+def exchange(*messages, **request):
+    *asked, answer = [{"role": "user", "content": "Write."}, *messages]
+    return {"request": {"messages": asked, **request}, "response": {"choices": [{"message": answer}]}}
+
+
+def graded_texts(project):
+    project.ok("grade")
+    return [message["text"] for row in project.ok("runs", "--json").rows for message in row["messages"]]
+
+
+def assert_only_the_name_is_masked(project):
+    [text] = graded_texts(project)
+    assert re.fullmatch(GREETING.replace(NAME, r"Anon\w+ Anon\w+"), text)
+    assert leaks(project) == set()
+
+
+OWNED = {"owner": NAME}
+ANSWER = {"role": "assistant", "content": GREETING}
+ASKS = {"role": "assistant", "tool_calls": [{"id": "c", "function": {"name": "find", "arguments": "{}"}}]}
+FOUND = {"role": "tool", "tool_call_id": "c", "content": "ok"}
+CUSTOMER = {"customer_name": NAME}
+SENT = {"tool": "send_email", "arguments": {"to": "a@x.example", "body": GREETING}}
+ASKED = json.dumps([{"role": "user", "parts": [{"type": "text", "content": NAME}]}])
+
+
+@pytest.mark.parametrize(
+    ("field", "record"),
+    [
+        ("facts.owner", {"calls": [SENT], "facts": OWNED}),
+        ("variables.owner", {"calls": [SENT], "variables": OWNED}),
+        ("tags.owner", {"calls": [SENT], "tags": OWNED}),
+        ("input", {"calls": [SENT], "input": NAME}),
+        ("arguments.owner", {"calls": [{"tool": "find", "arguments": OWNED}, SENT]}),
+        ("calls.result.owner", {"calls": [{"tool": "find", "result": OWNED}, SENT]}),
+        ("facts.owner", export(noting({"gradeloop.facts": json.dumps(OWNED)}), GREETS)),
+        ("arguments.owner", export(span(1, "find", OWNED, "ok"), GREETS)),
+        ("input", export(noting({"gen_ai.operation.name": "chat", "gen_ai.input.messages": ASKED}), GREETS)),
+    ],
+)
+def test_a_named_field_may_start_at_a_field_of_the_run(project, field, record):
+    project.settings(SETTINGS, f'[privacy]\nfields = ["{field}"]')
+    project.ok("import", project.runs_file(record), "--assistant", "weekly")
+    assert_only_the_name_is_masked(project)
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        [export(noting(CUSTOMER), GREETS)],
+        [export(noting({"app.customer.name": NAME}), GREETS)],
+        [export(GREETS | {"events": [{"name": "found", "attributes": attributes(CUSTOMER)}]})],
+        [langfuse_trace(input=CUSTOMER)],
+        [{"data": [langfuse_trace(f"chat-{EMAIL}-1", metadata=json.dumps(CUSTOMER))]}],
+        [exchange(ANSWER, metadata=CUSTOMER)],
+        [exchange(ASKS, metadata=CUSTOMER), exchange(ASKS, FOUND, ANSWER)],
+    ],
+)
+def test_a_named_field_that_the_run_does_not_keep_is_masked_where_it_recurs(project, records):
+    project.settings(SETTINGS, PRIVACY)
+    project.ok("import", project.runs_file(*records), "--assistant", "weekly")
+    assert leaks(project) == set()
+    project.ok("grade")
+    [row] = project.ok("runs", "--json").rows
+    assert re.search(r"Hello Anon\w+ Anon\w+, your weekly", project.ok("show", row["id"]).out)
+    assert "1 already recorded" in project.ok("import", "runs.jsonl", "--assistant", "weekly").out
+
+
+def test_an_unread_column_names_a_value(project):
+    project.settings(SETTINGS, PRIVACY)
+    sheet = project.write("a.csv", f'id,Customer Name,to,body\nr1,{NAME},a@x.example,"{GREETING}"\n')
+    project.ok("import", sheet, "--assistant", "weekly")
+    assert_only_the_name_is_masked(project)
+
+
+def test_an_attribute_sent_over_http_names_a_value_for_later_spans(project):
+    project.settings(SETTINGS, PRIVACY)
+    with served(project) as server:
+        post(server, "traces", export(noting(CUSTOMER)))
+        post(server, "traces", export(GREETS))
+    assert_only_the_name_is_masked(project)
+
+
+def test_a_value_that_one_trace_names_is_not_masked_in_another(project):
+    project.settings(SETTINGS, PRIVACY)
+    project.ok("import", project.runs_file(export(noting(CUSTOMER) | {"traceId": "cd" * 16}, GREETS)))
+    assert graded_texts(project) == [GREETING]
+
+
+def test_the_programs_own_names_and_schemas_name_no_value(project):
+    project.settings(SETTINGS, '[privacy]\nfields = ["name", "input", "text", "calls"]')
+    schema = {"type": "object", "properties": {"name": {"type": "string"}}}
+    metadata = {"tools": [{"name": "weekly", "parameters": schema}], "gen_ai.agent.name": "Review"}
+    project.ok("import", project.runs_file(langfuse_trace(metadata=metadata | {"user.name": NAME})))
+    assert_only_the_name_is_masked(project)
+
+
+def test_traces_whose_ids_are_masked_alike_stay_apart(project):
+    project.settings(SETTINGS, PRIVACY)
+    traces = [langfuse_trace(f"chat-{email}-1", input=CUSTOMER) for email in (EMAIL, EMAIL.upper())]
+    assert project.ok("import", project.runs_file(*traces)).out == "Imported 2 runs.\n"
+    assert leaks(project) == set()
+
+
+def test_a_trace_stored_before_masking_makes_no_second_run(project):
+    project.ok("import", project.runs_file(langfuse_trace(f"chat-{EMAIL}-1")))
+    project.settings(SETTINGS, PRIVACY)
+    assert "Imported 0 runs" in project.ok("import", "runs.jsonl").out
+
+
 def test_a_label_from_a_file_is_masked_like_a_run(project):
     project.settings(SETTINGS, PRIVACY)
     row = {"message": BODY, "task": f"Write to {NAME}", "label": "pass", "customer_name": NAME}
