@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from typing import Any
 
 from sqlmodel import Session
 
@@ -12,6 +13,7 @@ from gradeloop.capture.spans import LocatedSpans, Span
 from gradeloop.capture.tool_list import tool_names
 from gradeloop.capture.traces import Trace, distinct, gather, run_of
 from gradeloop.core.runs import Run
+from gradeloop.core.text import digest
 from gradeloop.grading.privacy import masked_spans
 from gradeloop.store.runs import Arrival, add_runs, assistant_of, keys_of, note_tools, replace_run
 from gradeloop.store.spans import TraceRow, forget_idle_traces, hold_traces
@@ -22,6 +24,8 @@ MAX_TRACE_BYTES = 64_000_000
 # How long spans with no call of a model or a tool wait for one.
 IDLE_TRACE_LIFE = timedelta(days=7)
 TRACES_PER_QUERY = 500
+# On a stored span that has made no run yet: the one assistant whose run it may join.
+_ONLY = "only"
 
 # None for a trace that makes no run.
 Fate = Arrival | BadRecord | None
@@ -84,25 +88,61 @@ def _add_spans(
     session: Session, row: TraceRow, trace: Trace, now: datetime, only: str | None, masker: Masker | None
 ) -> Run | BadRecord | None:
     """The trace's run as it now is. A refusal leaves the row as it was."""
-    stored, arrived = [Span.model_validate(span) for span in row.spans], trace.spans
+    stored, arrived = [_span_in(content) for content in row.spans], trace.spans
     every, marks = (
         masked_spans(masker, stored, arrived, row.marks, trace.sources)
         if masker
         else ([*stored, *arrived], None)
     )
-    spans = distinct(every)
-    contents = [span.content() for span in spans]
-    if len(spans) > MAX_TRACE_SPANS or len(json.dumps(contents)) > MAX_TRACE_BYTES:
+    scopes = [content.get(_ONLY) for content in row.spans] + [None if row.run else only] * len(arrived)
+    by_scope = _by_scope(every, scopes)
+    contents = [
+        span.content() | ({_ONLY: scope} if scope else {}) for scope, own in by_scope.items() for span in own
+    ]
+    if len(contents) > MAX_TRACE_SPANS or len(json.dumps(contents)) > MAX_TRACE_BYTES:
         return BadRecord(
             trace.place,
             f'trace "{row.id}" is over the limit of {MAX_TRACE_SPANS:,} spans or '
             f"{MAX_TRACE_BYTES // 10**6} MB. Start a trace for each run.",
         )
     assistant = trace.assistant or row.assistant
-    run = run_of(spans, assistant)
+    spans, run = _joined(by_scope, assistant, only)
+    outcome: Run | BadRecord | None = run
     if only and ((run and run.assistant != only) or (row.run and assistant_of(session, row.run) != only)):
-        return BadRecord(trace.place, f'trace "{row.id}" is not of "{only}". Send it with a wider token.')
-    if (spans, assistant) != (stored, row.assistant):
+        if row.run or not run or any(span.assistant for span in spans):
+            return BadRecord(trace.place, f'trace "{row.id}" is not of "{only}". Send it with a wider token.')
+        # Only its service's name is foreign, and the root span, which may outrank that, comes last.
+        outcome = BadRecord(
+            trace.place,
+            f'trace "{row.id}" is of the service "{run.assistant}", and the token is for "{only}". '
+            f'Its spans wait for one that sets gradeloop.assistant to "{only}".',
+        )
+    elif run:
+        contents = [span.content() for span in spans]
+    if (digest(contents), assistant) != (digest(row.spans), row.assistant):
         row.spans, row.assistant, row.received_at = contents, assistant, now
     row.marks = marks
-    return run
+    return outcome
+
+
+def _span_in(content: dict[str, Any]) -> Span:
+    return Span.model_validate({key: value for key, value in content.items() if key != _ONLY})
+
+
+def _by_scope(spans: Sequence[Span], scopes: Sequence[str | None]) -> dict[str | None, list[Span]]:
+    grouped: dict[str | None, list[Span]] = {None: []}
+    for span, scope in zip(spans, scopes, strict=True):
+        grouped.setdefault(scope, []).append(span)
+    return {scope: distinct(own) for scope, own in grouped.items()}
+
+
+def _joined(
+    by_scope: dict[str | None, list[Span]], assistant: str | None, only: str | None
+) -> tuple[list[Span], Run | None]:
+    """The spans that count, and their run. Those that are limited to one assistant join no other's."""
+    for scope in [only] if only else filter(None, by_scope):
+        spans = distinct([*by_scope[None], *by_scope.get(scope, ())])
+        run = run_of(spans, assistant)
+        if only or (run and run.assistant == scope):
+            return spans, run
+    return by_scope[None], run_of(by_scope[None], assistant)

@@ -13,7 +13,7 @@ from google.protobuf.json_format import MessageToJson
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
 
 from gradeloop.capture import otlp
-from gradeloop.capture.files import BadRecord, Located, read_stream
+from gradeloop.capture.files import BadRecord, Located, Notice, read_stream
 from gradeloop.capture.json_text import parse_json
 from gradeloop.capture.spans import LocatedSpans
 from gradeloop.core.errors import InputError
@@ -27,6 +27,10 @@ PROTOBUF = "application/x-protobuf"
 REFUSALS_SHOWN = 100
 
 router = APIRouter()
+
+
+class _OutOfScope(BadRecord):
+    """A record of an assistant that the token is not for."""
 
 
 async def _body(request: Request, _: Caller) -> bytes:
@@ -46,17 +50,20 @@ def runs(body: Body, site: TheSite, caller: Caller, assistant: str | None = None
         raise HTTPException(
             413, f"The body is over the limit of {MAX_RECORDS:,} records. Send fewer at once."
         )
+    # A notice is only a doubt, such as a misspelt field.
+    notices = [str(found) for found in records if isinstance(found, Notice)]
+    sent: list[Record] = [found for found in records if not isinstance(found, Notice)]
+    allowed = list(_within_scope(sent, caller))
+    if allowed and all(isinstance(found, _OutOfScope) for found in allowed):
+        # The fault is the token's, so a client keeps the runs for a better one.
+        raise HTTPException(403, f"Refused: {allowed[0]}")
     complaints: list[str] = []
-    imported = record(
-        site.settings, site.store, _within_scope(records, caller), complaints.append, only=caller.assistant
-    )
-    # With no refusal, what was said is only a doubt, such as a misspelt field.
-    said = "refused" if imported.refused else "notices"
+    imported = record(site.settings, site.store, allowed, complaints.append, only=caller.assistant)
     reply = {
         "stored": imported.new,
         "known": imported.known,
-        "refused": [],
-        said: complaints[:REFUSALS_SHOWN],
+        "refused": complaints[:REFUSALS_SHOWN],
+        "notices": notices[:REFUSALS_SHOWN],
     }
     return Response(json.dumps(reply), 422 if imported.refused else 200, media_type="application/json")
 
@@ -73,7 +80,7 @@ def traces(request: Request, body: Body, site: TheSite, caller: Caller) -> Respo
         reply.partial_success.rejected_spans = len(located.spans) - kept
         reply.partial_success.error_message = complaints[0].encode(errors="replace").decode()
         # Exporters seldom show a partial success to anyone.
-        site.notice(f"A trace was refused: {complaints[0]}")
+        site.notice(f"A trace was not recorded: {complaints[0]}")
     if is_protobuf(request):
         return Response(reply.SerializeToString(), media_type=PROTOBUF)
     return Response(MessageToJson(reply), media_type="application/json")
@@ -107,20 +114,16 @@ def _spans(request: Request, body: bytes, assistant: str | None) -> LocatedSpans
 def _within_scope(records: Iterable[Record], caller: Token) -> Iterator[Record]:
     for found in records:
         if isinstance(found, Located) and not caller.covers(found.run.assistant):
-            yield BadRecord(found.place, out_of_scope(caller, found.run.assistant))
+            yield _OutOfScope(found.place, out_of_scope(caller, found.run.assistant))
         elif isinstance(found, LocatedSpans) and caller.assistant:
-            # Any span may say whose its trace is. That outranks the name of the service.
+            # Any span may say whose its trace is. A service's name settles nothing until the run is made.
             named = {span.trace: span.assistant for span in found.spans if span.assistant}
-            whose = [
-                span.assistant or named.get(span.trace) or span.service or caller.assistant
-                for span in found.spans
-            ]
+            whose = [span.assistant or named.get(span.trace) or caller.assistant for span in found.spans]
             yield from (
-                BadRecord(found.place, out_of_scope(caller, name)) for name in set(whose) - {caller.assistant}
+                _OutOfScope(found.place, out_of_scope(caller, name))
+                for name in set(whose) - {caller.assistant}
             )
-            yield replace(
-                found,
-                spans=[span for span, name in zip(found.spans, whose, strict=True) if caller.covers(name)],
-            )
+            if own := [span for span, name in zip(found.spans, whose, strict=True) if caller.covers(name)]:
+                yield replace(found, spans=own)
         else:
             yield found

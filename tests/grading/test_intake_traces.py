@@ -116,3 +116,21 @@ def test_check_joins_a_trace_that_is_split_over_files(project):
     names = [project.write(f"{n}.json", json.dumps([export(one)])) for n, one in enumerate(one_send())]
     [result] = project("check", *names, "--json").rows
     assert (result["id"], [message["text"] for message in result["messages"]]) == (TRACE, [BODY])
+
+
+@pytest.mark.parametrize("only", [None, "weekly"])
+@pytest.mark.parametrize("waiting", [SENDING, ROOT], ids=["a call", "facts"])
+def test_spans_that_wait_under_one_assistants_token_never_join_anothers_run(project, waiting, only):
+    send(project, waiting, only="other")
+    assert project.results() == {}
+    assert send(project, ASKING, only=only) == []
+    send(project, ENDING, only=only)
+    assert stored(project)[0].run == run_from(ASKING, ENDING)
+
+
+def test_waiting_spans_outlast_another_tokens_and_join_their_own_assistants_run(project):
+    named = span(1, {"gradeloop.assistant": "weekly"})
+    send(project, SENDING, service="backend", only="weekly")
+    send(project, ASKING, service="backend", only="other")
+    send(project, named, service="backend")
+    assert stored(project)[0].run == run_from(named, SENDING, service="backend")

@@ -13,6 +13,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
 )
 from projects import INSTRUCTIONS, SETTINGS, run
 from servers import served
+from tracing import BODY, TRACE, export, one_send, span
 
 from gradeloop.web import limits
 from gradeloop.web.limits import BURST, MAX_BODY_BYTES, MAX_RECORDS, RateLimit
@@ -162,7 +163,11 @@ def test_an_assistants_token_reaches_no_other_assistant(project, http):
         http.post("/v1/runs", json=[run("a"), {"id": "b", "reply": "Hi"}], headers=headers).status_code == 422
     )
     refused = http.post("/v1/traces", json=trace("weekly"), headers=headers).json()
-    assert refused["partialSuccess"]["rejectedSpans"] == "1"
+    assert 'the token is for "other"' in refused["partialSuccess"]["errorMessage"]
+    named = export(span(1, {"gradeloop.assistant": "weekly"}))
+    assert (
+        http.post("/v1/traces", json=named, headers=headers).json()["partialSuccess"]["rejectedSpans"] == "1"
+    )
     assert {id: row["assistant"] for id, row in project.results().items()} == {"b": "other"}
 
 
@@ -238,3 +243,35 @@ def test_a_tokens_allowance_refills():
 def test_a_port_in_use_is_named(project, server):
     outcome = project("serve", "--port", server.port)
     assert (outcome.status, "Pass another --port" in outcome.err) == (2, True)
+
+
+def test_a_trace_of_another_service_waits_for_the_root_that_names_the_tokens_assistant(project, server, http):
+    headers = token(project, "own", "--assistant", "weekly")
+    _, asking, sending, ending = one_send()
+
+    def post(*spans):
+        return http.post("/v1/traces", json=export(*spans, service="backend"), headers=headers).json()
+
+    assert "rejectedSpans" not in post(asking, sending)["partialSuccess"]
+    assert (project.results(), "gradeloop.assistant" in server.notices[0]) == ({}, True)
+    assert [post(span(1, {"gradeloop.assistant": "weekly"})), post(ending)] == [{}, {}]
+    result = project.grade()[TRACE]
+    assert (result["assistant"], [message["text"] for message in result["messages"]]) == ("weekly", [BODY])
+
+
+def test_runs_that_are_all_another_assistants_are_forbidden(project, http):
+    project.settings(SETTINGS, "[assistants.other]")
+    headers = token(project, "theirs", "--assistant", "other")
+    response = http.post("/v1/runs", json=[run("a"), run("b")], headers=headers)
+    assert (response.status_code, "for other only" in response.json()["error"]) == (403, True)
+    assert project.results() == {}
+
+
+def test_a_notice_is_not_listed_as_a_refusal(http):
+    reply = http.post("/v1/runs?assistant=other", json=[run("a"), run("b", calls=3)]).json()
+    assert (len(reply["refused"]), ["which is kept" in notice for notice in reply["notices"]]) == (1, [True])
+
+
+def test_runs_that_cannot_be_read_are_refused_as_records(http):
+    response = http.post("/v1/runs", content=b"{bad")
+    assert (response.status_code, len(response.json()["refused"])) == (422, 1)
