@@ -52,8 +52,9 @@ def test_a_live_night_imports_grades_drafts_and_reports_and_promotes_nothing(pro
     assert [candidate["status"] for candidate in project.candidates()] == ["pending"]
     assert project.active() == before
 
+    asked = len(judge.requests)
     project.ok("nightly", "--live")
-    assert (len(judge.requests), len(project.candidates())) == (1, 1)
+    assert (len(judge.requests), len(project.candidates())) == (asked, 1)
 
 
 def test_a_bad_line_is_named_and_the_rest_of_the_night_is_done(project):
