@@ -17,7 +17,7 @@ from gradeloop.judge.aliases import Strength
 from gradeloop.judge.evidence import read_report
 from gradeloop.judge.pin import Pin
 from gradeloop.judge.prompt import judge_prompt
-from gradeloop.store.exchanges import earlier_reply, pass_rate
+from gradeloop.store.exchanges import pass_rate, replies_to
 from gradeloop.store.labels import calibrations_of, labels_of
 from gradeloop.store.tallies import Tally
 
@@ -111,6 +111,7 @@ def _judged(session: Session, criteria: Mapping[str, Criterion], pin: Pin, label
     message = label.specimen.message
     prompt = judge_prompt(criteria, message, label.specimen.task)
     for purpose in (Purpose.JUDGE, Purpose.CALIBRATION):
-        if (reply := earlier_reply(session, prompt, pin.id, purpose)) is not None:
-            return read_report(reply, criteria, message).passed
+        for reply, has_evidence in replies_to(session, prompt, pin.id, purpose):
+            if has_evidence:
+                return read_report(reply, criteria, message).passed
     return None

@@ -17,7 +17,7 @@ from gradeloop.judge.pin import Pin, setup_of
 from gradeloop.judge.prompt import judge_prompt
 from gradeloop.llm.client import Model
 from gradeloop.store.database import Store
-from gradeloop.store.exchanges import Occasion, earlier_reply, keep_exchange, replies_without_evidence
+from gradeloop.store.exchanges import Occasion, keep_exchange, replies_to
 
 # After so many replies with no quote from a message, asking again would only cost money.
 TRIES_FOR_EVIDENCE = 3
@@ -52,7 +52,8 @@ class Judge:
     def read(self, specimen: Specimen, *, again: bool) -> Answer | Future[Answer]:
         """The answer on record, or the reason for having none, or else the call that is under way."""
         prompt = self.prompt(specimen)
-        if under_way := self._asking.get(prompt.hash):
+        question = prompt.hash
+        if under_way := self._asking.get(question):
             return under_way
         if answer := self.on_record(specimen, prompt, again=again):
             return answer
@@ -64,8 +65,8 @@ class Judge:
             return answer
         occasion = Occasion(self.assistant, Purpose.JUDGE, self.pin_id)
         call = self.pool.submit(lambda: self.answer_in(self.ask(specimen, prompt, occasion), specimen))
-        self._asking[prompt.hash] = call
-        call.add_done_callback(lambda _: self._asking.pop(prompt.hash))
+        self._asking[question] = call
+        call.add_done_callback(lambda _: self._asking.pop(question))
         return call
 
     def on_record(self, specimen: Specimen, prompt: Prompt, *, again: bool) -> Answer | None:
@@ -73,11 +74,11 @@ class Judge:
         if self.pin is None:
             return None
         with self._store.reading() as session:
-            reply = earlier_reply(session, prompt, self.pin.id)
-            if reply is None and not again:
-                tries = replies_without_evidence(session, prompt, self.pin.id)
-                reply = tries[-1] if len(tries) >= TRIES_FOR_EVIDENCE else None
-        return None if reply is None else read_report(reply, self.criteria, specimen.message)
+            replies = replies_to(session, prompt, self.pin.id, Purpose.JUDGE)
+        standing = [reply for reply, has_evidence in replies if has_evidence]
+        if not standing and not again and len(replies) >= TRIES_FOR_EVIDENCE:
+            standing = [replies[-1][0]]
+        return read_report(standing[0], self.criteria, specimen.message) if standing else None
 
     def ask(self, specimen: Specimen, prompt: Prompt, occasion: Occasion) -> Exchange:
         """One call, uncached, checked against the pin and kept."""

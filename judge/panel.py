@@ -30,11 +30,16 @@ def open_panel(settings: Settings, store: Store, budget: Budget, *, live: bool) 
                 if chosen not in opened:
                     opened[chosen] = (
                         Model(chosen, live=live, budget=budget),
-                        ThreadPoolExecutor(chosen.concurrency),
+                        ThreadPoolExecutor(_threads(chosen)),
                     )
                     stack.callback(_close, *opened[chosen])
                 panel[name] = Judge(name, settings, store, *opened[chosen], live=live)
         yield panel
+
+
+def _threads(settings: ModelSettings) -> int:
+    """More than may ask at once, so that a thread that stores an answer leaves no slot idle."""
+    return settings.concurrency * 2 - 1
 
 
 def _close(model: Model, pool: ThreadPoolExecutor) -> None:

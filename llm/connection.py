@@ -3,7 +3,9 @@
 import asyncio
 import json
 import threading
+from collections.abc import Iterator
 from concurrent.futures import CancelledError, Future
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,21 +27,47 @@ class Response:
     content: bytes
 
 
+class _Pool:
+    """Kept-alive connections, one for each request in flight.
+
+    httpx's own pool probes every connection on every request, which at 32 costs more than the request.
+    """
+
+    def __init__(self, headers: dict[str, str]) -> None:
+        # Uncompressed, so that the limit on size is a limit on memory.
+        self._headers = {"Accept": "application/json", "Accept-Encoding": "identity", **headers}
+        self._trust = httpx.create_ssl_context()
+        # One is made now, so that a proxy that cannot be used is known before the first request.
+        self._idle = [self._new()]
+
+    @contextmanager
+    def client(self) -> Iterator[httpx.AsyncClient]:
+        client = self._idle.pop() if self._idle else self._new()
+        try:
+            yield client
+        finally:
+            self._idle.append(client)
+
+    async def close(self) -> None:
+        for client in self._idle:
+            await client.aclose()
+
+    def _new(self) -> httpx.AsyncClient:
+        timeout = httpx.Timeout(None, connect=CONNECT_SECONDS)
+        return httpx.AsyncClient(
+            headers=self._headers, timeout=timeout, verify=self._trust, follow_redirects=False
+        )
+
+
 class Connection:
     """Requests run on an event loop, because only there can one be ended at any point.
 
     httpx's own time-outs are for each read, so a server that drips bytes never meets them.
     """
 
-    def __init__(self, headers: dict[str, str], key: Key, size: int) -> None:
+    def __init__(self, headers: dict[str, str], key: Key) -> None:
         self._key = key
-        self._http = httpx.AsyncClient(
-            # Uncompressed, so that the limit on size is a limit on memory.
-            headers={"Accept": "application/json", "Accept-Encoding": "identity", **headers},
-            timeout=httpx.Timeout(None, connect=CONNECT_SECONDS),
-            limits=httpx.Limits(max_connections=size, max_keepalive_connections=size),
-            follow_redirects=False,
-        )
+        self._pool = _Pool(headers)
         self._lock = threading.Lock()
         self._in_flight: set[Future[Response | Failure]] = set()
         self._interrupted = False
@@ -80,13 +108,14 @@ class Connection:
 
     async def _drain(self) -> None:
         await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()}, return_exceptions=True)
-        await self._http.aclose()
+        await self._pool.close()
         await self._loop.shutdown_asyncgens()
 
     async def _guarded(self, url: str, body: dict[str, Any] | None, seconds: float) -> Response | Failure:
         try:
             async with asyncio.timeout(seconds):
-                return await self._fetch(url, body)
+                with self._pool.client() as http:
+                    return await self._fetch(http, url, body)
         except TimeoutError:
             fault = Unanswered(NoAnswer.TIMED_OUT, f"no answer in {seconds:g} seconds; see timeout_seconds")
             return Failure(fault, Remedy.RETRY, doubts_server=True, maybe_billed=True)
@@ -98,11 +127,13 @@ class Connection:
         except (httpx.HTTPError, OSError) as error:
             return Failure(self._unreachable(f"{url} broke off", error), Remedy.RETRY, maybe_billed=True)
 
-    async def _fetch(self, url: str, body: dict[str, Any] | None) -> Response | Failure:
+    async def _fetch(
+        self, http: httpx.AsyncClient, url: str, body: dict[str, Any] | None
+    ) -> Response | Failure:
         request = (
-            self._http.stream("GET", url)
+            http.stream("GET", url)
             if body is None
-            else self._http.stream(
+            else http.stream(
                 "POST", url, content=json.dumps(body), headers={"Content-Type": "application/json"}
             )
         )

@@ -33,10 +33,7 @@ class Server:
         self._settings, self._key = settings, key
         self._dialect = DIALECTS[settings.api]
         self._url = self._dialect.url(settings)
-        # One connection to spare, so that a look at Ollama's listings never waits behind the model.
-        self.connection = Connection(
-            self._dialect.headers(settings, key.value), key, settings.concurrency + 1
-        )
+        self.connection = Connection(self._dialect.headers(settings, key.value), key)
         self._ollama = ollama.Ollama(settings, self._get)
         self._is_ollama = False
 

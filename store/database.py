@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from sqlite3 import Connection as SqliteConnection
+from threading import RLock
 
 from sqlalchemy import URL, Connection, Engine, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
@@ -23,6 +24,10 @@ class Store:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self._writer = engine.execution_options(writes=True)
+        # SQLite lets one writer in and has the rest poll. Threads do better to queue.
+        self._one_writer: AbstractContextManager[object] = (
+            RLock() if engine.dialect.name == "sqlite" else nullcontext()
+        )
 
     def __str__(self) -> str:
         url = self.engine.url
@@ -38,7 +43,12 @@ class Store:
     @contextmanager
     def writing(self) -> Iterator[Session]:
         """One transaction: all of it is stored, or none."""
-        with self._explained(), Session(self._writer, expire_on_commit=False) as session, session.begin():
+        with (
+            self._one_writer,
+            self._explained(),
+            Session(self._writer, expire_on_commit=False) as session,
+            session.begin(),
+        ):
             yield session
 
     def migrate(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
-from sqlalchemy import func, insert
+from sqlalchemy import bindparam, func, insert
 from sqlmodel import Session, col, select
 
 from gradeloop.core.exchanges import Exchange, Prompt, Purpose, Usage
@@ -12,6 +12,14 @@ from gradeloop.core.results import NoAnswer, Unanswered
 from gradeloop.core.statistics import Rate
 from gradeloop.store.database import Store
 from gradeloop.store.tables import ExchangeRow
+
+# Built once: it runs for every message, and building it costs more than running it.
+_REPLIES = (
+    select(ExchangeRow.reply, ExchangeRow.fault)
+    .where(*(getattr(ExchangeRow, name) == bindparam(name) for name in ("question", "pin", "purpose")))
+    .order_by(col(ExchangeRow.key))
+)
+_INSERT = insert(ExchangeRow)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,12 +39,13 @@ def keep_exchange(
     """In a transaction of its own: a paid answer must not wait for the rest of its batch."""
     if not exchange.sent:
         return
+    prompt = exchange.prompt
     row = {
         **asdict(occasion),
         **asdict(exchange.usage),
         "at": datetime.now(UTC),
-        "question": exchange.prompt.hash,
-        "prompt": asdict(exchange.prompt),
+        "question": prompt.hash,
+        "prompt": {"system": prompt.system, "user": prompt.user, "schema": prompt.schema},
         "model": exchange.model,
         "served": exchange.served,
         "reply": exchange.reply,
@@ -47,18 +56,13 @@ def keep_exchange(
         "probabilities": exchange.probabilities or None,
     }
     with store.writing() as session:
-        session.connection().execute(insert(ExchangeRow), row)
+        session.connection().execute(_INSERT, row)
 
 
-def earlier_reply(session: Session, prompt: Prompt, pin: str, purpose: Purpose = Purpose.JUDGE) -> str | None:
-    """The first usable reply that the pinned judge gave to this very prompt."""
-    query = select(ExchangeRow.reply).where(
-        ExchangeRow.question == prompt.hash,
-        ExchangeRow.pin == pin,
-        ExchangeRow.purpose == purpose,
-        col(ExchangeRow.fault).is_(None),
-    )
-    return session.exec(query.order_by(col(ExchangeRow.key)).limit(1)).first()
+def replies_to(session: Session, prompt: Prompt, pin: str, purpose: Purpose) -> list[tuple[str, bool]]:
+    """The pin's whole reports on this very prompt, oldest first, and whether each had its evidence."""
+    rows = session.connection().execute(_REPLIES, {"question": prompt.hash, "pin": pin, "purpose": purpose})
+    return [(reply, fault is None) for reply, fault in rows if fault in (None, NoAnswer.NO_EVIDENCE)]
 
 
 def pass_rate(session: Session, assistant: str, pin: str) -> Rate:
@@ -73,16 +77,6 @@ def pass_rate(session: Session, assistant: str, pin: str) -> Rate:
     )
     counts = dict(session.exec(query).all())
     return Rate(counts.get(True, 0), sum(counts.values()))
-
-
-def replies_without_evidence(session: Session, prompt: Prompt, pin: str) -> list[str | None]:
-    query = select(ExchangeRow.reply).where(
-        ExchangeRow.question == prompt.hash,
-        ExchangeRow.pin == pin,
-        ExchangeRow.purpose == Purpose.JUDGE,
-        ExchangeRow.fault == NoAnswer.NO_EVIDENCE,
-    )
-    return list(session.exec(query.order_by(col(ExchangeRow.key))))
 
 
 def calibration_exchanges(session: Session, calibration: int) -> dict[tuple[str, int], Exchange]:
