@@ -52,11 +52,24 @@ def find_quote(quote: str, text: str) -> tuple[int, int] | None:
     for words in (whole.split(), whole.strip(".,;:!?… ").split()):
         if not any(character.isalnum() for word in words for character in word):
             return None
-        opening = f"(?<!{_LATIN})" if re.match(_LATIN, words[0]) else ""
-        closing = f"(?!{_LATIN})" if re.match(_LATIN, words[-1][-1]) else ""
-        if match := re.search(opening + r"\s++".join(map(re.escape, words)) + closing, plain, re.IGNORECASE):
-            return match.span()
+        if place := _exactly(" ".join(words), plain) or _loosely(words, plain):
+            return place
     return None
+
+
+def _exactly(quote: str, text: str) -> tuple[int, int] | None:
+    """The usual case, which is worth not compiling a pattern for."""
+    start = text.find(quote)
+    end = start + len(quote)
+    stands_alone = not (text[:start][-1:].isalnum() or text[end : end + 1].isalnum())
+    return (start, end) if start >= 0 and stands_alone else None
+
+
+def _loosely(words: list[str], text: str) -> tuple[int, int] | None:
+    opening = f"(?<!{_LATIN})" if re.match(_LATIN, words[0]) else ""
+    closing = f"(?!{_LATIN})" if re.match(_LATIN, words[-1][-1]) else ""
+    match = re.search(opening + r"\s++".join(map(re.escape, words)) + closing, text, re.IGNORECASE)
+    return match.span() if match else None
 
 
 def _reading(name: str, criterion: Criterion, met: bool, quote: str, message: Message) -> Reading:

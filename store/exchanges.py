@@ -1,7 +1,7 @@
 """Keeps every exchange with a model, so that an answer is paid for once and can be read again."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 
 from sqlalchemy import bindparam, func, insert
@@ -41,8 +41,8 @@ def keep_exchange(
         return
     prompt = exchange.prompt
     row = {
-        **asdict(occasion),
-        **asdict(exchange.usage),
+        **_fields(occasion),
+        **_fields(exchange.usage),
         "at": datetime.now(UTC),
         "question": prompt.hash,
         "prompt": {"system": prompt.system, "user": prompt.user, "schema": prompt.schema},
@@ -95,6 +95,11 @@ def find_exchanges(session: Session, assistant: str | None) -> Iterator[tuple[da
             Occasion(row.assistant, Purpose(row.purpose), row.pin, row.calibration, row.turn),
             _exchange(row),
         )
+
+
+def _fields(record: Occasion | Usage) -> dict[str, object]:
+    """Unlike `asdict`, it copies nothing."""
+    return {field.name: getattr(record, field.name) for field in fields(record)}
 
 
 def _exchange(row: ExchangeRow) -> Exchange:
