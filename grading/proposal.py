@@ -131,7 +131,7 @@ def _delivery(habits: _Habits, tools: Collection[str], *, by_reply: bool) -> Cho
         for (called, spoke), runs in habits.undecided.items()
         if called.isdisjoint(tools) and not (by_reply and spoke)
     )
-    evidence = f"no attempt to send in {_share(silent, total)} that ended well"
+    evidence = f"{_share(silent, total)} that ended well sent nothing"
     return Choice(Delivery.OPTIONAL if silent >= total * _SILENT_SHARE else Delivery.REQUIRED, evidence)
 
 
