@@ -73,6 +73,8 @@ class Draft:
     # The author's reason for each edit.
     notes: tuple[str, ...] = ()
     objections: tuple[Objection, ...] = ()
+    # The ids of the runs whose text its author was shown. A trial leaves them out.
+    seen: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,7 +16,7 @@ from gradeloop.core.errors import InputError, RefusalError
 URL_VARIABLE = "GRADELOOP_DATABASE_URL"
 MIGRATIONS = Path(__file__).parent / "migrations"
 # In order. Listed here so that opening a store that is up to date need not load Alembic.
-REVISIONS = ("0001", "0002", "0003")
+REVISIONS = tuple(f"{number:04}" for number in range(1, 13))
 SECONDS_TO_WAIT_FOR_A_WRITER = 60
 
 

@@ -1,0 +1,8 @@
+"""The tables for false alarms."""
+
+revision = "0006"
+down_revision = "0005"
+
+
+def upgrade() -> None:
+    pass

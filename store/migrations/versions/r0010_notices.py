@@ -1,0 +1,8 @@
+"""The tables for notices."""
+
+revision = "0010"
+down_revision = "0009"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,8 @@
+"""The tables for erasures."""
+
+revision = "0011"
+down_revision = "0010"
+
+
+def upgrade() -> None:
+    pass
