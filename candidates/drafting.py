@@ -13,10 +13,10 @@ from gradeloop.candidates.failures import Failure, counting_failures, not_counti
 from gradeloop.candidates.gate import Gate, gate
 from gradeloop.candidates.guards import Guard, check_size, guard_draft
 from gradeloop.candidates.model import ModelDrafter
-from gradeloop.candidates.review import no_instructions, require_active
+from gradeloop.candidates.review import no_instructions
 from gradeloop.candidates.stock import StockDrafter
 from gradeloop.core.errors import InputError
-from gradeloop.core.instructions import Candidate, CandidateStatus, Draft, Objection, Source, Version
+from gradeloop.core.instructions import Candidate, CandidateStatus, Draft, Objection, Version
 from gradeloop.core.model_settings import ModelSettings
 from gradeloop.core.settings import AssistantSettings, Settings
 from gradeloop.core.text import counted
@@ -52,22 +52,6 @@ def draft_all(
                 drafters.insert(0, ModelDrafter(models[chosen], store))
             outcomes += _draft_for(store, name, settings.assistants[name], drafters)
     return list(dict.fromkeys(outcomes))
-
-
-def propose(store: Store, assistant: str, settings: AssistantSettings, text: str, by: str) -> Candidate:
-    """A person's draft. Proposing what is already pending gives that candidate again."""
-    with store.reading() as session:
-        base = require_active(session, assistant)
-        earlier = stored.find_candidates(session, assistant)
-    draft = Draft(text, Source.PERSON, by, objections=tuple(guard_draft(base.text, text, settings.fixed)))
-    for candidate in earlier:
-        if (
-            candidate.status is CandidateStatus.PENDING
-            and candidate.draft.text == text
-            and not draft.objections
-        ):
-            return candidate
-    return _keep(store, base, draft, [])
 
 
 def _draft_for(

@@ -7,10 +7,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from sqlmodel import Session
+
 from gradeloop.candidates.details import details_missing
 from gradeloop.candidates.diff import TOKEN, WORD, align
 from gradeloop.core.errors import InputError
-from gradeloop.core.instructions import Objection
+from gradeloop.core.instructions import Objection, Version
+from gradeloop.core.settings import AssistantSettings
 from gradeloop.core.templates import squeeze
 from gradeloop.core.text import counted, shorten
 
@@ -47,6 +50,13 @@ def guard_draft(base: str, draft: str, fixed: Sequence[str]) -> list[Objection]:
     """Every reason to refuse `draft` as the successor of `base`. With none, it may be a candidate."""
     revision = _Revision(unicodedata.normalize("NFC", base), unicodedata.normalize("NFC", draft), fixed)
     return [Objection(guard, detail) for guard, check in _GUARDS.items() for detail in check(revision)]
+
+
+def objections_to(
+    session: Session, base: Version, text: str, settings: AssistantSettings, failing: Sequence[str] = ()
+) -> list[Objection]:
+    """Every reason to refuse `text` as the successor of `base`. `failing` is the text of the runs behind it."""
+    return guard_draft(base.text, text, settings.fixed)
 
 
 def check_size(text: str, place: str) -> None:

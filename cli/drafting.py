@@ -2,21 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Parameter
 
 from gradeloop.candidates import drafting
 from gradeloop.candidates.drafting import Withheld
-from gradeloop.candidates.review import require_active
 from gradeloop.cli.grading import notice_spent
-from gradeloop.cli.instructions import read_instructions
-from gradeloop.cli.options import Assistant, By, Config, Live, Only, command_line, person
+from gradeloop.cli.options import Config, Live, Only, command_line
 from gradeloop.cli.project import opened
-from gradeloop.cli.terminal import notice, say, warn
+from gradeloop.cli.terminal import notice, say
 from gradeloop.core.instructions import Candidate, CandidateStatus
-from gradeloop.core.settings import AssistantSettings
-from gradeloop.grading.doctor_alerts import absent_details
 from gradeloop.llm.budget import Budget
 
 
@@ -31,23 +24,6 @@ def draft(*, live: Live = False, assistant: Only = None, config: Config = None) 
     if not outcomes:
         notice("Nothing was drafted: the settings have no such assistant.")
     return say_drafts(outcomes, config)
-
-
-def propose(
-    assistant: Assistant,
-    file: Annotated[Path, Parameter(help="The whole of the new instructions.")],
-    /,
-    *,
-    by: By = None,
-    config: Config = None,
-) -> int:
-    """A draft that the guards refuse is kept with its reasons, and the command exits with 1."""
-    with opened(config, assistant) as (settings, store):
-        own = settings.assistants.get(assistant, AssistantSettings())
-        candidate = drafting.propose(store, assistant, own, read_instructions(file), person(by))
-        with store.reading() as session:
-            warn(assistant, absent_details(own, require_active(session, assistant).text))
-    return say_drafts([candidate], config)
 
 
 def say_drafts(outcomes: Sequence[Candidate | Withheld], config: Path | None) -> int:

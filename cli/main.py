@@ -25,7 +25,7 @@ _COMMANDS = (
     (_READ, "report", "report:report", "Show the funnel and the trend."),
     (_READ, "doctor", "doctor:doctor", "Say whether the loop is looking, and how to mend it."),
     (_REVIEW, "instructions", "instructions:app", "Set, show and trace an assistant's instructions."),
-    (_REVIEW, "propose", "drafting:propose", "Put your own draft through the guards."),
+    (_REVIEW, "propose", "propose:propose", "Put your own draft through the guards."),
     (_REVIEW, "candidates", "review:candidates", "List candidates."),
     (_REVIEW, "diff", "review:diff", "Show a candidate's changes and the failures behind them."),
     (_REVIEW, "promote", "review:promote", "Make a candidate the active instructions."),

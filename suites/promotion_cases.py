@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from gradeloop.candidates import drafting, promotion
+from gradeloop.candidates import drafting, promotion, proposing
 from gradeloop.capture.files import Located
 from gradeloop.capture.records import to_run
 from gradeloop.core.errors import InputError, RefusalError
@@ -131,7 +131,7 @@ def _draft(step: Step, store: Store, assistant: Assistant) -> None:
 
 
 def _propose(step: Step, store: Store, assistant: Assistant) -> None:
-    drafting.propose(store, assistant.name, assistant.settings, step.text, step.by)
+    proposing.propose(store, assistant.name, assistant.settings, step.text, step.by)
 
 
 def _promote(step: Step, store: Store, assistant: Assistant) -> None:
