@@ -13,6 +13,7 @@ from gradeloop.core.fact_settings import LocaleName, NamedFacts
 from gradeloop.core.model_settings import BudgetSettings, ModelSettings
 from gradeloop.core.privacy_settings import PrivacySettings
 from gradeloop.core.rule_settings import Levels, OwnRules
+from gradeloop.core.schedule_settings import ScheduleSettings
 from gradeloop.core.setting_types import Choice, Section, Text, Texts
 
 _FORBIDS = re.compile(
@@ -146,6 +147,7 @@ class SettingsFile(Section):
     drafter: ModelSettings | None = None
     budget: BudgetSettings = BudgetSettings()
     privacy: PrivacySettings = PrivacySettings()
+    schedule: ScheduleSettings = ScheduleSettings()
 
     def judge_of(self, name: str) -> ModelSettings | None:
         own = self.assistants[name]
