@@ -1,57 +1,106 @@
 """Opens the store, brings its tables up to date, and hands out transactions."""
 
 import os
+import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
-from sqlite3 import Connection as SqliteConnection
 from threading import RLock
 
 from sqlalchemy import URL, Connection, Engine, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlmodel import Session, create_engine
 
 from gradeloop.core.errors import InputError, RefusalError
+from gradeloop.store.faults import advice_on, said_by
+from gradeloop.store.locks import AdvisoryLocks, FileLocks, Locks, exclusive
 
 URL_VARIABLE = "GRADELOOP_DATABASE_URL"
 MIGRATIONS = Path(__file__).parent / "migrations"
 # In order. Listed here so that opening a store that is up to date need not load Alembic.
 REVISIONS = tuple(f"{number:04}" for number in range(1, 13))
 SECONDS_TO_WAIT_FOR_A_WRITER = 60
+_POSTGRES = ("postgres", "postgresql")
+# PostgreSQL never confuses a lock that has two keys with the named locks, which have one.
+_TAKE_THE_WRITERS_TURN = "SELECT pg_advisory_xact_lock(7, 7)"
+_EXAMPLES = "Write it as postgresql://user:password@host/database or sqlite:///store.db"
 
 
 class Store:
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
-        self._writer = engine.execution_options(writes=True)
-        # SQLite lets one writer in and has the rest poll. Threads do better to queue.
-        self._one_writer: AbstractContextManager[object] = (
-            RLock() if engine.dialect.name == "sqlite" else nullcontext()
-        )
+    """On both databases a reader sees one moment, and writers take turns."""
+
+    def __init__(self, url: URL) -> None:
+        self._url = url
+        self._is_postgres = url.get_backend_name() in _POSTGRES
+        if self._is_postgres:
+            self.engine = _postgres_engine(url)
+            # A writer must see what was committed while it waited for its turn.
+            self._writer = self.engine.execution_options(isolation_level="READ COMMITTED")
+            self.locks: Locks = AdvisoryLocks(self.engine)
+        else:
+            self.engine = _sqlite_engine(url)
+            self._writer = self.engine.execution_options(writes=True)
+            in_memory = url.database in (None, "", ":memory:")
+            self.locks = Locks() if in_memory else FileLocks(Path(str(self)).resolve().with_suffix(".locks"))
+        # Threads queue here, where they neither poll nor hold a connection.
+        self._one_writer = RLock()
 
     def __str__(self) -> str:
-        url = self.engine.url
-        return (
-            url.database or "" if url.get_backend_name() == "sqlite" else url.set(query={}).render_as_string()
-        )
+        """Without the password, which may also stand in the query."""
+        return self._url.set(query={}).render_as_string() if self._is_postgres else self._url.database or ""
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
-        with self._explained(), Session(self.engine) as session:
+        with self.explained(), Session(self.engine) as session:
             yield session
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
-        """One transaction: all of it is stored, or none."""
+        """One transaction: all of it is stored, or none. What it reads still holds when it writes."""
         with (
             self._one_writer,
-            self._explained(),
+            self.explained(),
             Session(self._writer, expire_on_commit=False) as session,
             session.begin(),
         ):
+            if self._is_postgres:
+                session.connection().exec_driver_sql(_TAKE_THE_WRITERS_TURN)
             yield session
 
     def migrate(self) -> None:
+        if self._is_current():
+            return
+        with exclusive(self, "migration", wait=True):
+            if self._is_current():
+                return
+            from alembic import command
+            from alembic.config import Config
+
+            if not self._is_postgres:
+                with self.explained(), self.engine.execution_options(bare=True).connect() as connection:
+                    connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+            with self.writing() as session:
+                config = Config(attributes={"connection": session.connection()})
+                config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+                command.upgrade(config, "head")
+
+    def close(self) -> None:
+        self.locks.close()
+        self.engine.dispose()
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Turns the database's errors into ones that say what to do."""
+        try:
+            yield
+        except IntegrityError:
+            raise RefusalError(f"{self}: someone else changed it at the same moment. Try again.") from None
+        except (DBAPIError, PoolTimeoutError, sqlite3.Error) as error:
+            said = said_by(error, self._url)
+            raise InputError(f"{self}: the store cannot be used ({said}). {advice_on(said)}") from None
+
+    def _is_current(self) -> bool:
         with self.reading() as session:
             revision = _revision(session.connection())
             is_foreign = revision and not inspect(session.connection()).has_table("gradings")
@@ -59,35 +108,12 @@ class Store:
             raise InputError(
                 f"{self}: holds another program's migrations. Give gradeloop a database of its own."
             )
-        if revision == REVISIONS[-1]:
-            return
         if revision and revision not in REVISIONS:
             raise RefusalError(
                 f"{self}: was written by a newer release of gradeloop (format {revision}; this release "
                 f"reads up to {REVISIONS[-1]}). Nothing was changed. Upgrade gradeloop."
             )
-        from alembic import command
-        from alembic.config import Config
-
-        if self.engine.dialect.name == "sqlite":
-            with self._explained(), self.engine.execution_options(bare=True).connect() as connection:
-                connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-        with self.writing() as session:
-            config = Config(attributes={"connection": session.connection()})
-            config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-            command.upgrade(config, "head")
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except IntegrityError:
-            raise RefusalError(f"{self}: someone else changed it at the same moment. Try again.") from None
-        except DBAPIError as error:
-            raise InputError(
-                f"{self}: the store cannot be used ({error.orig}). Check that it is a gradeloop store, "
-                "that you may write to it, and that the disk has room."
-            ) from None
+        return revision == REVISIONS[-1]
 
 
 @contextmanager
@@ -99,12 +125,12 @@ def open_store(folder: Path) -> Iterator[Store]:
 
 @contextmanager
 def open_store_at(url: str | URL) -> Iterator[Store]:
-    store = Store(_engine(url))
+    store = Store(_parsed(url))
     try:
         store.migrate()
         yield store
     finally:
-        store.engine.dispose()
+        store.close()
 
 
 def _default_url(folder: Path) -> URL:
@@ -119,21 +145,45 @@ def _default_url(folder: Path) -> URL:
     return URL.create("sqlite", database=str(home / "gradeloop.db"))
 
 
-def _engine(url: str | URL) -> Engine:
+def _parsed(written: str | URL) -> URL:
+    """No message repeats what was written, which may hold a password."""
     try:
-        # Parameters hold people's messages, so they stay out of errors.
-        engine = create_engine(make_url(url), hide_parameters=True)
+        url = make_url(written.strip() if isinstance(written, str) else written)
     except (ArgumentError, ValueError):
-        raise InputError(f"{URL_VARIABLE} is not a database URL. Write it as sqlite:///store.db.") from None
-    except ImportError as error:
-        raise InputError(f"{URL_VARIABLE} needs the driver {error.name}. Install it.") from None
-    if engine.dialect.name == "sqlite":
-        event.listen(engine, "connect", _prepare_sqlite)
-        event.listen(engine, "begin", _begin_sqlite)
+        raise InputError(f"{URL_VARIABLE} is not a database URL. {_EXAMPLES}.") from None
+    if url.get_backend_name() in _POSTGRES:
+        # The rest of such a password would be taken for the server's name, and shown.
+        if any("@" in (part or "") for part in (url.host, url.database)):
+            raise InputError(f"{URL_VARIABLE} has more than one @. In a password, write it as %40.")
+        return url
+    if url.drivername not in ("sqlite", "sqlite+pysqlite") or url.host or url.username:
+        raise InputError(f"{URL_VARIABLE} names neither PostgreSQL nor a SQLite file. {_EXAMPLES}.")
+    return url
+
+
+def _postgres_engine(url: URL) -> Engine:
+    try:
+        from gradeloop.store.postgres import postgres_engine
+    except ImportError:
+        raise InputError(
+            f"{URL_VARIABLE} names PostgreSQL, whose driver is not installed. Install gradeloop with its "
+            "postgres extra: `pip install '.[postgres]'` in gradeloop's folder."
+        ) from None
+    try:
+        return postgres_engine(url, SECONDS_TO_WAIT_FOR_A_WRITER)
+    except ArgumentError:
+        raise InputError(f"{URL_VARIABLE} has a host or a port that cannot be read. {_EXAMPLES}.") from None
+
+
+def _sqlite_engine(url: URL) -> Engine:
+    # Parameters hold people's messages, so they stay out of errors.
+    engine = create_engine(url, hide_parameters=True)
+    event.listen(engine, "connect", _prepare_sqlite)
+    event.listen(engine, "begin", _begin_sqlite)
     return engine
 
 
-def _prepare_sqlite(connection: SqliteConnection, _record: object) -> None:
+def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None
     connection.execute(f"PRAGMA busy_timeout={SECONDS_TO_WAIT_FOR_A_WRITER * 1000}")
     connection.execute("PRAGMA foreign_keys=ON")

@@ -9,8 +9,7 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture
-def project(tmp_path, monkeypatch):
-    monkeypatch.delenv("GRADELOOP_DATABASE_URL", raising=False)
+def project(tmp_path, store_url):
     return Project(tmp_path)
 
 

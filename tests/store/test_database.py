@@ -1,12 +1,15 @@
 import sqlite3
 from contextlib import closing
+from importlib import import_module
+from pkgutil import iter_modules
 
+import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from projects import run
 
-from gradeloop.store import tokens  # noqa: F401
+import gradeloop.store
 from gradeloop.store.database import MIGRATIONS, REVISIONS, open_store
 from gradeloop.store.tables import Table
 
@@ -16,6 +19,8 @@ def database(project):
 
 
 def test_the_migrations_make_the_tables_that_the_code_uses(project):
+    for module in iter_modules(gradeloop.store.__path__):
+        import_module(f"gradeloop.store.{module.name}")
     with open_store(project.folder) as store, store.engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), Table.metadata) == []
 
@@ -25,12 +30,14 @@ def test_the_listed_revisions_are_the_migrations():
     assert tuple(reversed(newest_first)) == REVISIONS
 
 
+@pytest.mark.only_on("sqlite")
 def test_the_store_uses_write_ahead_logging(project):
     project.ok("runs")
     with database(project) as connection:
         assert connection.execute("PRAGMA journal_mode").fetchone() == ("wal",)
 
 
+@pytest.mark.only_on("sqlite")
 def test_a_store_from_a_newer_release_is_refused_untouched(project):
     project.grade(run("r"))
     with database(project) as connection:
@@ -45,6 +52,7 @@ def test_a_store_from_a_newer_release_is_refused_untouched(project):
     assert file.read_bytes() == before
 
 
+@pytest.mark.only_on("sqlite")
 def test_a_file_that_is_no_store_is_named_and_left_alone(project):
     project.write(".gradeloop/gradeloop.db", "not a database, " * 100)
     outcome = project("runs")
@@ -52,12 +60,14 @@ def test_a_file_that_is_no_store_is_named_and_left_alone(project):
     assert (project.folder / ".gradeloop" / "gradeloop.db").read_text() == "not a database, " * 100
 
 
+@pytest.mark.only_on("sqlite")
 def test_the_database_url_names_another_store(project, monkeypatch):
     monkeypatch.setenv("GRADELOOP_DATABASE_URL", f"sqlite:///{project.folder / 'elsewhere.db'}")
     assert list(project.grade(run("r"))) == ["r"]
     assert not (project.folder / ".gradeloop").exists()
 
 
+@pytest.mark.only_on("sqlite")
 def test_a_bad_database_url_is_not_repeated(project, monkeypatch):
     monkeypatch.setenv("GRADELOOP_DATABASE_URL", "user:hunter2 at somewhere")
     outcome = project("runs")
@@ -74,6 +84,7 @@ def test_text_that_databases_refuse_comes_back_whole(project):
     assert r"Call us\x00 today \ud83d." in project.ok("show", "r").out
 
 
+@pytest.mark.only_on("sqlite")
 def test_another_programs_database_is_not_taken_for_a_newer_store(project):
     (project.folder / ".gradeloop").mkdir()
     with database(project) as connection:

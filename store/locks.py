@@ -1,0 +1,128 @@
+"""Named locks that every process on a store respects, and that die with the process that holds them."""
+
+import hashlib
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Connection, Engine, func, select
+from sqlalchemy.exc import DBAPIError
+
+if TYPE_CHECKING:
+    from gradeloop.store.database import Store
+
+SECONDS_BETWEEN_TRIES = 0.02
+
+
+@contextmanager
+def exclusive(store: "Store", name: str, wait: bool = False) -> Iterator[bool]:
+    """Yields whether the lock is held, which with `wait` it always is. A holder cannot take it again."""
+    key = int.from_bytes(hashlib.sha256(ascii(name).encode()).digest()[:8], signed=True)
+    with store.explained():
+        while not (held := store.locks.take(key)) and wait:
+            time.sleep(SECONDS_BETWEEN_TRIES)
+    try:
+        yield held
+    finally:
+        if held:
+            store.locks.release(key)
+
+
+class Locks:
+    """Keeps threads apart, which is enough for a store in memory. Subclasses keep processes apart too."""
+
+    def __init__(self) -> None:
+        self._held: set[int] = set()
+        self._changing = threading.Lock()
+
+    def take(self, key: int) -> bool:
+        with self._changing:
+            if key in self._held or not self._take(key):
+                return False
+            self._held.add(key)
+            return True
+
+    def release(self, key: int) -> None:
+        with self._changing:
+            self._held.remove(key)
+            self._release(key)
+
+    def close(self) -> None:
+        pass
+
+    def _take(self, key: int) -> bool:
+        return True
+
+    def _release(self, key: int) -> None:
+        pass
+
+
+class FileLocks(Locks):
+    """Each is SQLite's own write lock on an empty file, so it works wherever the store does."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self._folder = folder
+        self._files: dict[int, sqlite3.Connection] = {}
+
+    def _take(self, key: int) -> bool:
+        # If it cannot be made, SQLite says so.
+        with suppress(OSError):
+            self._folder.mkdir()
+        file = sqlite3.connect(self._folder / f"{key % 2**64:016x}", timeout=0, check_same_thread=False)
+        try:
+            file.execute("PRAGMA journal_mode=OFF")
+            file.execute("BEGIN IMMEDIATE")
+        except sqlite3.Error as error:
+            file.close()
+            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                return False
+            raise
+        self._files[key] = file
+        return True
+
+    def _release(self, key: int) -> None:
+        self._files.pop(key).close()
+
+
+class AdvisoryLocks(Locks):
+    """PostgreSQL's, all on one connection that does nothing else."""
+
+    def __init__(self, engine: Engine) -> None:
+        super().__init__()
+        self._engine = engine.execution_options(isolation_level="AUTOCOMMIT")
+        self._connection: Connection | None = None
+
+    def close(self) -> None:
+        if self._connection:
+            # Back in the pool, it would keep its locks.
+            self._connection.invalidate()
+            self._connection.close()
+            self._connection = None
+
+    def _take(self, key: int) -> bool:
+        if self._connection:
+            try:
+                return _try_lock(self._connection, key)
+            except DBAPIError:
+                self.close()
+        self._connection = self._engine.connect()
+        # A database that restarts forgets its locks. Those that are still free are taken back.
+        for earlier in self._held:
+            _try_lock(self._connection, earlier)
+        return _try_lock(self._connection, key)
+
+    def _release(self, key: int) -> None:
+        if self._connection:
+            try:
+                self._connection.execute(select(func.pg_advisory_unlock(key)))
+            except DBAPIError:
+                self.close()
+
+
+def _try_lock(connection: Connection, key: int) -> bool:
+    return bool(connection.scalar(select(func.pg_try_advisory_lock(key))))

@@ -1,0 +1,104 @@
+"""Makes PostgreSQL behave as SQLite does, so that no table, migration or query need tell the two apart."""
+
+from typing import Any
+
+from psycopg import Connection as PsycopgConnection
+from psycopg.abc import Buffer
+from psycopg.adapt import Loader
+from sqlalchemy import URL, Column, Engine, Integer, String, TypeDecorator, create_engine, event
+from sqlalchemy.dialects import registry
+from sqlalchemy.dialects.postgresql.base import PGDDLCompiler, PGTypeCompiler
+from sqlalchemy.dialects.postgresql.psycopg import PGCompiler_psycopg, PGDialect_psycopg
+
+from gradeloop.core.errors import InputError
+
+# What the URL leaves unsaid. The keepalives notice a server that has vanished.
+_CONNECTION_DEFAULTS = {
+    "application_name": "gradeloop",
+    "connect_timeout": "10",
+    "keepalives_idle": "30",
+    "keepalives_interval": "10",
+    "keepalives_count": "3",
+}
+_SESSION_SETTINGS = {
+    "timezone": "UTC",
+    # The server frees the locks of a machine that has vanished within a minute.
+    "tcp_keepalives_idle": "30",
+    "tcp_keepalives_interval": "10",
+    "tcp_keepalives_count": "3",
+}
+
+
+def postgres_engine(url: URL, seconds_to_wait: int) -> Engine:
+    engine = create_engine(
+        url.set(drivername="postgresql+gradeloop", query={**_CONNECTION_DEFAULTS, **url.query}),
+        client_encoding="utf8",
+        hide_parameters=True,
+        pool_pre_ping=True,
+        pool_timeout=seconds_to_wait,
+        # A reader sees one moment.
+        isolation_level="REPEATABLE READ",
+    )
+    settings = {**_SESSION_SETTINGS, "lock_timeout": f"{seconds_to_wait}s"}
+
+    @event.listens_for(engine, "connect")
+    def prepare(connection: PsycopgConnection, _record: object) -> None:
+        if (encoding := connection.info.parameter_status("server_encoding")) not in ("UTF8", "SQL_ASCII"):
+            connection.close()
+            raise InputError(
+                f"The database {url.database} is encoded in {encoding}, which cannot hold every message. "
+                "Make one with `createdb --encoding UTF8 --template template0`."
+            )
+        connection.adapters.register_loader("numeric", _NumberLoader)
+        connection.execute("; ".join(f"SET {name} = '{value}'" for name, value in settings.items()).encode())
+        connection.commit()
+
+    return engine
+
+
+class _NumberLoader(Loader):
+    """Sums and averages come back as plain numbers, where they would be decimals."""
+
+    def load(self, data: Buffer) -> int | float:
+        digits = bytes(data)
+        return int(digits) if digits.lstrip(b"-").isdigit() else float(digits)
+
+
+class _Types(PGTypeCompiler):
+    def visit_integer(self, type_: Any, **options: Any) -> str:
+        """32 bits of keys would last seven months at ten million runs a night."""
+        return "BIGINT"
+
+
+class _Statements(PGCompiler_psycopg):
+    def render_bind_cast(self, type_: Any, dbapi_type: Any, sqltext: str) -> str:
+        """The driver gives a whole number the width that it needs. Many functions take no BIGINT."""
+        if isinstance(dbapi_type, Integer):
+            return sqltext
+        return str(super().render_bind_cast(type_, dbapi_type, sqltext))  # type: ignore[no-untyped-call]
+
+
+class _Tables(PGDDLCompiler):
+    def get_column_specification(self, column: Column[Any], **options: Any) -> str:
+        name = self.preparer.format_column(column)
+        written: str = super().get_column_specification(column, **options)  # type: ignore[no-untyped-call]
+        type_name, space, rest = written.removeprefix(f"{name} ").partition(" ")
+        stored_as = column.type.impl_instance if isinstance(column.type, TypeDecorator) else column.type
+        if type_name == "SERIAL":
+            type_name = "BIGSERIAL"
+        elif isinstance(stored_as, String) and not stored_as.collation:
+            # Text sorts by code point, whatever the language of the server.
+            type_name += ' COLLATE "C"'
+        return f"{name} {type_name}{space}{rest}"
+
+
+class Dialect(PGDialect_psycopg):
+    """Under a name of its own, so that it changes nothing for a program that uses SQLAlchemy itself."""
+
+    supports_statement_cache = True
+    type_compiler_cls = _Types
+    statement_compiler = _Statements
+    ddl_compiler = _Tables
+
+
+registry.register("postgresql.gradeloop", __name__, Dialect.__name__)
