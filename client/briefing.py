@@ -8,7 +8,8 @@ import threading
 import time
 from concurrent.futures import Future, wait
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from gradeloop.client.destination import Destination, Document, UnavailableError
 from gradeloop.client.spool import Spool
@@ -29,6 +30,8 @@ class Briefing:
     template: str | None
     # The store did not confirm the instructions.
     stale: bool
+    # In a trial, the recorded run's. They fill the instructions of a run that has none of its own.
+    variables: dict[str, Any] = field(default_factory=dict)
 
 
 class _Revalidation:

@@ -1,4 +1,4 @@
-"""All that the client raises. Recording raises nothing."""
+"""What the client raises, besides `InstructionsError`. Recording raises nothing."""
 
 from dataclasses import dataclass
 
@@ -9,10 +9,6 @@ _MAX_FINDINGS_SHOWN = 10
 
 class SetupError(Exception):
     """An assistant or a tool is declared wrongly. Raised where it is declared, and never in a run."""
-
-
-class InstructionsError(Exception):
-    """No instructions are known, or the variables do not fill them."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,8 +12,10 @@ from gradeloop.client.errors import BlockedError
 from gradeloop.client.recording import Recording
 from gradeloop.client.run import Run
 from gradeloop.client.scope import Recorder, Scope
+from gradeloop.client.stubs import stub_for
 from gradeloop.client.tools import Tool
 from gradeloop.core.runs import Call
+from gradeloop.core.trial_mode import in_trial
 
 OnBlocked = Callable[[BlockedError], Any]
 
@@ -25,6 +27,11 @@ def marked(
 ) -> Any:
     recorder.tools.add(tool.name)
 
+    def work(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if tool.delivers and in_trial():
+            return stub_for(function, tool.name, recorder.assistant)
+        return function(*args, **kwargs)
+
     @wraps(function)
     def wrapper(*args: Any, **kwargs: Any) -> Any:
         attempt = _Attempt(recorder, tool.call(args, kwargs))
@@ -34,7 +41,7 @@ def marked(
         try:
             if refusal := attempt.guard():
                 return _answer(refusal, on_blocked)
-            result = attempt.make(lambda: function(*args, **kwargs))
+            result = attempt.make(lambda: work(args, kwargs))
             # A coroutine function behind a plain decorator has sent nothing yet.
             return attempt.awaited(result) if inspect.iscoroutine(result) else result
         finally:
@@ -50,7 +57,7 @@ def marked(
             if refusal := attempt.guard():
                 answer = _answer(refusal, on_blocked)
                 return await answer if inspect.isawaitable(answer) else answer
-            return await attempt.awaited(attempt.make(lambda: function(*args, **kwargs)))
+            return await attempt.awaited(attempt.make(lambda: work(args, kwargs)))
         finally:
             await attempt.end_own_run()
 

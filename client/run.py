@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gradeloop.client.briefing import Briefing
-from gradeloop.client.errors import InstructionsError
-from gradeloop.client.filling import fill
+from gradeloop.core.filling import InstructionsError, fill
 
 
 @dataclass(slots=True, eq=False, repr=False, kw_only=True)
@@ -39,7 +38,7 @@ class Run:
                 if self._briefing.stale
                 else "No instructions are set. Use `gradeloop instructions set` or default_instructions."
             )
-        self._instructions_used = fill(self._briefing.template, self.variables)
+        self._instructions_used = fill(self._briefing.template, self.variables or self._briefing.variables)
         return self._instructions_used
 
     @property

@@ -10,11 +10,13 @@ from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field, replace
 from types import TracebackType
 
+from gradeloop.capture.trial_stage import current_scene
 from gradeloop.client.briefing import Briefer, Briefing
 from gradeloop.client.errors import BlockedError
 from gradeloop.client.recording import Recording
 from gradeloop.client.run import Run
 from gradeloop.client.shipper import Shipper
+from gradeloop.core.trial_mode import in_trial
 
 log = logging.getLogger("gradeloop.client")
 
@@ -45,6 +47,8 @@ class Scope:
     def __init__(self, recorder: Recorder, run: Run) -> None:
         self.recorder = recorder
         self.recording = Recording(recorder.assistant, run, blocks=recorder.blocks)
+        self._began_in_trial = in_trial()
+        self._scene = current_scene(recorder.assistant)
 
     def __enter__(self) -> Run:
         self.begin(self.recorder.briefer.brief())
@@ -69,9 +73,15 @@ class Scope:
                         await outcome
 
     def begin(self, briefing: Briefing) -> None:
-        if briefing.template is None:
+        if scene := self._scene:
+            briefing = Briefing(briefing.settings, None, scene.template, False, scene.variables)
+        elif briefing.template is None:
             briefing = replace(briefing, template=self.recorder.default_instructions)
         self.recording.run._briefing = briefing
+
+    @property
+    def _is_trial(self) -> bool:
+        return self._began_in_trial or in_trial()
 
     def _enter(self) -> Run:
         if self not in _SCOPES.get():
@@ -84,7 +94,7 @@ class Scope:
         is_ours = self.recording.is_open
         self._enter()
         try:
-            yield self.recording.unreplaced() if is_ours else []
+            yield self.recording.unreplaced() if is_ours and not self._is_trial else []
         finally:
             # Not by reset(), which fails where a generator ends in another context than it began in.
             _SCOPES.set(tuple(scope for scope in _SCOPES.get() if scope is not self))
@@ -113,7 +123,10 @@ class Scope:
             # A short one is no real token, and could be any word.
             if len(recorder.token) >= 16:
                 line = line.replace(recorder.token.encode(), b"<token>")
-            recorder.shipper.submit(run.id, line)
+            if self._scene:
+                self._scene.hand_in(line)
+            elif not self._is_trial:
+                recorder.shipper.submit(run.id, line)
         except Exception as fault:
             log.error("Run %s could not be recorded (%s).", run.id, type(fault).__name__)
 

@@ -14,6 +14,7 @@ from weakref import WeakSet
 
 from gradeloop.client.destination import Destination, RefusedError, UnavailableError
 from gradeloop.client.spool import Spool
+from gradeloop.core.trial_mode import in_trial
 
 BATCH_RUNS = 200
 BATCH_BYTES = 4_000_000
@@ -40,7 +41,7 @@ class Shipper:
         self._last_complaint = ""
         self.reset()
         _SHIPPERS.add(self)
-        if spool.waiting():
+        if spool.waiting() and not in_trial():
             self._start()
 
     def reset(self) -> None:
@@ -63,6 +64,9 @@ class Shipper:
 
     def flush(self, timeout: float, *, retry: bool = True) -> bool:
         """Whether all that waits now has left. Without `retry`, the first failure ends the wait."""
+        # What waits is from real runs, and is not a trial's to ship.
+        if in_trial():
+            return True
         deadline, failures = time.monotonic() + timeout, self._failures
         waiting = self._waiting()
         for key in waiting:

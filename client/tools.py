@@ -39,6 +39,7 @@ class Tool:
         ):
             paths = {**paths, "subject": "subject"}
         self._paths = self._checked(paths) if paths else None
+        self.delivers = self._paths is not None
         named = {word for path in (paths or {}).values() for word in re.findall(r"\w+", path or "")}
         self._left_out = _SURROUNDINGS - named
 

@@ -1,10 +1,12 @@
 """What is said to a model, and what comes back."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import Any
 
 from gradeloop.core.results import Unanswered
+from gradeloop.core.runs import Role
 from gradeloop.core.text import counted, digest
 
 
@@ -13,6 +15,36 @@ class Purpose(StrEnum):
     DRAFT = "draft"
     CANARY = "canary"
     CALIBRATION = "calibration"
+    # The judge's reading of a replay, which no real person got.
+    TRIAL = "trial"
+
+
+@dataclass(frozen=True, slots=True)
+class ToolOffer:
+    name: str
+    description: str
+    # The JSON schema of its arguments.
+    parameters: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class ToolRequest:
+    """A model's wish to have a tool called."""
+
+    id: str
+    tool: str
+    # Text where the model wrote something that is not a JSON object.
+    arguments: dict[str, Any] | str
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    """One turn of a conversation. A model's turn may ask for tools, and has a result for each."""
+
+    role: Role
+    text: str
+    requests: tuple[ToolRequest, ...] = ()
+    results: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,12 +53,21 @@ class Prompt:
 
     system: str
     user: str
-    # The JSON schema that binds the reply.
+    # The JSON schema that binds the reply. Empty where the model may answer as it likes.
     schema: dict[str, Any]
+    # What was said after `user`.
+    conversation: tuple[Said, ...] = ()
+    tools: tuple[ToolOffer, ...] = ()
+
+    @property
+    def rest(self) -> str:
+        """The conversation and the tools as text, to count and to hash."""
+        parts = [*map(asdict, self.conversation), *map(asdict, self.tools)]
+        return json.dumps(parts, ensure_ascii=False) if parts else ""
 
     @property
     def hash(self) -> str:
-        return digest([self.system, self.user, self.schema])
+        return digest([self.system, self.user, self.schema, *filter(None, [self.rest])])
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,3 +117,4 @@ class Exchange:
     fingerprint: str | None = None
     # For each true or false in the reply, in order, the model's probability of true.
     probabilities: tuple[float, ...] = ()
+    requests: tuple[ToolRequest, ...] = ()

@@ -42,11 +42,14 @@ def _function(reference: str) -> str:
     return reference
 
 
+FunctionName = Annotated[Text, AfterValidator(_function)]
+
+
 class OwnRule(Section):
     """A user's rule: a pattern that a message must not hold, or a Python function."""
 
     pattern: RegularExpression | None = None
-    function: Annotated[Text, AfterValidator(_function)] | None = None
+    function: FunctionName | None = None
     detail: Text | None = None
     # None: both.
     part: Part | None = None

@@ -15,6 +15,7 @@ from gradeloop.core.privacy_settings import PrivacySettings
 from gradeloop.core.rule_settings import Levels, OwnRules
 from gradeloop.core.schedule_settings import ScheduleSettings
 from gradeloop.core.setting_types import Choice, Section, Text, Texts
+from gradeloop.core.trial_settings import TrialSettings
 
 _FORBIDS = re.compile(
     r"\s*(?:(?:the (?:message|response|reply|email)|it)\s+)?"
@@ -129,6 +130,7 @@ class AssistantSettings(Section):
     fixed: Texts = ()
     recent_days: int = Field(default=14, ge=1, le=36500)
     failures_to_draft: int = Field(default=3, ge=3)
+    trial: TrialSettings = TrialSettings()
 
     @model_validator(mode="after")
     def _no_message_vouches_for_itself(self) -> Self:
@@ -160,7 +162,8 @@ class SettingsFile(Section):
     @model_validator(mode="after")
     def _money_has_prices(self) -> Self:
         models = (find(name) for name in self.assistants for find in (self.judge_of, self.drafter_of))
-        unpriced = next((model for model in models if model and not model.price), None)
+        replaying = (own.trial.model for own in self.assistants.values())
+        unpriced = next((model for model in (*models, *replaying) if model and not model.price), None)
         if self.budget.money is not None and unpriced:
             raise ValueError(
                 f"budget.money needs a price for {unpriced.model}; add one for a million tokens, "

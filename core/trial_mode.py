@@ -7,4 +7,5 @@ TRIAL_VARIABLE = "GRADELOOP_TRIAL"
 
 
 def in_trial() -> bool:
+    """Whether this process is part of a trial, in which nothing may reach a person."""
     return bool(os.environ.get(TRIAL_VARIABLE))

@@ -35,6 +35,7 @@ _NO_BEARING_ON_VERDICTS = {
     "judge",
     "drafter",
     "canaries",
+    "trial",
 }
 _SAMPLED_OUT = Unanswered(NoAnswer.SAMPLED_OUT, "the run is not in the judge's sample")
 

@@ -61,17 +61,23 @@ class _Function:
         return self._bound(text)
 
     def _bind(self) -> Callable[[str], object]:
-        place, _, name = self._reference.rpartition(":")
-        module = _module(place, self._settings)
-        function = getattr(module, name, None)
-        if not callable(function):
-            known = [known for known, value in vars(module).items() if inspect.isfunction(value)]
-            raise RuleError(f"{place} has no function {name}.{did_you_mean(name, known)}")
+        function = load_function(self._reference, _folder(self._settings))
         if not _takes_the_run(function):
             return lambda text: function(text)
         # A copy, so that a rule cannot change what the other checks see.
         run = self._run.model_dump()
         return lambda text: function(text, run)
+
+
+def load_function(reference: str, folder: Path) -> Callable[..., object]:
+    """From `file.py:name`, found from the folder, or `package.module:name`."""
+    place, _, name = reference.rpartition(":")
+    module = _module(place, folder)
+    function: Callable[..., object] | None = getattr(module, name, None)
+    if not callable(function):
+        known = [known for known, value in vars(module).items() if inspect.isfunction(value)]
+        raise RuleError(f"{place} has no function {name}.{did_you_mean(name, known)}")
+    return function
 
 
 def _takes_the_run(function: Callable[..., object]) -> bool:
@@ -83,10 +89,10 @@ def _takes_the_run(function: Callable[..., object]) -> bool:
     )
 
 
-def _module(place: str, settings: SettingsFile) -> ModuleType:
+def _module(place: str, folder: Path) -> ModuleType:
     if not place.endswith(".py"):
         return import_module(place)
-    path = _folder(settings) / place
+    path = folder / place
     try:
         source = path.read_bytes()
     except OSError as error:

@@ -49,32 +49,38 @@ class Judge:
     def prompt(self, specimen: Specimen, *, reverse: bool = False) -> Prompt:
         return judge_prompt(self.criteria, specimen.message, specimen.task, reverse=reverse)
 
-    def read(self, specimen: Specimen, *, again: bool) -> Answer | Future[Answer]:
+    def read(
+        self, specimen: Specimen, *, again: bool, purpose: Purpose = Purpose.JUDGE
+    ) -> Answer | Future[Answer]:
         """The answer on record, or the reason for having none, or else the call that is under way."""
         prompt = self.prompt(specimen)
         question = prompt.hash
         if under_way := self._asking.get(question):
             return under_way
-        if answer := self.on_record(specimen, prompt, again=again):
+        if answer := self.on_record(specimen, prompt, again=again, purpose=purpose):
             return answer
         was_pinned = self.pin is not None
         if self.obstacle:
             return Answer(fault=self.obstacle)
         # A lock that was deleted and written again names the same pin, whose answers are still on record.
-        if not was_pinned and (answer := self.on_record(specimen, prompt, again=again)):
+        if not was_pinned and (answer := self.on_record(specimen, prompt, again=again, purpose=purpose)):
             return answer
-        occasion = Occasion(self.assistant, Purpose.JUDGE, self.pin_id)
+        occasion = Occasion(self.assistant, purpose, self.pin_id)
         call = self.pool.submit(lambda: self.answer_in(self.ask(specimen, prompt, occasion), specimen))
         self._asking[question] = call
         call.add_done_callback(lambda _: self._asking.pop(question))
         return call
 
-    def on_record(self, specimen: Specimen, prompt: Prompt, *, again: bool) -> Answer | None:
+    def on_record(
+        self, specimen: Specimen, prompt: Prompt, *, again: bool, purpose: Purpose = Purpose.JUDGE
+    ) -> Answer | None:
         """With `again`, a message that the judge has never quoted gets another try."""
         if self.pin is None:
             return None
         with self._store.reading() as session:
             replies = replies_to(session, prompt, self.pin.id, Purpose.JUDGE)
+            if purpose is not Purpose.JUDGE:
+                replies += replies_to(session, prompt, self.pin.id, purpose)
         standing = [reply for reply, has_evidence in replies if has_evidence]
         if not standing and not again and len(replies) >= TRIES_FOR_EVIDENCE:
             standing = [replies[-1][0]]

@@ -1,12 +1,12 @@
 """Anthropic's messages API."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field
 
-from gradeloop.core.exchanges import Prompt
+from gradeloop.core.exchanges import Prompt, ToolRequest
 from gradeloop.core.model_settings import ModelSettings
 from gradeloop.core.results import NoAnswer, Unanswered
 from gradeloop.llm.dialect import CUT_OFF, NO_TEXT, REFUSED, Completion, Count, OrNone
@@ -26,6 +26,9 @@ _STOP_REASONS: dict[str | None, Unanswered | None] = {
 class _Block(BaseModel):
     type: str
     text: str = ""
+    id: str = ""
+    name: str = ""
+    input: OrNone[dict[str, Any]] = None
 
 
 class _Usage(BaseModel):
@@ -61,19 +64,51 @@ def body(
     request: dict[str, Any] = {
         "model": settings.model,
         "system": prompt.system,
-        "messages": [{"role": "user", "content": prompt.user}],
-        "output_config": {"format": {"type": "json_schema", "schema": prompt.schema}},
+        "messages": list(_messages(prompt)),
         "max_tokens": settings.max_tokens,
     }
+    if prompt.schema:
+        request["output_config"] = {"format": {"type": "json_schema", "schema": prompt.schema}}
+    if prompt.tools:
+        request["tools"] = [
+            {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
+            for tool in prompt.tools
+        ]
     if settings.temperature is not None:
         request["temperature"] = settings.temperature
     return request
 
 
-def read(content: bytes) -> Completion:
+def _messages(prompt: Prompt) -> Iterator[dict[str, Any]]:
+    yield {"role": "user", "content": prompt.user}
+    for said in prompt.conversation:
+        if not said.requests:
+            yield {"role": said.role.value, "content": said.text}
+            continue
+        # The API refuses a block of blank text.
+        words = [{"type": "text", "text": said.text}] if said.text.strip() else []
+        uses = [
+            {"type": "tool_use", "id": one.id, "name": one.tool, "input": one.arguments}
+            for one in said.requests
+        ]
+        results = [
+            {"type": "tool_result", "tool_use_id": request.id, "content": result}
+            for request, result in zip(said.requests, said.results, strict=True)
+        ]
+        yield {"role": "assistant", "content": [*words, *uses]}
+        yield {"role": "user", "content": results}
+
+
+def read(content: bytes, *, free: bool = False) -> Completion:
     message = _Message.model_validate_json(content)
     text = "".join(block.text for block in message.content if block.type == "text") or None
     fault = _STOP_REASONS.get(message.stop_reason, NO_TEXT) or (None if text else NO_TEXT)
+    if free and message.stop_reason in ("end_turn", "tool_use"):
+        fault = None
+    requests = tuple(
+        ToolRequest(one.id, one.name, one.input or {}) for one in message.content if one.type == "tool_use"
+    )
     usage = message.usage or _Usage()
     inputs = (usage.input_tokens, usage.cache_creation_input_tokens, usage.cache_read_input_tokens)
-    return Completion(message.model, text, fault, sum(filter(None, inputs)) or None, usage.output_tokens)
+    read_tokens = sum(filter(None, inputs)) or None
+    return Completion(message.model, text, fault, read_tokens, usage.output_tokens, requests=requests)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Protocol, TypeVar
 
 from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
-from gradeloop.core.exchanges import Prompt
+from gradeloop.core.exchanges import Prompt, ToolRequest
 from gradeloop.core.model_settings import ModelSettings
 from gradeloop.core.results import NoAnswer, Unanswered
 
@@ -40,6 +40,7 @@ class Completion:
     output_tokens: int | None
     fingerprint: str | None = None
     probabilities: tuple[float, ...] = ()
+    requests: tuple[ToolRequest, ...] = ()
 
 
 class Dialect(Protocol):
@@ -52,5 +53,8 @@ class Dialect(Protocol):
     ) -> dict[str, Any]:
         """`refused` names the parameters that this server has turned down."""
 
-    def read(self, content: bytes) -> Completion:
-        """Raises pydantic's ValidationError for anything but a completion."""
+    def read(self, content: bytes, *, free: bool = False) -> Completion:
+        """Raises pydantic's ValidationError for anything but a completion.
+
+        A model that was `free` of a schema may ask for tools, or end without a word.
+        """

@@ -83,5 +83,5 @@ class Ollama:
 
 def _generous_count(prompt: Prompt) -> int:
     """A small model may spend a token on each byte of a script that it hardly knows."""
-    text = prompt.system + prompt.user
+    text = prompt.system + prompt.user + prompt.rest
     return likely_input(prompt) + len(text.encode(errors="replace")) - len(text)

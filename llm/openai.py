@@ -1,23 +1,38 @@
 """The chat completions API of OpenAI and of the servers that copy it."""
 
-from collections.abc import Collection
+import json
+from collections.abc import Collection, Iterator
+from dataclasses import asdict
 from typing import Any
 from urllib.parse import parse_qs, quote, urlsplit
 
 from pydantic import BaseModel, Field
 
-from gradeloop.core.exchanges import Prompt
+from gradeloop.core.exchanges import Prompt, ToolRequest
 from gradeloop.core.model_settings import ModelSettings
 from gradeloop.core.results import Unanswered
 from gradeloop.llm.dialect import CUT_OFF, NO_TEXT, REFUSED, Completion, Count, OrNone
 from gradeloop.llm.probabilities import Token, chances_of_true
+from gradeloop.llm.prompts import json_object
 
 _PATH = "/chat/completions"
+
+
+class _Function(BaseModel):
+    name: str
+    # Some servers that copy the API give the object itself.
+    arguments: str | dict[str, Any] = ""
+
+
+class _ToolCall(BaseModel):
+    id: str | None = None
+    function: _Function
 
 
 class _Message(BaseModel):
     content: str | None = None
     refusal: str | None = None
+    tool_calls: list[_ToolCall] | None = None
 
 
 class _Logprobs(BaseModel):
@@ -66,13 +81,14 @@ def body(
     new_name = _is_azure(settings) or _host(settings).endswith(".openai.com") or "max_tokens" in refused
     request: dict[str, Any] = {
         "model": settings.model,
-        "messages": [{"role": "system", "content": prompt.system}, {"role": "user", "content": prompt.user}],
-        "response_format": {
-            "type": "json_schema",
-            "json_schema": {"name": "report", "strict": True, "schema": prompt.schema},
-        },
+        "messages": list(_messages(prompt)),
         "max_completion_tokens" if new_name else "max_tokens": settings.max_tokens,
     }
+    if prompt.schema:
+        report = {"name": "report", "strict": True, "schema": prompt.schema}
+        request["response_format"] = {"type": "json_schema", "json_schema": report}
+    if prompt.tools:
+        request["tools"] = [{"type": "function", "function": asdict(tool)} for tool in prompt.tools]
     if settings.temperature is not None:
         request["temperature"] = settings.temperature
     if probabilities and "logprobs" not in refused:
@@ -80,26 +96,57 @@ def body(
     return request
 
 
-def read(content: bytes) -> Completion:
+def _messages(prompt: Prompt) -> Iterator[dict[str, Any]]:
+    yield {"role": "system", "content": prompt.system}
+    yield {"role": "user", "content": prompt.user}
+    for said in prompt.conversation:
+        if not said.requests:
+            yield {"role": said.role.value, "content": said.text}
+            continue
+        calls = list(map(_tool_call, said.requests))
+        yield {"role": "assistant", "content": said.text or None, "tool_calls": calls}
+        for request, result in zip(said.requests, said.results, strict=True):
+            yield {"role": "tool", "tool_call_id": request.id, "content": result}
+
+
+def _tool_call(request: ToolRequest) -> dict[str, Any]:
+    """Servers parse the history, and some refuse arguments that are not an object."""
+    arguments = json.dumps(
+        {} if isinstance(request.arguments, str) else request.arguments, ensure_ascii=False
+    )
+    return {"id": request.id, "type": "function", "function": {"name": request.tool, "arguments": arguments}}
+
+
+def read(content: bytes, *, free: bool = False) -> Completion:
     completion = _ChatCompletion.model_validate_json(content)
     choice, usage = completion.choices[0], completion.usage or _Usage()
     text = choice.message.content
     return Completion(
         completion.model,
         text,
-        _unfinished(choice),
+        _unfinished(choice, free),
         usage.prompt_tokens,
         usage.completion_tokens,
         completion.system_fingerprint,
         chances_of_true(text, choice.logprobs.content) if text and choice.logprobs else (),
+        tuple(_request(place, call) for place, call in enumerate(choice.message.tool_calls or ())),
     )
 
 
-def _unfinished(choice: _Choice) -> Unanswered | None:
+def _request(place: int, call: _ToolCall) -> ToolRequest:
+    arguments = call.function.arguments
+    if isinstance(arguments, str) and isinstance(parsed := json_object(arguments or "{}"), dict):
+        arguments = parsed
+    return ToolRequest(call.id or f"call_{place}", call.function.name, arguments)
+
+
+def _unfinished(choice: _Choice, free: bool) -> Unanswered | None:
     if choice.message.refusal or choice.finish_reason == "content_filter":
         return REFUSED
     if choice.finish_reason == "length":
         return CUT_OFF
+    if free:
+        return None if choice.finish_reason in (None, "stop", "eos", "tool_calls") else NO_TEXT
     if choice.finish_reason not in (None, "stop", "eos") or choice.message.content is None:
         return NO_TEXT
     return None

@@ -1,12 +1,13 @@
 """One request to a model's server: what is sent, what came of it, and what it cost."""
 
+import json
 import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
-from gradeloop.core.exchanges import Exchange, Prompt
+from gradeloop.core.exchanges import Exchange, Prompt, ToolRequest
 from gradeloop.core.model_settings import Api, ModelSettings
 from gradeloop.llm import anthropic, ollama, openai
 from gradeloop.llm.budget import at_most, one_call
@@ -19,6 +20,7 @@ from gradeloop.llm.tokens import likely_input, likely_tokens
 
 DIALECTS: dict[Api, Dialect] = {Api.OPENAI: openai, Api.ANTHROPIC: anthropic}
 _LISTING_SECONDS = 10
+_REQUESTS = TypeAdapter(tuple[ToolRequest, ...])
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +50,7 @@ class Server:
         started = time.monotonic()
         response = self.connection.send(self._url, body, seconds)
         latency = time.monotonic() - started
-        outcome = self._read(response) if isinstance(response, Response) else response
+        outcome = self._read(response, prompt) if isinstance(response, Response) else response
         if isinstance(outcome, Completion):
             exchange = self._answered(prompt, outcome)
             remedy = Remedy.RETRY if exchange.fault is NO_TEXT else Remedy.MOVE_ON
@@ -59,10 +61,10 @@ class Server:
             failure = outcome
         return Attempt(replace(exchange, usage=replace(exchange.usage, seconds=latency)), failure)
 
-    def _read(self, response: Response) -> Completion | Failure:
+    def _read(self, response: Response, prompt: Prompt) -> Completion | Failure:
         if response.status < 300:
             with suppress(ValidationError):
-                return self._dialect.read(response.content)
+                return self._dialect.read(response.content, free=not prompt.schema)
         return as_advised(failure_in(response.status, response.content, self._key), response.headers)
 
     def _answered(self, prompt: Prompt, completion: Completion) -> Exchange:
@@ -76,6 +78,7 @@ class Server:
             completion.output_tokens or min(likely_tokens(completion.text or ""), self._settings.max_tokens),
         )
         hide = self._key.hide_in
+        requests = json.dumps(_REQUESTS.dump_python(completion.requests))
         return Exchange(
             prompt,
             self._settings.model,
@@ -85,6 +88,7 @@ class Server:
             usage=usage,
             fingerprint=completion.fingerprint and hide(completion.fingerprint),
             probabilities=completion.probabilities,
+            requests=_REQUESTS.validate_python(json.loads(hide(requests))),
         )
 
     def _get(self, url: str) -> bytes | None:

@@ -18,11 +18,11 @@ def likely_tokens(text: str) -> int:
 
 
 def likely_input(prompt: Prompt) -> int:
-    return likely_tokens(prompt.system) + likely_tokens(prompt.user) + _LIKELY_FRAME
+    return sum(map(likely_tokens, (prompt.system, prompt.user, prompt.rest))) + _LIKELY_FRAME
 
 
 def most_input(prompt: Prompt) -> int:
     """No token is shorter than a byte. Some tokenizers normalise first, which can lengthen a text."""
-    text = prompt.system + prompt.user + json.dumps(prompt.schema)
+    text = prompt.system + prompt.user + prompt.rest + json.dumps(prompt.schema)
     forms = (text, unicodedata.normalize("NFKC", text))
     return max(len(form.encode(errors="replace")) for form in forms) + _LARGEST_FRAME

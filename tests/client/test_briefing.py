@@ -6,7 +6,7 @@ from assistants import BAD, FACTS, dead_server, mailer, odd_server, stored
 from servers import served
 
 from gradeloop.client import InstructionsError
-from gradeloop.client.filling import fill
+from gradeloop.core.filling import fill
 
 FIRST = "Write a short weekly review for {owner}, in plain words.\nReply STOP to opt out\n"
 SECOND = FIRST + "Name the next step.\n"

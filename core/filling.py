@@ -7,10 +7,13 @@ from typing import Any
 from jinja2 import StrictUndefined, Template
 from jinja2.sandbox import ImmutableSandboxedEnvironment, SandboxedFormatter
 
-from gradeloop.client.errors import InstructionsError
 from gradeloop.core.templates import tags_in
 
 _SANDBOX = ImmutableSandboxedEnvironment(undefined=StrictUndefined, keep_trailing_newline=True)
+
+
+class InstructionsError(Exception):
+    """No instructions are known, or the variables do not fill them."""
 
 
 def fill(template: str, variables: Mapping[str, Any]) -> str:
