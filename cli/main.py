@@ -34,7 +34,7 @@ _COMMANDS = (
     (_JUDGE, "judge", "judge:app", "Pin the judge, measure it, and see its calls."),
     (_JUDGE, "label", "label:label", "Give your own verdict on messages, to measure the judge by."),
     (_SET_UP, "init", "init:init", "Write first settings."),
-    (_SET_UP, "serve", "serve:serve", "Take runs and traces over HTTP, and serve instructions."),
+    (_SET_UP, "serve", "serve:serve", "Serve the review app, and take runs and traces over HTTP."),
     (_SET_UP, "token", "token:app", "Make, list and revoke tokens for the server."),
     (_SET_UP, "suites", "suites:suites", "Run the guards' cases."),
 )

@@ -15,6 +15,7 @@ from gradeloop.core.privacy_settings import PrivacySettings
 from gradeloop.core.rule_settings import Levels, OwnRules
 from gradeloop.core.schedule_settings import ScheduleSettings
 from gradeloop.core.setting_types import Choice, Section, Text, Texts
+from gradeloop.core.web_settings import WebSettings
 from gradeloop.core.trial_settings import TrialSettings
 
 _FORBIDS = re.compile(
@@ -149,6 +150,7 @@ class SettingsFile(Section):
     drafter: ModelSettings | None = None
     budget: BudgetSettings = BudgetSettings()
     privacy: PrivacySettings = PrivacySettings()
+    web: WebSettings = WebSettings()
     schedule: ScheduleSettings = ScheduleSettings()
 
     def judge_of(self, name: str) -> ModelSettings | None:
