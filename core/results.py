@@ -66,11 +66,13 @@ class NoAnswer(StrEnum):
     WRONG_CRITERIA = "wrong_criteria"
     NO_EVIDENCE = "no_evidence"
     TOO_LONG = "too_long"
+    # A person marked what stood against the run, and a mark passes nothing.
+    FALSE_ALARM = "false_alarm"
 
     @property
     def may_pass(self) -> bool:
         """Whether a later night could do better with the same message."""
-        return self not in (NoAnswer.TOO_LONG, NoAnswer.SAMPLED_OUT)
+        return self not in (NoAnswer.TOO_LONG, NoAnswer.SAMPLED_OUT, NoAnswer.FALSE_ALARM)
 
 
 class Part(StrEnum):
@@ -116,6 +118,12 @@ class Finding:
     part: Part = Part.BODY
     # From a check that settings turned down to `warn`: shown, and never deciding.
     warning: bool = False
+    # A person marked it as wrong: shown, and never deciding.
+    false_alarm: bool = False
+
+    @property
+    def counts(self) -> bool:
+        return not (self.warning or self.false_alarm)
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,6 +179,13 @@ class Reading:
     start: int | None = None
     end: int | None = None
     part: Part = Part.BODY
+    # The judge found it unmet, and a person marked that as wrong.
+    false_alarm: bool = False
+
+    @property
+    def counts(self) -> bool:
+        """Whether it fails the run."""
+        return self.met is False and not self.false_alarm
 
 
 @dataclass(frozen=True, slots=True)

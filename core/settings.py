@@ -131,6 +131,7 @@ class AssistantSettings(Section):
     fixed: Texts = ()
     recent_days: int = Field(default=14, ge=1, le=36500)
     failures_to_draft: int = Field(default=3, ge=3)
+    false_alarm_every: int = Field(default=1000, ge=100, le=100_000_000)
     trial: TrialSettings = TrialSettings()
 
     @model_validator(mode="after")

@@ -8,6 +8,7 @@ from gradeloop.capture.tool_results import as_settings_read_it
 from gradeloop.checks.run import Checked, check_run
 from gradeloop.checks.verdicts import Judgement, decide
 from gradeloop.core.errors import nearest
+from gradeloop.core.false_alarms import Fingerprints
 from gradeloop.core.results import (
     Answer,
     Blindness,
@@ -25,6 +26,11 @@ from gradeloop.core.settings import AssistantSettings, Delivery, SettingsFile
 from gradeloop.grading.own_rules import own_rules
 
 _UNREAD = Unanswered(NoAnswer.NOT_LIVE, "no judge has read it")
+_UNDECIDED = Unanswered(NoAnswer.NO_EVIDENCE, "the judge quoted no words of the message for a criterion")
+_OVERRULED = Unanswered(
+    NoAnswer.FALSE_ALARM, "the judge's objection is marked as a false alarm, and only a judge passes a run"
+)
+_NEVER_SENT = Unanswered(NoAnswer.FALSE_ALARM, "the guard stopped a message for a false alarm")
 
 
 @dataclass(slots=True)
@@ -35,11 +41,23 @@ class Examined:
     checked: Checked
     due: bool
     settings: AssistantSettings
+    # The fingerprints of the run's false alarms.
+    marked: Collection[str] = ()
+
+    def marking(self, marked: Collection[str]) -> "Examined":
+        """With these false alarms, and no others."""
+        fingerprints = Fingerprints(self.messages)
+        findings = tuple(
+            replace(one, false_alarm=fingerprints.of(one) in marked) for one in self.checked.findings
+        )
+        return replace(self, checked=replace(self.checked, findings=findings), marked=marked)
 
     def result(self, answers: Sequence[Answer] = (), pin: str | None = None) -> Result:
         """The verdict, given the judge's answer for each message, or for none."""
+        if self.marked:
+            answers = self._overruled(answers)
         rule = decide(
-            findings=[finding for finding in self.checked.findings if not finding.warning],
+            findings=[finding for finding in self.checked.findings if finding.counts],
             blind=bool(self.checked.blind_spots),
             sent=bool(self.messages),
             due=self.due,
@@ -68,6 +86,24 @@ class Examined:
             pin=pin if readings else None,
         )
 
+    def _overruled(self, answers: Sequence[Answer]) -> Sequence[Answer]:
+        """An answer whose every objection is marked decides nothing. Nor can a blocked message pass."""
+        if any(message.blocked for message in self.messages):
+            return [Answer(fault=_NEVER_SENT)]
+        fingerprints, overruled = Fingerprints(self.messages), []
+        for index, answer in enumerate(answers):
+            readings = tuple(
+                replace(
+                    one,
+                    false_alarm=one.met is False
+                    and fingerprints.of(replace(one, message=index)) in self.marked,
+                )
+                for one in answer.readings
+            )
+            is_void = any(one.false_alarm for one in readings) and not any(one.counts for one in readings)
+            overruled.append(Answer(readings, _OVERRULED if is_void else answer.fault))
+        return overruled
+
     def _judgement(self, answers: Sequence[Answer]) -> Judgement:
         valid = [answer for answer in answers if answer.readings and not answer.fault]
         if any(reading.met is False for answer in valid for reading in answer.readings):
@@ -90,9 +126,40 @@ def examine(run: Run, settings: SettingsFile) -> Examined:
     else:
         run = as_settings_read_it(run, assistant)
         captured = capture(run, assistant)
-    due = assistant.delivery is Delivery.REQUIRED if run.due is None else run.due
     checked = check_run(run, captured, assistant, own_rules(run, settings) if assistant.rules else None)
-    return Examined(captured.messages, checked, due, assistant)
+    return Examined(captured.messages, checked, _is_due(run, assistant), assistant)
+
+
+def with_marks(run: Run, result: Result, settings: SettingsFile, marked: Collection[str]) -> Result:
+    """A stored result, decided again with these false alarms. No check runs, and no judge is asked."""
+    assistant = settings.assistants.get(run.assistant, AssistantSettings())
+    findings = tuple(replace(one, false_alarm=False) for one in result.findings)
+    checked = Checked(findings, result.numbers, result.blind_spots)
+    examined = Examined(result.messages, checked, _is_due(run, assistant), assistant).marking(marked)
+    by_code = examined.result()
+    if by_code.verdict is not Verdict.NOT_JUDGED:
+        return by_code
+    return examined.result(_answers_in(result), result.pin)
+
+
+def _answers_in(result: Result) -> list[Answer]:
+    """The judge's answers as they were before any mark."""
+    unread = _UNREAD
+    if isinstance(result.reason, NoAnswer) and result.reason is not NoAnswer.FALSE_ALARM:
+        unread = Unanswered(result.reason, result.detail or "")
+    by_message: list[list[Reading]] = [[] for _ in result.messages]
+    for reading in result.readings:
+        by_message[reading.message].append(replace(reading, false_alarm=False))
+    answers = []
+    for readings in by_message:
+        met = {reading.met for reading in readings}
+        fault = _UNDECIDED if None in met and False not in met else None
+        answers.append(Answer(tuple(readings), fault if readings else unread))
+    return answers
+
+
+def _is_due(run: Run, assistant: AssistantSettings) -> bool:
+    return assistant.delivery is Delivery.REQUIRED if run.due is None else run.due
 
 
 def _first_fault(answers: Sequence[Answer]) -> Unanswered:

@@ -22,6 +22,7 @@ from gradeloop.judge.pin import Pin
 from gradeloop.llm.budget import Budget
 from gradeloop.store import gradings
 from gradeloop.store.database import Store
+from gradeloop.store.false_alarms import marked_in
 from gradeloop.store.runs import StoredRun, runs_by_key
 
 RUNS_PER_TRANSACTION = 200
@@ -32,6 +33,7 @@ _NO_BEARING_ON_VERDICTS = {
     "fixed",
     "recent_days",
     "failures_to_draft",
+    "false_alarm_every",
     "judge",
     "drafter",
     "canaries",
@@ -105,7 +107,7 @@ class Grader(ExitStack):
         """The next batch is started before this one is awaited, so that the judge is never idle."""
         under_way: list[_Started] = []
         for batch in self._batches(keys):
-            started = list(map(self._start, batch))
+            started = [self._start(stored, examined) for stored, examined in batch]
             self._finish(under_way, after_each)
             under_way = started
         self._finish(under_way, after_each)
@@ -113,19 +115,23 @@ class Grader(ExitStack):
     def questions(self, keys: Sequence[int]) -> Iterator[tuple[Judge, Specimen]]:
         """Each message that grading these runs would put to a judge. Nothing is asked or stored."""
         for batch in self._batches(keys):
-            for stored in batch:
-                examined = examine(stored.run, self._settings)
+            for stored, examined in batch:
                 if isinstance(judge := self._judge_for(stored.run, examined), Judge):
                     yield from ((judge, Specimen.of(message, stored.run)) for message in examined.messages)
 
-    def _batches(self, keys: Sequence[int]) -> Iterator[list[StoredRun]]:
+    def _batches(self, keys: Sequence[int]) -> Iterator[list[tuple[StoredRun, Examined]]]:
         for start in range(0, len(keys), RUNS_PER_TRANSACTION):
             with self._store.reading() as session:
                 batch = runs_by_key(session, keys[start : start + RUNS_PER_TRANSACTION])
-            yield batch
+                # After the runs: a mark made later adds a grading, which this pass then leaves alone.
+                marked = marked_in(session, [stored.key for stored in batch])
+            yield [(stored, self._examine(stored.run, marked.get(stored.key))) for stored in batch]
 
-    def _start(self, stored: StoredRun) -> _Started:
-        examined = examine(stored.run, self._settings)
+    def _examine(self, run: Run, marked: set[str] | None) -> Examined:
+        examined = examine(run, self._settings)
+        return examined.marking(marked) if marked else examined
+
+    def _start(self, stored: StoredRun, examined: Examined) -> _Started:
         judge = self._judge_for(stored.run, examined)
         if isinstance(judge, Judge):
             had_pin = judge.pin is not None
@@ -140,7 +146,8 @@ class Grader(ExitStack):
 
     def _judge_for(self, run: Run, examined: Examined) -> Judge | Unanswered | None:
         """None where code has already decided."""
-        if examined.result().verdict is not Verdict.NOT_JUDGED:
+        by_code = examined.result()
+        if by_code.verdict is not Verdict.NOT_JUDGED or by_code.reason is NoAnswer.FALSE_ALARM:
             return None
         judge = self._panel[run.assistant]
         return (
@@ -154,7 +161,7 @@ class Grader(ExitStack):
         for started in batch:
             result = started.result()
             after_each()
-            if isinstance(result.reason, NoAnswer):
+            if isinstance(result.reason, NoAnswer) and result.reason is not NoAnswer.FALSE_ALARM:
                 self.graded.unjudged[Unanswered(result.reason, result.detail or "")] += 1
                 if _was_judged(started.stored.result, result):
                     self.graded.kept += 1
@@ -168,9 +175,9 @@ class Grader(ExitStack):
 
 def _was_judged(earlier: Result | None, now: Result) -> bool:
     """An error is not a verdict, so it takes none away from messages that are still the same."""
-    return bool(
-        earlier and earlier.verdict in (Verdict.PASS, Verdict.FAIL) and earlier.messages == now.messages
-    )
+    if earlier is None or earlier.messages != now.messages:
+        return False
+    return earlier.verdict in (Verdict.PASS, Verdict.FAIL) or earlier.reason is NoAnswer.FALSE_ALARM
 
 
 def _sampled(run: Run, share: float) -> bool:

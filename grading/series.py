@@ -1,0 +1,48 @@
+"""The three series that alarms watch: which runs each is over, and which of them count against it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from gradeloop.core.results import Verdict
+from gradeloop.core.statistics import Rate
+from gradeloop.store.alarms import Watched
+
+_CHECK_FAILURES = frozenset({Verdict.FAILED_RULES, Verdict.REJECTED_NUMBERS})
+_JUDGED = frozenset({Verdict.PASS, Verdict.FAIL})
+
+
+@dataclass(frozen=True, slots=True)
+class Series:
+    """It holds runs that were measured alike, so that a new rule or a new judge is not taken for a drop."""
+
+    # In keys. The judge's has its pin.
+    id: str
+    name: str
+    over: frozenset[Verdict]
+    against: frozenset[Verdict]
+    basis: str | None = None
+    pin: str | None = None
+
+    def among(self, runs: Iterable[Watched]) -> list[Watched]:
+        return [
+            run
+            for run in runs
+            if run.verdict in self.over and (run.pin == self.pin if self.pin else run.basis == self.basis)
+        ]
+
+    def rate(self, runs: Iterable[Watched]) -> Rate:
+        own = self.among(runs)
+        return Rate(sum(run.verdict in self.against for run in own), len(own))
+
+
+def series_of(runs: Sequence[Watched], pin: str | None) -> list[Series]:
+    """Under the settings that graded the latest import, and under `pin`, or else the latest run's."""
+    newest = max((run for run in runs if run.verdict), key=lambda run: run.key, default=None)
+    if newest is None:
+        return []
+    checked = _CHECK_FAILURES | _JUDGED | {Verdict.NOT_JUDGED}
+    series = [Series("checks", "check failures", checked, _CHECK_FAILURES, newest.basis)]
+    if pin := pin or next((run.pin for run in reversed(runs) if run.verdict in _JUDGED), None):
+        series.append(Series(f"judge-{pin}", "judge failures", _JUDGED, frozenset({Verdict.FAIL}), pin=pin))
+    silent = Series("silent", "silent runs", frozenset(Verdict), frozenset({Verdict.SILENT}), newest.basis)
+    return [*series, silent]
