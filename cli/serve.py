@@ -1,14 +1,17 @@
-"""`serve`: HTTP ingest, and instructions for assistants."""
+"""`serve`: the review app, HTTP ingest, and instructions for assistants."""
 
+from contextlib import suppress
 from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from gradeloop.cli.options import Config, command_line
+from gradeloop.cli.options import By, Config, command_line, person
 from gradeloop.cli.project import opened
 from gradeloop.cli.terminal import notice
-from gradeloop.store.tokens import all_tokens
+from gradeloop.core.errors import InputError
+from gradeloop.store.tokens import Role, all_tokens
 from gradeloop.web.app import build_app
+from gradeloop.web.owners_link import OwnersLink
 from gradeloop.web.server import is_loopback, listen, server_for, url_of
 
 Port = Annotated[
@@ -17,15 +20,29 @@ Port = Annotated[
 Host = Annotated[str, Parameter(help="The address to listen on. Default: 127.0.0.1, this machine only.")]
 
 
-def serve(*, port: Port = 8321, host: Host = "127.0.0.1", config: Config = None) -> None:
-    """Every request needs a token from `gradeloop token create`."""
+def serve(*, port: Port = 8321, host: Host = "127.0.0.1", by: By = None, config: Config = None) -> None:
+    """On this machine, a printed link signs you in. Everyone else needs a token from `token create`."""
     with opened(config) as (settings, store), listen(host, port) as listener:
         notice(f"Serving on {url_of(listener)}. Ctrl-C stops it.")
         if not is_loopback(listener):
             notice("Other machines can reach it, and it speaks plain HTTP: put a proxy with TLS in front.")
         with store.reading() as session:
-            if all(token.revoked_at for token in all_tokens(session)):
-                notice(
-                    f"No token can use it yet. Make one: {command_line(config, 'token', 'create', 'NAME')}"
-                )
-        server_for(build_app(settings, store, notice)).run([listener])
+            roles = {token.role for token in all_tokens(session) if not token.revoked_at}
+        create = command_line(config, "token", "create", "NAME")
+        if Role.ASSISTANT not in roles:
+            notice(f"No assistant has a token to send runs with yet. Make one: {create}")
+        link = None
+        # Behind a proxy it is a shared server, whose output goes to a log.
+        if is_loopback(listener) and not settings.web.url:
+            link = OwnersLink(_owner(by), url_of(listener))
+            notice(f"To review as {link.owner}, open this link. It works once.\n\n  {link.renew()}\n")
+        elif Role.REVIEWER not in roles:
+            notice(f"No reviewer can sign in yet. Make a token: {create} --role reviewer")
+        server_for(build_app(settings, store, notice, link)).run([listener])
+
+
+def _owner(by: str | None) -> str:
+    """A container's user may have no login name, which is no reason not to serve."""
+    with suppress(InputError):
+        return person(by).strip() or "owner"
+    return "owner"

@@ -9,22 +9,33 @@ from gradeloop.cli.options import Config, Only, command_line
 from gradeloop.cli.project import opened
 from gradeloop.cli.terminal import notice, say, say_table
 from gradeloop.core.errors import InputError
-from gradeloop.store.tokens import add_token, all_tokens, revoke_token
+from gradeloop.store.tokens import Role, add_token, all_tokens, revoke_token
 
-Name = Annotated[str, Parameter(help="What to call the token, such as the machine that holds it.")]
+Name = Annotated[
+    str, Parameter(help="The person who holds it, as the audit trail will name them, or the machine.")
+]
+RoleName = Annotated[
+    Role, Parameter(help="An assistant records runs. A viewer reads the app, and a reviewer also decides.")
+]
 
-app = App(name="token", help="Make, list and revoke the tokens that assistants use with the server.")
+app = App(
+    name="token", help="Make, list and revoke the tokens that assistants and people use with the server."
+)
 
 
 @app.command
-def create(name: Name, /, *, assistant: Only = None, config: Config = None) -> None:
-    """Print a new token. It can record runs and read instructions, and can never promote."""
+def create(
+    name: Name, /, *, role: RoleName = Role.ASSISTANT, assistant: Only = None, config: Config = None
+) -> None:
+    """Print a new token. Without --role it is an assistant's, which can never sign in or promote."""
     if not name.strip():
         raise InputError("A token needs a name, so that it can be revoked.")
     with opened(config, assistant) as (_, store), store.writing() as session:
-        secret = add_token(session, name, assistant, datetime.now(UTC))
+        secret = add_token(session, name, role, assistant, datetime.now(UTC))
     say(secret)
     notice(f"This token is for {assistant or 'every assistant'}. Keep it now: it is not shown again.")
+    if role is not Role.ASSISTANT:
+        notice(f"{name} signs in with it, as a {role}, on the page that `gradeloop serve` serves.")
 
 
 @app.command(name="list")
@@ -41,15 +52,16 @@ def list_tokens(*, config: Config = None) -> None:
             one.assistant or "(all)",
             f"{one.created_at:%Y-%m-%d}",
             f"{one.revoked_at:%Y-%m-%d}" if one.revoked_at else "",
+            one.role,
         )
         for one in tokens
     )
-    say_table(("name", "assistant", "made", "revoked"), rows)
+    say_table(("name", "assistant", "made", "revoked", "role"), rows)
 
 
 @app.command
 def revoke(name: Name, /, *, config: Config = None) -> None:
-    """Stop a token from working, on a running server too."""
+    """Stop a token from working, on a running server too. Whoever signed in with it is signed out."""
     with opened(config) as (_, store), store.writing() as session:
         revoke_token(session, name, datetime.now(UTC))
     say(f"{name} is revoked.")

@@ -4,6 +4,7 @@ import hashlib
 import secrets
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 
 from sqlmodel import Field, Session, col, select
 
@@ -15,6 +16,14 @@ from gradeloop.store.tables import Table
 PREFIX = "glp_"
 
 
+class Role(StrEnum):
+    """An assistant records runs and reads instructions. A viewer reads the pages; a reviewer also decides."""
+
+    ASSISTANT = "assistant"
+    REVIEWER = "reviewer"
+    VIEWER = "viewer"
+
+
 class TokenRow(Table, table=True):
     __tablename__ = "tokens"
 
@@ -23,13 +32,13 @@ class TokenRow(Table, table=True):
     assistant: str | None = Field(default=None, sa_type=Label)
     created_at: datetime = Field(sa_type=UtcTime)
     revoked_at: datetime | None = Field(default=None, sa_type=UtcTime)
+    role: str = Field(sa_type=Label, sa_column_kwargs={"server_default": Role.ASSISTANT.value})
 
 
 @dataclass(frozen=True, slots=True)
 class Token:
-    """It can record runs and read instructions, and nothing else."""
-
     name: str
+    role: Role
     # None for every assistant.
     assistant: str | None
     created_at: datetime
@@ -39,12 +48,12 @@ class Token:
         return self.assistant in (None, assistant)
 
 
-def add_token(session: Session, name: str, assistant: str | None, now: datetime) -> str:
+def add_token(session: Session, name: str, role: Role, assistant: str | None, now: datetime) -> str:
     """Returns the secret, which cannot be had again."""
     if name in _live(session):
         raise RefusalError(f'A token is already named "{name}". Revoke it first, or choose another name.')
     secret = PREFIX + secrets.token_urlsafe(32)
-    session.add(TokenRow(hash=_hash(secret), name=name, assistant=assistant, created_at=now))
+    session.add(TokenRow(hash=hash_of(secret), name=name, role=role, assistant=assistant, created_at=now))
     return secret
 
 
@@ -56,7 +65,7 @@ def revoke_token(session: Session, name: str, now: datetime) -> None:
 
 
 def token_for(session: Session, secret: str) -> Token | None:
-    row = session.get(TokenRow, _hash(secret))
+    row = session.get(TokenRow, hash_of(secret))
     return _token(row) if row and not row.revoked_at else None
 
 
@@ -68,10 +77,10 @@ def _live(session: Session) -> dict[str, TokenRow]:
     return {row.name: row for row in session.exec(select(TokenRow).where(col(TokenRow.revoked_at).is_(None)))}
 
 
-def _hash(secret: str) -> str:
+def hash_of(secret: str) -> str:
     """A secret of 256 random bits needs no salt and no slow hash."""
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
 def _token(row: TokenRow) -> Token:
-    return Token(row.name, row.assistant, row.created_at, row.revoked_at)
+    return Token(row.name, Role(row.role), row.assistant, row.created_at, row.revoked_at)

@@ -1,1 +1,1 @@
-"""HTTP ingest for runs and traces, and instructions for assistants. Thin."""
+"""The review app, HTTP ingest for runs and traces, and instructions for assistants. Thin."""

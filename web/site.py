@@ -9,13 +9,17 @@ from gradeloop.core.errors import InputError
 from gradeloop.core.settings import Settings
 from gradeloop.core.settings_file import load_settings
 from gradeloop.store.database import Store
-from gradeloop.store.tokens import Token, token_for
-from gradeloop.web.limits import RateLimit
+from gradeloop.store.tokens import Role, Token, token_for
+from gradeloop.web.limits import RateLimit, SignInLimit
+from gradeloop.web.owners_link import OwnersLink
 
 
 class Site:
-    def __init__(self, settings: Settings, store: Store, notice: Callable[[str], None]) -> None:
+    def __init__(
+        self, settings: Settings, store: Store, notice: Callable[[str], None], owners_link: OwnersLink | None
+    ) -> None:
         self.store, self.notice, self.rate = store, notice, RateLimit()
+        self.owners_link, self.sign_ins = owners_link, SignInLimit()
         self._settings = settings
         self._stamp: tuple[int, int] | None = None
 
@@ -52,6 +56,8 @@ def _caller(request: Request, site: TheSite) -> Token:
     if token is None:
         detail = "Send `Authorization: Bearer TOKEN`, with a live token from `gradeloop token create`."
         raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
+    if token.role is not Role.ASSISTANT:
+        raise HTTPException(403, f"Refused: this is a {token.role}'s token. Make one without --role.")
     site.rate.admit(token.name)
     return token
 

@@ -12,22 +12,14 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
     ExportTraceServiceRequest,
 )
 from projects import INSTRUCTIONS, SETTINGS, run
-from servers import served
 from tracing import BODY, TRACE, export, one_send, span
 
-from gradeloop.web import limits
 from gradeloop.web.limits import BURST, MAX_BODY_BYTES, MAX_RECORDS, RateLimit
 
 INSTRUCTIONS_PATH = "/v1/assistants/weekly/instructions"
 SETTINGS_PATH = "/v1/assistants/weekly/settings"
 ROUTES = [("POST", "/v1/runs"), ("POST", "/v1/traces"), ("GET", INSTRUCTIONS_PATH), ("GET", SETTINGS_PATH)]
 JSON, PROTOBUF = {"Content-Type": "application/json"}, {"Content-Type": "application/x-protobuf"}
-
-
-@pytest.fixture
-def server(project):
-    with served(project) as running:
-        yield running
 
 
 @pytest.fixture
@@ -173,7 +165,7 @@ def test_an_assistants_token_reaches_no_other_assistant(project, http):
 
 def test_a_token_is_stored_hashed_and_listed_without_its_secret(project):
     secret = project.ok("token", "create", "laptop").out.strip()
-    stored = b"".join(path.read_bytes() for path in (project.folder / ".gradeloop").iterdir())
+    stored = b"".join(path.read_bytes() for path in (project.folder / ".gradeloop").glob("gradeloop.db*"))
     listed = project.ok("token", "list").out
     assert (secret.encode() in stored, secret in listed, "laptop" in listed) == (False, False, True)
     assert project("token", "create", "laptop").status == 1
@@ -220,8 +212,8 @@ def test_too_many_records_and_too_deep_a_one_are_refused(project, http):
 
 
 def test_a_token_over_its_rate_is_told_when_to_come_back(project, http, monkeypatch):
-    monkeypatch.setattr(limits, "BURST", 2)
-    monkeypatch.setattr(limits, "REQUESTS_A_SECOND", 0)
+    monkeypatch.setattr(RateLimit, "burst", 2)
+    monkeypatch.setattr(RateLimit, "a_second", 0)
     *_, last = responses = [http.get(SETTINGS_PATH) for _ in range(3)]
     assert ([one.status_code for one in responses], last.headers["retry-after"]) == ([200, 200, 429], "1")
     assert http.get(SETTINGS_PATH, headers=token(project, "another")).status_code == 200

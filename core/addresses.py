@@ -1,0 +1,34 @@
+"""The addresses of the review app's pages. Notices link to them, so they last."""
+
+import re
+from urllib.parse import quote, urlencode
+
+# A browser takes "." and ".." for steps between folders, however they are encoded, so they get a tilde.
+_DOTS = re.compile(r"\.{1,2}~*")
+
+
+def candidate_address(candidate_id: str, page: str = "", **query: object) -> str:
+    return address(f"/candidates/{candidate_id}{page and '/'}{page}", **query)
+
+
+def run_address(run_id: str, **query: object) -> str:
+    return address(f"/runs/{segment(run_id)}", **query)
+
+
+def assistant_address(assistant: str, page: str, **query: object) -> str:
+    """It ends in the page's own word, so a name with slashes is never taken for another page."""
+    return address(f"/assistants/{segment(assistant)}/{page}", **query)
+
+
+def address(path: str, **query: object) -> str:
+    """What is None or empty stays out of the query."""
+    given = {name: value for name, value in query.items() if value not in (None, "")}
+    return f"{path}?{urlencode(given, doseq=True, errors='backslashreplace')}" if given else path
+
+
+def segment(name: str) -> str:
+    return name + "~" if _DOTS.fullmatch(name) else quote(name, safe="", errors="backslashreplace")
+
+
+def name_in(decoded_segment: str) -> str:
+    return decoded_segment.removesuffix("~") if _DOTS.fullmatch(decoded_segment) else decoded_segment

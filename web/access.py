@@ -1,0 +1,101 @@
+"""Who may open a page, and who may change something."""
+
+from datetime import UTC, datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, HTTPException, Request
+from sqlmodel import Session
+from starlette.convertors import Convertor, register_url_convertor
+
+from gradeloop.core.addresses import address, name_in, segment
+from gradeloop.store.runs import assistants_with_runs
+from gradeloop.store.sign_ins import Person, person_for
+from gradeloop.store.versions import changes
+from gradeloop.web.cookies import secret_of
+from gradeloop.web.forms import Form
+from gradeloop.web.site import Site, TheSite
+
+SIGN_IN = "/sign-in"
+
+
+class _AnyName(Convertor[str]):
+    """`{name:any}` in a route takes any name that `core.addresses` wrote, slashes and line breaks too."""
+
+    regex = "(?s:.+)"
+
+    def convert(self, value: str) -> str:
+        return name_in(value)
+
+    def to_string(self, value: str) -> str:
+        return segment(value)
+
+
+register_url_convertor("any", _AnyName())
+
+
+def visitor(request: Request, site: Site) -> Person | None:
+    """Looked up on every request, so that revoking a token signs its owner out at once."""
+    with site.store.reading() as session:
+        person = person_for(session, secret_of(request, site), datetime.now(UTC))
+    request.state.person = person
+    return person
+
+
+def _reader(request: Request, site: TheSite) -> Person:
+    if person := visitor(request, site):
+        return person
+    if request.method != "GET":
+        raise HTTPException(401, "You are signed out, so nothing was changed. Sign in and try again.")
+    wanted = (request.scope["raw_path"] + b"?" + request.scope["query_string"]).decode("latin-1").rstrip("?")
+    raise HTTPException(303, headers={"Location": address(SIGN_IN, next=wanted if wanted != "/" else None)})
+
+
+# Anyone who is signed in.
+Reader = Annotated[Person, Depends(_reader)]
+
+
+async def _reviewer(person: Reader) -> Person:
+    if not person.may_decide:
+        raise HTTPException(403, "You are signed in as a viewer, who can only read. Ask a reviewer to do it.")
+    return person
+
+
+Reviewer = Annotated[Person, Depends(_reviewer)]
+
+
+async def _allowed(request: Request, person: Reader) -> None:
+    if request.method != "GET":
+        await _reviewer(person)
+
+
+async def _from_own_page(_: Form) -> None:
+    """Asking for the form is what checks it."""
+
+
+def page_router() -> APIRouter:
+    """Its routes need a person. All but GET also need a reviewer, and a form from the app's own page."""
+    return APIRouter(dependencies=[Depends(_allowed), Depends(_from_own_page)])
+
+
+def assistants_for(session: Session, site: Site, person: Person) -> list[str]:
+    return sorted(filter(person.covers, {*site.settings.assistants, *assistants_with_runs(session)}))
+
+
+def _assistant(name: str, site: TheSite, person: Reader) -> str:
+    with site.store.reading() as session:
+        if person.covers(name) and (
+            name in site.settings.assistants
+            or changes(session, name)
+            or name in assistants_with_runs(session)
+        ):
+            return name
+    raise not_found(f'assistant "{name}"')
+
+
+# The `{name:any}` of a route, if it is an assistant that the person may see.
+Assistant = Annotated[str, Depends(_assistant)]
+
+
+def not_found(what: str) -> HTTPException:
+    """The same for what does not exist and for what is another assistant's."""
+    return HTTPException(404, f"There is no {what}, or your token does not cover it.")

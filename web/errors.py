@@ -1,0 +1,86 @@
+"""Gives every refusal one form: a page for people, and JSON or protobuf for assistants."""
+
+import json
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTracePartialSuccess
+from sqlalchemy.exc import SQLAlchemyError
+from starlette.exceptions import HTTPException
+
+from gradeloop.core.errors import InputError, RefusalError
+from gradeloop.web import ingest
+from gradeloop.web.access import visitor
+from gradeloop.web.rendering import page
+from gradeloop.web.shield import HEADERS, is_for_assistants
+
+_TITLES = {
+    400: "That cannot be used",
+    401: "Please sign in",
+    403: "That is not allowed",
+    404: "Not found",
+    405: "Not found",
+    409: "Nothing was changed",
+    413: "That is too long",
+    429: "Too many attempts",
+    503: "Please try again",
+}
+
+
+def _refused(request: Request, error: HTTPException) -> Response:
+    status, text = error.status_code, error.detail
+    if status < 400:
+        return Response(status_code=status, headers=error.headers)
+    if not is_for_assistants(request.scope) and text == HTTPStatus(status).phrase:
+        # No route took the request, so nobody has looked up who is asking.
+        text = "There is no page at this address."
+        with suppress(InputError, RefusalError):
+            visitor(request, request.app.state.site)
+    return _error(request, status, text, error.headers)
+
+
+def _declined(request: Request, error: InputError | RefusalError) -> Response:
+    """An assistant's route answers the faults of its request itself, so what is left is the store's."""
+    if is_for_assistants(request.scope) or isinstance(error.__context__, SQLAlchemyError):
+        request.app.state.site.notice(str(error))
+        return _error(request, 503, "The store cannot be used now. Send it again.", {"Retry-After": "2"})
+    return _error(request, 409 if isinstance(error, RefusalError) else 400, str(error))
+
+
+def _misspelt(request: Request, error: RequestValidationError) -> Response:
+    fault = error.errors()[0]
+    return _error(request, 400, f'The address has a wrong "{fault["loc"][-1]}". {fault["msg"]}.')
+
+
+def _crashed(request: Request, _: Exception) -> Response:
+    """This answer does not pass through the shield, so it brings the shield's headers."""
+    return _error(
+        request, 500, "gradeloop met a fault of its own. The server's log has the details.", HEADERS
+    )
+
+
+def _error(request: Request, status: int, text: str, headers: Mapping[str, str] | None = None) -> Response:
+    if ingest.is_protobuf(request):
+        # OTLP asks for a google.rpc.Status, whose message is the same field, 2, as this one's.
+        message = ExportTracePartialSuccess(error_message=text.encode(errors="replace").decode())
+        return Response(message.SerializeToString(), status, headers, ingest.PROTOBUF)
+    if is_for_assistants(request.scope):
+        key = "message" if request.url.path == ingest.TRACES else "error"
+        return Response(json.dumps({"error": text, key: text}), status, headers, "application/json")
+    title = _TITLES.get(status, "Something went wrong")
+    response = page(request, "error.html", status=status, title=title, text=text)
+    response.headers.update(headers or {})
+    return response
+
+
+ANSWERS: dict[int | type[Exception], Callable[[Request, Any], Any]] = {
+    HTTPException: _refused,
+    InputError: _declined,
+    RefusalError: _declined,
+    RequestValidationError: _misspelt,
+    Exception: _crashed,
+}

@@ -1,0 +1,47 @@
+"""Reads the form of a POST, once it is known to come from one of the app's own pages."""
+
+import hmac
+from typing import Annotated
+from urllib.parse import parse_qsl
+
+from fastapi import Depends, HTTPException, Request
+
+from gradeloop.web.cookies import secret_of
+from gradeloop.web.limits import MAX_FORM_BYTES, MAX_FORM_FIELDS, received
+from gradeloop.web.site import TheSite
+
+_FOREIGN = "This form did not come from a current page of this app. Go back, reload the page and try again."
+
+
+def csrf_token(secret: str) -> str:
+    """Only a page that was sent to the cookie's browser holds it, and it does not give the cookie away."""
+    return hmac.new(secret.encode(), b"csrf", "sha256").hexdigest()
+
+
+async def checked_form(request: Request, site: TheSite, limit: int = MAX_FORM_BYTES) -> dict[str, str]:
+    own = (f"{request.url.scheme}://{request.headers.get('host', '').lower()}", site.settings.web.url)
+    if request.headers.get("origin", own[0]) not in own:
+        raise HTTPException(403, f"{_FOREIGN} Behind a proxy, set url under [web] in gradeloop.toml.")
+    too_large = f"The form is over the limit of {limit:,} bytes. Go back and shorten the text."
+    body = await received(request, limit, too_large)
+    try:
+        pairs = parse_qsl(body.decode(), True, errors="strict", max_num_fields=MAX_FORM_FIELDS)
+    except ValueError:
+        raise HTTPException(400, "The form cannot be read. Reload the page and try again.") from None
+    fields, secret = dict(pairs), secret_of(request, site)
+    if not (secret and hmac.compare_digest(fields.get("csrf", "").encode(), csrf_token(secret).encode())):
+        raise HTTPException(403, _FOREIGN)
+    return fields
+
+
+async def _form(request: Request, site: TheSite) -> dict[str, str]:
+    return {} if request.method in ("GET", "HEAD") else await checked_form(request, site)
+
+
+# The fields of the form. A request's body is read once, however many ask for it.
+Form = Annotated[dict[str, str], Depends(_form)]
+
+
+def typed(form: dict[str, str], field: str) -> str | None:
+    """A short text that a person typed, such as a reason. None if it is blank."""
+    return form.get(field, "").replace("\r\n", "\n").strip() or None

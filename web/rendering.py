@@ -1,0 +1,86 @@
+"""Fills the templates. Whatever they are given is escaped, and its hidden characters are spelt out."""
+
+from datetime import UTC, datetime
+
+from fastapi import Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from gradeloop.core import addresses
+from gradeloop.core.instructions import candidate_id, version_name
+from gradeloop.core.statistics import Rate
+from gradeloop.core.text import counted, shorten
+from gradeloop.web.cookies import secret_of
+from gradeloop.web.forms import csrf_token
+from gradeloop.web.hidden_characters import evidence, spelt_out
+
+
+def _shown(value: object) -> object:
+    if value is None:
+        return ""
+    return value if isinstance(value, Markup) else spelt_out(str(value))
+
+
+def _when(moment: datetime) -> Markup:
+    moment = moment.astimezone(UTC)
+    words = f"{moment.day} {moment:%b %Y, %H:%M} UTC"
+    return Markup('<time datetime="{}">{}</time>').format(moment.isoformat(timespec="seconds"), words)
+
+
+def _percent(rate: Rate) -> Markup:
+    if rate.value is None:
+        return Markup("none")
+    return Markup('{:.1%} <span class="interval">({:.1%} to {:.1%})</span>').format(
+        rate.value, *rate.interval
+    )
+
+
+def _with_commands(text: str) -> Markup:
+    """The product's own sentences put commands in backticks."""
+    pieces = text.split("`") if text.count("`") % 2 == 0 else [text]
+    return Markup().join(
+        Markup("<code>{}</code>").format(evidence(piece)) if place % 2 else evidence(piece)
+        for place, piece in enumerate(pieces)
+    )
+
+
+templates = Environment(
+    loader=PackageLoader("gradeloop.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    finalize=_shown,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+templates.filters.update(
+    evidence=evidence,
+    with_commands=_with_commands,
+    when=_when,
+    percent=_percent,
+    number="{:,}".format,
+    counted=counted,
+    shorten=shorten,
+    version=version_name,
+    candidate=candidate_id,
+)
+templates.globals.update(
+    address=addresses.address,
+    assistant_address=addresses.assistant_address,
+    candidate_address=addresses.candidate_address,
+    run_address=addresses.run_address,
+)
+
+
+def page(request: Request, template: str, /, *, status: int = 200, **values: object) -> Response:
+    """Every template also gets `person`, who is None until signed in, and `csrf` for its forms."""
+    person = getattr(request.state, "person", None)
+    csrf = csrf_token(secret_of(request, request.app.state.site)) if person else ""
+    return HTMLResponse(
+        templates.get_template(template).render({"person": person, "csrf": csrf, **values}), status
+    )
+
+
+def go_to(address: str) -> Response:
+    """The answer to a form, so that reloading the next page does not send it again."""
+    return RedirectResponse(address, 303)
