@@ -32,8 +32,8 @@ from gradeloop.store.tallies import (
     active_days,
     blind_spots_since,
     latest_imports,
+    runs_on_versions,
     tallies,
-    versions_used_since,
 )
 from gradeloop.store.versions import active_version, changes
 
@@ -243,12 +243,12 @@ def _versions(
             f"in {counted(unmatched, 'run')}, the instructions match no version; such runs draft nothing",
             "Deploy the active version, or put the text in use through `gradeloop propose`.",
         )
-    for version, runs in versions_used_since(session, name, changes(session, name)[-1].at).items():
-        if version not in (active.number, None):
-            yield Alert(
-                Gravity.WARNING,
-                f"{counted(runs, 'run')} used {version_name(version)} after {active.name} became active; "
-                "is the active version deployed?",
-                "`gradeloop instructions show` prints it.",
-            )
+    others = sorted({tally.version for tally in own if tally.version} - {active.number})
+    for version, runs in runs_on_versions(session, name, others, changes(session, name)[-1].at).items():
+        yield Alert(
+            Gravity.WARNING,
+            f"{counted(runs, 'run')} used {version_name(version)} after {active.name} became active; "
+            "is the active version deployed?",
+            "`gradeloop instructions show` prints it.",
+        )
     yield from absent_details(settings, active.text)

@@ -1,8 +1,11 @@
 """Works out which version of the instructions each run really used."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
+from itertools import islice
+
+from sqlmodel import Session
 
 from gradeloop.capture.masking_finder import MaskedAlike
 from gradeloop.capture.masking_stand_ins import ANY_STAND_IN
@@ -11,9 +14,10 @@ from gradeloop.core.templates import Shape, squeeze
 from gradeloop.store import versions as stored
 from gradeloop.store.database import Store
 from gradeloop.store.masking import key_in
-from gradeloop.store.runs import runs_by_key
+from gradeloop.store.runs import stored_runs
 
 RUNS_PER_TRANSACTION = 2000
+RUNS_TRIED_ON_A_NEW_VERSION = 500
 
 
 class Lineage:
@@ -68,19 +72,49 @@ def match_runs_to_versions(store: Store, assistant: str) -> None:
     """Done when needed and not on import, because runs often arrive before their version is on record."""
     with store.reading() as session:
         trail, versions = stored.changes(session, assistant), stored.versions(session, assistant)
-        key = key_in(session)
-    if not versions:
-        return
-    lineage, newest = Lineage(versions, trail, key), max(versions)
+        if not versions:
+            return
+        lineage, newest = Lineage(versions, trail, key_in(session)), max(versions)
+        has_new_version = 0 < stored.newest_matched(session, assistant) < newest
+    if has_new_version:
+        _reopen(store, assistant, lineage, newest)
     while True:
         with store.reading() as session:
-            runs = stored.unmatched_runs(session, assistant, newest, RUNS_PER_TRANSACTION)
-            one_of_each_text = {run.instructions_hash: run.key for run in runs if run.instructions_hash}
-            examples = runs_by_key(session, one_of_each_text.values())
-            carried = {example.key: lineage.carrying(example.run.instructions or "") for example in examples}
+            runs = stored.unmatched_runs(session, assistant, RUNS_PER_TRANSACTION)
+            version_of = _versions_of(session, lineage, runs)
         if not runs:
             return
-        by_text: dict[str | None, list[int]] = {text: carried[key] for text, key in one_of_each_text.items()}
-        version_of = {run: lineage.version_of(run, by_text.get(run.instructions_hash, [])) for run in runs}
         with store.writing() as session:
-            stored.set_run_versions(session, version_of, newest)
+            if is_current := stored.changes(session, assistant) == trail:
+                stored.set_run_versions(session, version_of, newest)
+        if not is_current:
+            match_runs_to_versions(store, assistant)
+            return
+
+
+def _reopen(store: Store, assistant: str, lineage: Lineage, newest: int) -> None:
+    """A new version may claim the runs that have none. If it fits a late run better, it may claim any."""
+    with store.reading() as session:
+        had = stored.latest_matched_runs(session, assistant, RUNS_TRIED_ON_A_NEW_VERSION)
+        has = _versions_of(session, lineage, had)
+    moved = {run: version for run, version in has.items() if had[run] not in (None, version)}
+    # A run dated ahead moves by its time alone, which says nothing of earlier ones.
+    shipped_early = any(run.instructions_hash or run.named_version for run in moved)
+    with store.writing() as session:
+        if has and stored.newest_matched(session, assistant) < newest:
+            every_run = shipped_early or len(moved) == len(has)
+            stored.match_again(session, assistant, every_run=every_run)
+            # One run at least, to record that this version has been tried.
+            stored.set_run_versions(session, moved or dict(islice(has.items(), 1)), newest)
+
+
+def _versions_of(
+    session: Session, lineage: Lineage, runs: Collection[stored.UnmatchedRun]
+) -> dict[stored.UnmatchedRun, int | None]:
+    """Reads one run for each distinct text, and none that names its version."""
+    unnamed = [run for run in runs if not lineage.named(run.named_version or "")]
+    texts = {run.instructions_hash: run.key for run in unnamed if run.instructions_hash}
+    examples = stored_runs(session, texts.values())
+    carried = {example.key: lineage.carrying(example.run.instructions or "") for example in examples}
+    by_text: dict[str | None, list[int]] = {text: carried[key] for text, key in texts.items()}
+    return {run: lineage.version_of(run, by_text.get(run.instructions_hash, [])) for run in runs}

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 
-from sqlalchemy import bindparam, func, insert
-from sqlmodel import Session, col, select
+from sqlalchemy import bindparam, insert, text
+from sqlmodel import Field, Session, col, select
 
 from gradeloop.core.exchanges import Exchange, Prompt, Purpose, Usage
 from gradeloop.core.results import NoAnswer, Unanswered
 from gradeloop.core.statistics import Rate
+from gradeloop.store.columns import Label
 from gradeloop.store.database import Store
-from gradeloop.store.tables import ExchangeRow
+from gradeloop.store.tables import ExchangeRow, Table
 
 # Built once: it runs for every message, and building it costs more than running it.
 _REPLIES = (
@@ -20,6 +21,21 @@ _REPLIES = (
     .order_by(col(ExchangeRow.key))
 )
 _INSERT = insert(ExchangeRow)
+_COUNT_ANSWER = text(
+    "INSERT INTO answer_counts (assistant, pin, passed, answers) VALUES (:assistant, :pin, :passed, 1) "
+    "ON CONFLICT (assistant, pin, passed) DO UPDATE SET answers = answer_counts.answers + 1"
+).bindparams(bindparam("assistant", type_=Label))
+
+
+class AnswerCountRow(Table, table=True):
+    """How many messages a pin has passed, or failed, while grading."""
+
+    __tablename__ = "answer_counts"
+
+    assistant: str = Field(sa_type=Label, primary_key=True)
+    pin: str = Field(primary_key=True)
+    passed: bool = Field(primary_key=True)
+    answers: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +73,8 @@ def keep_exchange(
     }
     with store.writing() as session:
         session.connection().execute(_INSERT, row)
+        if occasion.purpose is Purpose.JUDGE and occasion.pin and passed is not None:
+            session.connection().execute(_COUNT_ANSWER, row)
 
 
 def replies_to(session: Session, prompt: Prompt, pin: str, purpose: Purpose) -> list[tuple[str, bool]]:
@@ -67,13 +85,8 @@ def replies_to(session: Session, prompt: Prompt, pin: str, purpose: Purpose) -> 
 
 def pass_rate(session: Session, assistant: str, pin: str) -> Rate:
     """Of the distinct messages that this pin has judged."""
-    query = (
-        select(ExchangeRow.passed, func.count())
-        .where(
-            ExchangeRow.pin == pin, ExchangeRow.purpose == Purpose.JUDGE, col(ExchangeRow.passed).is_not(None)
-        )
-        .where(ExchangeRow.assistant == assistant)
-        .group_by(col(ExchangeRow.passed))
+    query = select(AnswerCountRow.passed, AnswerCountRow.answers).where(
+        AnswerCountRow.assistant == assistant, AnswerCountRow.pin == pin
     )
     counts = dict(session.exec(query).all())
     return Rate(counts.get(True, 0), sum(counts.values()))

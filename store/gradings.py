@@ -1,14 +1,17 @@
 """Finds the runs that wait for grading, and keeps every result."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlalchemy import bindparam, insert, update
 from sqlmodel import Session, col, select
 
-from gradeloop.core.results import NoAnswer, Result, Verdict
+from gradeloop.core.results import NoAnswer, Result
+from gradeloop.store.counts import recounting
+from gradeloop.store.facets import CHECK, RECIPIENT, add_facets, drop_facets, result_facets
 from gradeloop.store.runs import RESULT, StoredRun
 from gradeloop.store.tables import GradingRow, RunRow
+from gradeloop.store.tallies import days_graded_otherwise
 
 
 def never_graded(session: Session) -> list[int]:
@@ -17,20 +20,22 @@ def never_graded(session: Session) -> list[int]:
 
 def graded_otherwise(session: Session, assistant: str, basis: str, imported_since: datetime) -> list[int]:
     """Recent runs that were graded under other settings or checks."""
-    query = select(RunRow.key).where(
-        RunRow.assistant == assistant, RunRow.imported_at >= imported_since, RunRow.basis != basis
-    )
-    return list(session.exec(query))
+    query = select(RunRow.key).where(RunRow.assistant == assistant, RunRow.basis != basis)
+    return [
+        key
+        for day in days_graded_otherwise(session, assistant, basis, imported_since)
+        for key in session.exec(
+            query.where(
+                RunRow.imported_at >= max(day, imported_since), RunRow.imported_at < day + timedelta(1)
+            )
+        )
+    ]
 
 
 def awaiting_judge(session: Session, assistant: str, *, again: bool) -> list[int]:
     """With `again`, also the runs that were too long: the model may have more room now."""
     reasons = [reason for reason in NoAnswer if reason.may_pass] + [NoAnswer.TOO_LONG] * again
-    query = select(RunRow.key).where(
-        RunRow.verdict == Verdict.NOT_JUDGED,
-        RunRow.assistant == assistant,
-        col(RunRow.reason).in_(reasons),
-    )
+    query = select(RunRow.key).where(RunRow.assistant == assistant, col(RunRow.reason).in_(reasons))
     return list(session.exec(query))
 
 
@@ -54,13 +59,16 @@ def add_gradings(session: Session, graded: Sequence[tuple[StoredRun, str, Result
     locked = session.exec(locking.with_for_update()).all()
     current = {key: grading for key, grading, _ in locked}
     hashes = {key: content_hash for key, _, content_hash in locked}
-    gradings, summaries = {}, {}
+    gradings, summaries, facets, outdated_facets = {}, {}, [], []
     for stored, basis, result in graded:
         is_outdated = (current[stored.key], hashes[stored.key]) != (stored.grading, stored.content_hash)
         if is_outdated or (basis, result) == (stored.basis, stored.result):
             continue
         if result != stored.result:
             gradings[stored.key] = RESULT.dump_python(result, exclude_defaults=True)
+        if (new := result_facets(result)) != (old := result_facets(stored.result)):
+            facets.append((stored.key, stored.started_at, new))
+            outdated_facets += [stored.key] if old else []
         summaries[stored.key] = {"basis": basis, **_summary(result)}
     connection = session.connection()
     if gradings:
@@ -68,10 +76,13 @@ def add_gradings(session: Session, graded: Sequence[tuple[StoredRun, str, Result
         adding = insert(GradingRow).returning(col(GradingRow.run), col(GradingRow.key))
         current.update(connection.execute(adding, rows).all())
     if summaries:
-        connection.execute(
-            update(RunRow).where(col(RunRow.key) == bindparam("run")),
-            [{"run": run, "grading": current[run], **summary} for run, summary in summaries.items()],
-        )
+        with recounting(connection, summaries):
+            connection.execute(
+                update(RunRow).where(col(RunRow.key) == bindparam("run")),
+                [{"run": run, "grading": current[run], **summary} for run, summary in summaries.items()],
+            )
+    drop_facets(connection, outdated_facets, (CHECK, RECIPIENT))
+    add_facets(connection, facets)
 
 
 def history(session: Session, run: int) -> list[tuple[datetime, Result]]:

@@ -13,10 +13,13 @@ from sqlmodel import Session, col, select
 from gradeloop.core.results import Result, Verdict
 from gradeloop.core.runs import Run
 from gradeloop.core.text import digest
+from gradeloop.store.counts import CountRow, recounting
+from gradeloop.store.facets import add_facets, drop_facets, tag_facets
 from gradeloop.store.tables import ContentRow, GradingRow, RunRow, SeenToolRow
 
 RESULT = TypeAdapter(Result)
 MAX_TOOL_NAME = 500
+_RUNS_HELD = 200
 # Every column that grading or matching to a version fills in, as it is before either.
 _UNGRADED = {
     name: column.default
@@ -51,7 +54,7 @@ def add_runs(session: Session, runs: Sequence[Run], now: datetime) -> list[Arriv
     """Stores the runs whose ids are new, and says what became of each."""
     known_ids = select(RunRow.id, RunRow.content_hash).where(col(RunRow.id).in_([run.id for run in runs]))
     hashes = dict(session.exec(known_ids).all())
-    arrivals, rows, contents = [], [], {}
+    arrivals, rows, contents, new = [], [], {}, {}
     for run in runs:
         content = run.content()
         content_hash = digest(content)
@@ -59,12 +62,17 @@ def add_runs(session: Session, runs: Sequence[Run], now: datetime) -> list[Arriv
             arrivals.append(Arrival.KNOWN if hashes[run.id] == content_hash else Arrival.CONFLICT)
             continue
         arrivals.append(Arrival.NEW)
-        hashes[run.id], contents[run.id] = content_hash, content
+        hashes[run.id], contents[run.id], new[run.id] = content_hash, content, run
         rows.append({"id": run.id, "imported_at": now, "started_at": now, **_columns(run, content_hash)})
     if rows:
         connection = session.connection()
-        added = connection.execute(insert(RunRow).returning(col(RunRow.key), col(RunRow.id)), rows).all()
+        with recounting(connection) as keys:
+            added = connection.execute(insert(RunRow).returning(col(RunRow.key), col(RunRow.id)), rows).all()
+            keys += [key for key, _ in added]
         connection.execute(insert(ContentRow), [{"run": key, "content": contents[id]} for key, id in added])
+        add_facets(
+            connection, [(key, new[id].started_at or now, tag_facets(new[id].tags)) for key, id in added]
+        )
     return arrivals
 
 
@@ -74,9 +82,14 @@ def replace_run(session: Session, key: int, run: Run) -> Arrival:
     content_hash = digest(content)
     connection = session.connection()
     changing = update(RunRow).where(col(RunRow.key) == key, col(RunRow.content_hash) != content_hash)
-    if not connection.execute(changing.values(_UNGRADED | _columns(run, content_hash))).rowcount:
+    changing = changing.values(_UNGRADED | _columns(run, content_hash))
+    with recounting(connection, [key]):
+        started_at = connection.scalar(changing.returning(col(RunRow.started_at)))
+    if started_at is None:
         return Arrival.KNOWN
     connection.execute(update(ContentRow).where(col(ContentRow.run) == key).values(content=content))
+    drop_facets(connection, [key])
+    add_facets(connection, [(key, started_at, tag_facets(run.tags))])
     return Arrival.GROWN
 
 
@@ -110,7 +123,7 @@ def seen_tools(session: Session, assistant: str) -> set[str]:
 
 
 def assistants_with_runs(session: Session) -> list[str]:
-    return sorted(session.exec(select(RunRow.assistant).distinct()))
+    return sorted(session.exec(select(CountRow.assistant).distinct()))
 
 
 def count_ungraded(session: Session, assistant: str) -> int:
@@ -142,10 +155,18 @@ def find_runs(
     if verdicts:
         conditions.append(col(RunRow.verdict).in_(verdicts))
     if version is not None:
-        conditions.append(col(RunRow.version) == version)
+        # As an expression, the version cannot draw SQLite away from the shorter index of verdicts.
+        conditions.append((col(RunRow.version) + 0 if verdicts else col(RunRow.version)) == version)
     if since is not None:
         conditions.append(col(RunRow.started_at) >= since)
-    return _stored(session, *conditions)
+    return stored_runs(session, session.exec(select(RunRow.key).where(*conditions)))
+
+
+def stored_runs(session: Session, keys: Iterable[int]) -> Iterator[StoredRun]:
+    """Streams any number of runs, in the order of their import."""
+    in_order = sorted(keys)
+    for start in range(0, len(in_order), _RUNS_HELD):
+        yield from runs_by_key(session, in_order[start : start + _RUNS_HELD])
 
 
 def _stored(session: Session, *conditions: ColumnElement[bool]) -> Iterator[StoredRun]:
@@ -158,9 +179,8 @@ def _stored(session: Session, *conditions: ColumnElement[bool]) -> Iterator[Stor
         .outerjoin(GradingRow, col(GradingRow.key) == RunRow.grading)
         .where(*conditions)
         .order_by(col(RunRow.key))
-        .execution_options(yield_per=200)
     )
-    for content, result, key, *row in session.connection().execute(query):
+    for content, result, key, *row in session.connection().execute(query).all():
         content_hash, started_at, version, grading, basis = row
         run, graded = Run.model_validate(content), result and RESULT.validate_python(result)
         yield StoredRun(key, run, content_hash, started_at, version, grading, basis, graded)

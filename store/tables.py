@@ -3,10 +3,12 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Index, MetaData, UniqueConstraint
+from sqlalchemy import Index, MetaData, UniqueConstraint, text
 from sqlmodel import Field, SQLModel
 
-from gradeloop.store.columns import JsonText, Label, UtcTime
+from gradeloop.store.columns import JsonText, Label, Name, UtcTime
+
+_HAS_REASON = text("reason IS NOT NULL")
 
 
 class Table(SQLModel):
@@ -16,13 +18,17 @@ class Table(SQLModel):
 
 
 class RunRow(Table, table=True):
-    """A run and a summary of its current grading. Narrow, so that reports scan little."""
+    """A run and a summary of its current grading. Change it only inside `counts.recounting`."""
 
     __tablename__ = "runs"
     __table_args__ = (
-        Index("runs_by_time", "assistant", "started_at"),
+        Index("runs_by_time", "assistant", "started_at", "key"),
         Index("runs_by_import", "assistant", "imported_at"),
-        Index("runs_by_verdict", "verdict", "assistant"),
+        Index("runs_by_verdict", "verdict", "assistant", "started_at", "key"),
+        Index("runs_by_version", "assistant", "version", "started_at", "key"),
+        Index(
+            "runs_by_reason", "reason", "assistant", sqlite_where=_HAS_REASON, postgresql_where=_HAS_REASON
+        ),
         Index("runs_by_matching", "assistant", "matched_up_to"),
     )
 
@@ -75,7 +81,7 @@ class SeenToolRow(Table, table=True):
     __tablename__ = "seen_tools"
 
     assistant: str = Field(sa_type=Label, primary_key=True)
-    tool: str = Field(sa_type=Label, primary_key=True)
+    tool: str = Field(sa_type=Name, primary_key=True)
 
 
 class ExchangeRow(Table, table=True):

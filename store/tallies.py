@@ -1,14 +1,28 @@
-"""Counts runs for the report, without reading their text."""
+"""Counts runs for the report, from the kept counts wherever they can answer."""
 
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
-from datetime import date, datetime
+from datetime import UTC, date, datetime, time, timedelta
+from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Date, func
-from sqlmodel import Session, col, select
+from sqlalchemy import ColumnElement, bindparam, func, select
+from sqlmodel import Session, col
 
 from gradeloop.core.results import Verdict
+from gradeloop.store.counts import DAY, SUMS, TRAITS, CountRow
+from gradeloop.store.facets import FacetRow
+from gradeloop.store.search_filter import RunFilter
 from gradeloop.store.tables import RunRow
+
+_COUNTED: tuple[Any, ...] = (func.sum(CountRow.runs), func.sum(CountRow.messages))
+_TIMES = select(col(RunRow.started_at)).where(col(RunRow.assistant) == bindparam("assistant")).limit(1)
+_FIRST_FROM = _TIMES.where(col(RunRow.started_at) >= bindparam("time")).order_by(col(RunRow.started_at))
+_LAST_UP_TO = _TIMES.where(col(RunRow.started_at) <= bindparam("time")).order_by(
+    col(RunRow.started_at).desc()
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,73 +42,179 @@ class Tally:
     pin: str | None
 
 
-def tallies(session: Session, assistant: str, since: datetime | None = None) -> list[Tally]:
-    alike: list[Any] = [
-        func.date(RunRow.started_at, type_=Date),
-        (col(RunRow.messages) > 0).label("captured"),
-        RunRow.verdict,
-        RunRow.reason,
-        RunRow.checks,
-        RunRow.blind_spot,
-        RunRow.numbers_unchecked,
-        RunRow.version,
-        RunRow.pin,
-    ]
-    sums: list[Any] = [func.count(), func.sum(RunRow.messages)]
-    query = select(*sums, *alike).where(RunRow.assistant == assistant).group_by(*alike)
-    if since:
-        query = query.where(RunRow.started_at >= since)
-    return [_tally(*row) for row in session.exec(query)]
+def tallies(
+    session: Session, assistant: str, since: datetime | None = None, *, days_apart: int | None = None
+) -> list[Tally]:
+    return tallies_of(session, RunFilter(assistant, since=since), days_apart=days_apart)
 
 
-def _tally(*columns: Any) -> Tally:
-    tally = Tally(*columns)
-    return replace(tally, verdict=tally.verdict and Verdict(tally.verdict), checks=tuple(tally.checks or ()))
+def tallies_of(session: Session, wanted: RunFilter, *, days_apart: int | None = None) -> list[Tally]:
+    """The filter's text is not looked for. Only a tag or a recipient has it read the runs that fit.
+
+    With `days_apart`, all but that many of the latest days with runs may be added up under the first of them.
+    """
+    if wanted.tags or wanted.recipient:
+        return _from_runs(session, wanted)
+    dates = RunFilter(wanted.assistant, since=wanted.since, until=wanted.until)
+    first = wanted.since and _midnight(wanted.since - timedelta.resolution) + timedelta(days=1)
+    end = wanted.until and _midnight(wanted.until)
+    if first and end and first > end:
+        found = _from_runs(session, dates)
+    else:
+        found = _from_counts(session, wanted.assistant, first, end, days_apart if wanted == dates else None)
+        # The counts know only whole days.
+        if first != wanted.since:
+            found += _from_runs(session, replace(dates, until=first))
+        if end != wanted.until:
+            found += _from_runs(session, replace(dates, since=end))
+    return found if wanted == dates else [tally for tally in found if _fits(tally, wanted)]
 
 
-def versions_used_since(session: Session, assistant: str, since: datetime) -> dict[int | None, int]:
-    """How many runs each version has had since then. None stands for instructions that match no version."""
+def tallies_by_facet(session: Session, wanted: RunFilter, name: str) -> dict[str | None, list[Tally]]:
+    """For each value of a facet, with None for the runs that lack it. They are not told apart by day."""
+    its_facet = (col(FacetRow.run) == RunRow.key) & (col(FacetRow.name) == name)
     query = (
-        select(RunRow.version, func.count())
-        .where(RunRow.assistant == assistant, RunRow.started_at > since)
-        .group_by(col(RunRow.version))
+        select(col(FacetRow.value), *SUMS, func.min(DAY), *TRAITS)
+        .outerjoin_from(RunRow, FacetRow, its_facet)
+        .where(*wanted.conditions())
+        .group_by(col(FacetRow.value), *TRAITS)
     )
-    return dict(session.exec(query).all())
+    groups = defaultdict(list)
+    for value, runs, messages, day, *traits in session.connection().execute(query):
+        groups[value].append(Tally(runs, messages, day, *_typed(*traits)))
+    return groups
+
+
+def _fits(tally: Tally, wanted: RunFilter) -> bool:
+    return (
+        (not wanted.verdicts or tally.verdict in wanted.verdicts)
+        and (not wanted.check or wanted.check in checks_in([tally]))
+        and wanted.version in (None, tally.version)
+    )
+
+
+def checks_in(own: Iterable[Tally]) -> set[str]:
+    """Those that found something, if only to warn."""
+    return {check.removesuffix(" (warn)") for tally in own for check in tally.checks}
+
+
+def _from_runs(session: Session, wanted: RunFilter) -> list[Tally]:
+    query = select(*SUMS, DAY, *TRAITS).where(*wanted.conditions()).group_by(DAY, *TRAITS)
+    rows = session.connection().execute(query)
+    return [Tally(runs, messages, day, *_typed(*traits)) for runs, messages, day, *traits in rows]
+
+
+def _from_counts(
+    session: Session, assistant: str | None, first: datetime | None, end: datetime | None, apart: int | None
+) -> list[Tally]:
+    day = col(CountRow.day)
+    within = [] if assistant is None else [col(CountRow.assistant) == assistant]
+    within += ([day >= first.date()] if first else []) + ([day < end.date()] if end else [])
+    stretches: list[tuple[list[ColumnElement[bool]], list[Any]]] = [(within, [day])]
+    if apart is not None:
+        days = select(day).where(*within).distinct().order_by(day.desc())
+        if folded := session.connection().scalar(days.offset(apart).limit(1)):
+            stretches = [([*within, day <= folded], []), ([*within, day > folded], [day])]
+    return [tally for where, by in stretches for tally in _added_up(session, where, by)]
+
+
+def _added_up(
+    session: Session, where: Iterable[ColumnElement[bool]], by: Iterable[Any] = ()
+) -> Iterator[Tally]:
+    traits = col(CountRow.traits)
+    query = select(*_COUNTED, func.min(CountRow.day), traits).where(*where).group_by(*by, traits)
+    for runs, messages, day, written in session.connection().execute(query).all():
+        yield Tally(runs, messages, day, *_read(written))
+
+
+@lru_cache(maxsize=4096)
+def _read(traits: str) -> tuple[Any, ...]:
+    return _typed(*json.loads(traits))
+
+
+def _typed(
+    captured: bool, verdict: str | None, reason: str | None, checks: Any, *rest: Any
+) -> tuple[Any, ...]:
+    return captured, verdict and Verdict(verdict), reason, tuple(checks or ()), *rest
+
+
+def _midnight(moment: datetime) -> datetime:
+    return datetime.combine(moment.astimezone(UTC), time.min, UTC)
+
+
+def imported_since(session: Session, assistant: str, since: datetime) -> list[Tally]:
+    """The runs imported on that day or later, not told apart by day."""
+    return list(_added_up(session, _recent(assistant, since)))
+
+
+def _recent(assistant: str, since: datetime) -> list[ColumnElement[bool]]:
+    return [col(CountRow.assistant) == assistant, col(CountRow.imported) >= _midnight(since).date()]
+
+
+def days_graded_otherwise(session: Session, assistant: str, basis: str, since: datetime) -> list[datetime]:
+    """The start of each day, from that one on, that imported a run which is graded on another basis."""
+    query = select(col(CountRow.imported)).where(*_recent(assistant, since), col(CountRow.basis) != basis)
+    return [datetime.combine(day, time.min, UTC) for day in session.connection().scalars(query.distinct())]
+
+
+def runs_on_versions(
+    session: Session, assistant: str, versions: Collection[int], since: datetime
+) -> dict[int, int]:
+    """How many runs each of these versions has had after that moment, if any."""
+    next_day = _midnight(since) + timedelta(days=1)
+    later = _from_counts(session, assistant, next_day, None, 0)
+    that_day = select(func.count()).where(
+        col(RunRow.assistant) == assistant, col(RunRow.started_at) > since, col(RunRow.started_at) < next_day
+    )
+    runs = {
+        version: (session.connection().scalar(that_day.where(col(RunRow.version) == version)) or 0)
+        + sum(tally.runs for tally in later if tally.version == version)
+        for version in versions
+    }
+    return {version: count for version, count in runs.items() if count}
 
 
 def blind_spots_since(
-    session: Session, assistant: str, basis: str, imported_since: datetime
+    session: Session, assistant: str, basis: str, since: datetime
 ) -> list[tuple[str, str | None, int]]:
-    """Each blind spot of the runs graded on this basis, with their verdict's reason and their number."""
-    query = (
-        select(RunRow.blind_spot, RunRow.reason, func.count())
-        .where(RunRow.assistant == assistant, RunRow.imported_at >= imported_since, RunRow.basis == basis)
-        .group_by(col(RunRow.blind_spot), col(RunRow.reason))
-    )
-    return [(spot, reason, runs) for spot, reason, runs in session.exec(query) if spot]
+    """Each blind spot of the runs imported since then and graded on this basis, with its reason and runs."""
+    own = [*_recent(assistant, since), col(CountRow.basis) == basis]
+    spots: dict[tuple[str, str | None], int] = defaultdict(int)
+    for tally in _added_up(session, own):
+        if tally.blind_spot:
+            spots[tally.blind_spot, tally.reason] += tally.runs
+    if spots:
+        earlier_that_day = (
+            select(col(RunRow.blind_spot), col(RunRow.reason), func.count())
+            .where(col(RunRow.assistant) == assistant, col(RunRow.basis) == basis)
+            .where(col(RunRow.imported_at) >= _midnight(since), col(RunRow.imported_at) < since)
+            .group_by(col(RunRow.blind_spot), col(RunRow.reason))
+        )
+        for spot, reason, runs in session.connection().execute(earlier_that_day):
+            spots[spot or "", reason] -= runs
+    return [(spot, reason, runs) for (spot, reason), runs in spots.items() if runs > 0]
 
 
 def latest_imports(session: Session, assistant: str, limit: int) -> dict[int, datetime]:
     """When each of the latest runs was imported, by its key, the latest first."""
     query = (
-        select(RunRow.key, RunRow.imported_at)
-        .where(RunRow.assistant == assistant)
+        select(col(RunRow.key), col(RunRow.imported_at))
+        .where(col(RunRow.assistant) == assistant)
         .order_by(col(RunRow.imported_at).desc(), col(RunRow.key).desc())
         .limit(limit)
     )
-    return dict(session.exec(query).all())
+    return dict(session.connection().execute(query).all())
 
 
 def active_days(
     session: Session, assistant: str, *, until: datetime, limit: int
 ) -> list[tuple[datetime, datetime]]:
     """The times of the first and the last run on each of the latest days with runs, oldest first."""
-    day = func.date(RunRow.started_at, type_=Date)
-    query = (
-        select(func.min(RunRow.started_at), func.max(RunRow.started_at))
-        .where(RunRow.assistant == assistant, RunRow.started_at <= until)
-        .group_by(day)
-        .order_by(day.desc())
-        .limit(limit)
-    )
-    return sorted((first, last) for first, last in session.exec(query))
+    seek = session.connection().scalar
+    days: list[tuple[datetime, datetime]] = []
+    while len(days) < limit and (last := seek(_LAST_UP_TO, {"assistant": assistant, "time": until})):
+        days.append((seek(_FIRST_FROM, {"assistant": assistant, "time": _midnight(last)}) or last, last))
+        if last.date() == date.min:
+            break
+        until = _midnight(last) - timedelta.resolution
+    return days[::-1]

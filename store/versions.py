@@ -5,11 +5,20 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import bindparam, update
+from sqlalchemy import bindparam, func, update
 from sqlmodel import Session, col, select
 
 from gradeloop.core.instructions import Action, Change, Version
+from gradeloop.store.counts import recounting
 from gradeloop.store.tables import ChangeRow, RunRow, VersionRow
+
+_FOR_MATCHING: tuple[Any, ...] = (
+    RunRow.key,
+    RunRow.started_at,
+    RunRow.named_version,
+    RunRow.instructions_hash,
+    RunRow.content_hash,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,21 +53,44 @@ def active_version(session: Session, assistant: str) -> Version | None:
     return versions(session, assistant)[trail[-1].after] if trail else None
 
 
-def unmatched_runs(session: Session, assistant: str, newest: int, limit: int) -> list[UnmatchedRun]:
-    """Runs not yet compared with the newest version, which may fit better than the one that they have."""
-    columns: list[Any] = [RunRow.key, RunRow.started_at, RunRow.named_version, RunRow.instructions_hash]
-    columns.append(RunRow.content_hash)
-    query = select(*columns).where(RunRow.assistant == assistant, RunRow.matched_up_to < newest)
+def unmatched_runs(session: Session, assistant: str, limit: int) -> list[UnmatchedRun]:
+    """Runs that wait to be compared with the versions."""
+    query = select(*_FOR_MATCHING).where(RunRow.assistant == assistant, RunRow.matched_up_to == 0)
     return [UnmatchedRun(*row) for row in session.exec(query.limit(limit))]
+
+
+def newest_matched(session: Session, assistant: str) -> int:
+    """The newest version that any run has been compared with; 0 if none has."""
+    query = select(func.max(RunRow.matched_up_to)).where(RunRow.assistant == assistant)
+    return session.exec(query).one() or 0
+
+
+def latest_matched_runs(session: Session, assistant: str, limit: int) -> dict[UnmatchedRun, int | None]:
+    """With the version that each has now, the latest first."""
+    query = (
+        select(*_FOR_MATCHING, RunRow.version)
+        # As an expression, it cannot draw SQLite away from the index that is in this order.
+        .where(RunRow.assistant == assistant, col(RunRow.matched_up_to) + 0 > 0)
+        .order_by(col(RunRow.started_at).desc())
+    )
+    return {UnmatchedRun(*row): version for *row, version in session.exec(query.limit(limit))}
+
+
+def match_again(session: Session, assistant: str, *, every_run: bool) -> None:
+    """Makes the runs without a version, or else all, wait to be compared. They keep theirs meanwhile."""
+    which = [] if every_run else [col(RunRow.version).is_(None)]
+    waiting = update(RunRow).where(col(RunRow.assistant) == assistant, *which).values(matched_up_to=0)
+    session.connection().execute(waiting)
 
 
 def set_run_versions(session: Session, version_of: Mapping[UnmatchedRun, int | None], newest: int) -> None:
     """A run whose trace has grown since it was read stays unmatched."""
     unchanged = col(RunRow.key) == bindparam("run"), col(RunRow.content_hash) == bindparam("read")
-    session.connection().execute(
-        update(RunRow).where(*unchanged),
-        [
-            {"run": run.key, "read": run.content_hash, "version": version, "matched_up_to": newest}
-            for run, version in version_of.items()
-        ],
-    )
+    with recounting(session.connection(), [run.key for run in version_of]):
+        session.connection().execute(
+            update(RunRow).where(*unchanged),
+            [
+                {"run": run.key, "read": run.content_hash, "version": version, "matched_up_to": newest}
+                for run, version in version_of.items()
+            ],
+        )

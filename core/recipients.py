@@ -1,0 +1,32 @@
+"""Gives a recipient one spelling, whatever its case, display name or punctuation."""
+
+import re
+
+from gradeloop.core.text import flatten
+
+_QUOTED = re.compile(r'"[^"]*+"')
+_BRACKETED = re.compile(r"<([^<>]++)>")
+_BETWEEN_ADDRESSES = re.compile(r"""[\s<>()\[\],;:"]+""")
+_PHONE = re.compile(r"(?:tel:|sms:|whatsapp:)?[( ]*+(\+?)([0-9 ()./-]++)")
+_FEWEST_PHONE_DIGITS = 7
+
+
+def recipients_in(written: str) -> list[str]:
+    """Usually one, but a tool may take several addresses in one text."""
+    plain = flatten(written)
+    if addresses := _addresses(_QUOTED.sub(" ", plain)) or _addresses(plain):
+        return addresses
+    names = _BRACKETED.findall(plain) or [plain]
+    phones = [_phone(part.strip()) for name in names for part in re.split("[,;]", name) if part.strip()]
+    return phones if all(phones) else [_phone(name) or name for name in names]
+
+
+def _addresses(text: str) -> list[str]:
+    return [word.strip("'") for word in _BETWEEN_ADDRESSES.split(text) if "@" in word[1:-1]]
+
+
+def _phone(text: str) -> str:
+    """Empty where the text is no phone number."""
+    found = _PHONE.fullmatch(text)
+    digits = re.sub(r"\D", "", found[2]) if found else ""
+    return found[1] + digits if found and len(digits) >= _FEWEST_PHONE_DIGITS else ""

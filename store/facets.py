@@ -1,0 +1,90 @@
+"""Indexes runs by what one run can have several of: tags, findings and recipients."""
+
+import json
+from collections.abc import Collection, Iterable, Mapping
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, Index, delete, insert
+from sqlmodel import Field, col
+
+from gradeloop.core.recipients import recipients_in
+from gradeloop.core.results import Message, Result
+from gradeloop.core.text import digest
+from gradeloop.store.columns import Label, UtcTime
+from gradeloop.store.tables import Table
+
+CHECK, RECIPIENT, TAG = "check", "recipient", "tag:"
+# PostgreSQL indexes no entry of over 2,700 bytes, and an escaped character can take six.
+_LONGEST = 200
+
+# A facet's name, and a value of it.
+Facet = tuple[str, str]
+
+
+class FacetRow(Table, table=True):
+    """It repeats the run's time, so that the newest runs with a value come straight from an index."""
+
+    __tablename__ = "facets"
+    __table_args__ = (
+        Index("facets_by_value", "name", "value", "started_at", "run"),
+        Index("facets_by_time", "name", "started_at", "run"),
+        {"sqlite_with_rowid": False},
+    )
+
+    run: int = Field(primary_key=True, foreign_key="runs.key")
+    name: str = Field(sa_type=Label, primary_key=True)
+    value: str = Field(sa_type=Label, primary_key=True)
+    started_at: datetime = Field(sa_type=UtcTime)
+
+
+def indexed(text: str) -> str:
+    """A long text keeps its opening, and a hash tells it from others."""
+    return text if len(text) <= _LONGEST else f"{text[: _LONGEST - 33]}…{digest(text)}"
+
+
+def tag_name(key: str) -> str:
+    return indexed(TAG + key)
+
+
+def tag_values(value: Any) -> set[str]:
+    """A list gives the tag several values. What is not text is spelt as in JSON."""
+    values = value if isinstance(value, list) else [value]
+    return {one if isinstance(one, str) else json.dumps(one, ensure_ascii=False) for one in values}
+
+
+def recipients_of(message: Message) -> set[str]:
+    return {recipient for written in message.to for recipient in recipients_in(written)}
+
+
+def tag_facets(tags: Mapping[str, Any]) -> set[Facet]:
+    return {(tag_name(key), indexed(one)) for key, value in tags.items() for one in tag_values(value)}
+
+
+def result_facets(result: Result | None) -> set[Facet]:
+    """A message that the guard blocked reached nobody."""
+    if result is None:
+        return set()
+    sent = [message for message in result.messages if not message.blocked]
+    return {(CHECK, indexed(finding.check)) for finding in result.findings} | {
+        (RECIPIENT, indexed(recipient)) for message in sent for recipient in recipients_of(message)
+    }
+
+
+def add_facets(connection: Connection, runs: Iterable[tuple[int, datetime, set[Facet]]]) -> None:
+    """Takes each run's key, its time and its facets."""
+    rows = [
+        {"run": run, "name": name, "value": value, "started_at": started_at}
+        for run, started_at, facets in runs
+        for name, value in facets
+    ]
+    if rows:
+        connection.execute(insert(FacetRow), rows)
+
+
+def drop_facets(connection: Connection, runs: Collection[int], names: Collection[str] | None = None) -> None:
+    """All of these runs' facets, unless some are named."""
+    if runs:
+        # As an expression, the name cannot draw SQLite to an index of every run that has it.
+        named = [] if names is None else [col(FacetRow.name).concat("").in_(names)]
+        connection.execute(delete(FacetRow).where(col(FacetRow.run).in_(runs), *named))
