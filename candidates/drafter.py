@@ -1,21 +1,32 @@
 """What every drafter is given, and what it gives back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Protocol
 
-from gradeloop.candidates.edits import Edit
 from gradeloop.candidates.failures import Failure
-from gradeloop.core.instructions import Source, Version
-from gradeloop.core.settings import Criterion
+from gradeloop.core.instructions import Edit, Source, Version
+from gradeloop.core.settings import AssistantSettings
 
 
 @dataclass(frozen=True)
 class Brief:
     base: Version
     failures: Sequence[Failure]
-    criteria: Mapping[str, Criterion]
-    fixed: Sequence[str]
+    settings: AssistantSettings
+    # Runs that started before this are not recent.
+    since: datetime
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A drafter's edits, before the guards."""
+
+    edits: tuple[Edit, ...]
+    # Those of the brief's failures whose causes the drafter considered.
+    failures: Sequence[Failure]
+    seen: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -30,4 +41,4 @@ class Drafter(Protocol):
     # Shown beside the draft, so that nobody takes a stock remedy for a model's work.
     author: str
 
-    def edits(self, brief: Brief) -> Sequence[Edit] | NoDraft: ...
+    def offer(self, brief: Brief) -> Offer | NoDraft: ...

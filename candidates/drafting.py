@@ -1,39 +1,40 @@
-"""Drafts where the gate allows, and puts every draft, a person's too, through the guards."""
+"""Drafts where the gate allows, tries again after a refusal, and after three asks where the fault lies."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
-from sqlmodel import Session
-
+from gradeloop.candidates.diagnoses import ask_opinions, close_outdated, open_diagnoses, rest
 from gradeloop.candidates.drafter import Brief, Drafter, NoDraft
-from gradeloop.candidates.edits import BadEdit, Edit, apply_edits
-from gradeloop.candidates.failures import Failure, counting_failures, not_counting
+from gradeloop.candidates.failures import cause_names, counting_failures, not_counting, with_causes
 from gradeloop.candidates.gate import Gate, gate
-from gradeloop.candidates.guards import Guard, check_size, guard_draft
+from gradeloop.candidates.keeping import Repeat, keep
 from gradeloop.candidates.model import ModelDrafter
 from gradeloop.candidates.review import no_instructions
+from gradeloop.candidates.setbacks import refusals_in_a_row
 from gradeloop.candidates.stock import StockDrafter
-from gradeloop.core.errors import InputError
-from gradeloop.core.instructions import Candidate, CandidateStatus, Draft, Objection, Version
+from gradeloop.core.diagnoses import Diagnosis
+from gradeloop.core.instructions import Candidate, CandidateStatus, Source
 from gradeloop.core.model_settings import ModelSettings
-from gradeloop.core.settings import AssistantSettings, Settings
+from gradeloop.core.settings import Settings
 from gradeloop.core.text import counted
 from gradeloop.grading.versions import match_runs_to_versions
 from gradeloop.llm.budget import Budget
 from gradeloop.llm.client import Model
-from gradeloop.store import candidates as stored
+from gradeloop.store.candidates import failures_drafted_for
 from gradeloop.store.database import Store
+from gradeloop.store.locks import exclusive
 from gradeloop.store.versions import active_version
 
 
 @dataclass(frozen=True)
 class Withheld:
-    """Why nothing was drafted for an assistant."""
+    """Why nothing was drafted for an assistant or, with a diagnosis, for one cause of its failures."""
 
     assistant: str
     why: str
+    diagnosis: Diagnosis | None = None
 
 
 def draft_all(
@@ -45,111 +46,107 @@ def draft_all(
     with ExitStack() as stack:
         models: dict[ModelSettings, Model] = {}
         for name in [name for name in settings.assistants if only in (None, name)]:
-            drafters: list[Drafter] = [StockDrafter()]
+            model = None
             if live and (chosen := settings.drafter_of(name)):
                 if chosen not in models:
                     models[chosen] = stack.enter_context(closing(Model(chosen, live=live, budget=budget)))
-                drafters.insert(0, ModelDrafter(models[chosen], store))
-            outcomes += _draft_for(store, name, settings.assistants[name], drafters)
+                model = ModelDrafter(models[chosen], store)
+            with exclusive(store, f"drafting for {name}") as held:
+                busy = [Withheld(name, "another process is drafting for it")]
+                outcomes += _draft_for(settings, store, name, model) if held else busy
     return list(dict.fromkeys(outcomes))
 
 
 def _draft_for(
-    store: Store, name: str, settings: AssistantSettings, drafters: Sequence[Drafter]
+    settings: Settings, store: Store, name: str, model: ModelDrafter | None
 ) -> Iterator[Candidate | Withheld]:
+    own = settings.assistants[name]
     match_runs_to_versions(store, name)
-    recent = datetime.now(UTC) - timedelta(days=settings.recent_days)
+    close_outdated(store, settings, name)
+    since = datetime.now(UTC) - timedelta(days=own.recent_days)
     with store.reading() as session:
         base = active_version(session, name)
-        failures = counting_failures(session, base, recent) if base else []
+        failures = counting_failures(session, base, since, own.failures_to_draft) if base else []
+        # Read once, so that the stock remedy still stands beside the drafts that put its cause to rest.
+        resting = {diagnosis.cause for diagnosis in open_diagnoses(session, name)}
     if base is None:
         yield Withheld(name, no_instructions(name))
         return
-    needed = settings.failures_to_draft
-    for drafter in drafters:
+    brief = Brief(base, failures, own, since)
+    if model:
+        yield from _tries(settings, store, model, brief, resting)
+        ask_opinions(store, model, brief)
+    yield from _tries(settings, store, StockDrafter(), brief, resting)
+    with store.reading() as session:
+        diagnoses = open_diagnoses(session, name)
+    yield from (Withheld(name, f'drafting on "{one.cause}" rests', one) for one in diagnoses)
+
+
+def _tries(
+    settings: Settings, store: Store, drafter: Drafter, brief: Brief, resting: Collection[str]
+) -> Iterator[Candidate | Withheld]:
+    """Refusals are counted in the store, so tries that an outage cut short go on the next night."""
+    base, needed = brief.base, brief.settings.failures_to_draft
+    awake = with_causes(brief.failures, cause_names(brief.failures).difference(resting))
+    while True:
         with store.reading() as session:
-            answered = stored.failures_drafted_for(session, base, drafter.source)
-        new = [failure for failure in failures if failure.hash not in answered]
-        match gate(failures=len(failures), new_failures=len(new), needed=needed):
+            if active_version(session, base.assistant) != base:
+                yield Withheld(base.assistant, "the active instructions changed meanwhile")
+                return
+            answered = failures_drafted_for(session, base, drafter.source)
+            new = [failure for failure in awake if failure.hash not in answered]
+            refused = refusals_in_a_row(session, base, drafter.author, cause_names(new))
+        match gate(
+            failures=len(brief.failures), awake=len(awake), new=len(new), refusals=len(refused), needed=needed
+        ):
             case Gate.OPEN:
-                yield _draft_with(store, drafter, Brief(base, new, settings.criteria, settings.fixed))
+                yield (outcome := _draft_with(store, drafter, replace(brief, failures=new)))
+                if _calls_for_another_try(outcome):
+                    continue
+            case Gate.DIAGNOSE:
+                rest(store, settings, replace(brief, failures=new), refused)
             case Gate.TOO_FEW:
-                yield Withheld(name, _too_few(store, base, recent, len(failures), needed))
+                yield Withheld(base.assistant, _too_few(store, brief))
+            case Gate.RESTING if awake:
+                yield Withheld(
+                    base.assistant, f"the causes that are not at rest have {_short_of(awake, needed)}"
+                )
             case Gate.ALREADY_DRAFTED:
                 why = f"the failures already have a draft from {drafter.author}"
-                yield Withheld(name, f"{why}. Another needs {needed} new ones; {_missing(needed - len(new))}")
+                more = f"Another needs {needed} new ones; {_missing(needed - len(new))}"
+                yield Withheld(base.assistant, f"{why}. {more}")
+        return
 
 
 def _draft_with(store: Store, drafter: Drafter, brief: Brief) -> Candidate | Withheld:
-    base = brief.base
-    edits = drafter.edits(brief)
-    if isinstance(edits, NoDraft):
-        return Withheld(base.assistant, edits.why)
-    text, objections = _guarded(brief, edits)
-    draft = Draft(text, drafter.source, drafter.author, tuple(edit.why for edit in edits), tuple(objections))
-    with store.writing() as session:
-        if not objections and (twin := _twin_of(session, base, draft)):
-            stored.add_causes(session, twin.number, _causes(brief.failures))
-            why = f"the draft from {drafter.author} is the same as {twin.id}, which is {twin.status}"
-            return Withheld(base.assistant, why)
-    return _keep(store, base, draft, brief.failures)
+    offer = drafter.offer(brief)
+    if isinstance(offer, NoDraft):
+        return Withheld(brief.base.assistant, offer.why)
+    kept = keep(store, drafter, brief, offer)
+    if isinstance(kept, Repeat):
+        why = f"the draft from {drafter.author} is the same as {kept.twin.id}, which is {kept.twin.status}"
+        return Withheld(brief.base.assistant, why)
+    return kept
 
 
-def _guarded(brief: Brief, edits: Sequence[Edit]) -> tuple[str, list[Objection]]:
-    """The edited text and the objections to it. Edits that cannot be applied leave the text as it was."""
-    text = _within_limits(apply_edits(brief.base.text, edits))
-    if isinstance(text, BadEdit):
-        return brief.base.text, [Objection(Guard.BAD_EDIT, text.detail)]
-    return text, guard_draft(brief.base.text, text, brief.fixed)
+def _calls_for_another_try(outcome: Candidate | Withheld) -> bool:
+    """Stock remedies would come out the same."""
+    return (
+        isinstance(outcome, Candidate)
+        and outcome.status is CandidateStatus.REFUSED
+        and outcome.draft.source is Source.MODEL
+    )
 
 
-def _twin_of(session: Session, base: Version, draft: Draft) -> Candidate | None:
-    for earlier in stored.find_candidates(session, base.assistant):
-        same = (earlier.base, earlier.draft.source, earlier.draft.text) == (
-            base.number,
-            draft.source,
-            draft.text,
-        )
-        if same and earlier.status not in (CandidateStatus.STALE, CandidateStatus.REFUSED):
-            return earlier
-    return None
-
-
-def _within_limits(text: str | BadEdit) -> str | BadEdit:
-    if isinstance(text, str):
-        try:
-            check_size(text, "The draft")
-            text.encode()
-        except InputError as error:
-            return BadEdit(str(error))
-        except UnicodeEncodeError:
-            return BadEdit("The draft holds half of a character (a lone surrogate).")
-    return text
-
-
-def _keep(store: Store, base: Version, draft: Draft, failures: Sequence[Failure]) -> Candidate:
-    with store.writing() as session:
-        # A model is slow: the instructions may have changed while it wrote.
-        status = (
-            CandidateStatus.PENDING
-            if active_version(session, base.assistant) == base
-            else CandidateStatus.STALE
-        )
-        status = CandidateStatus.REFUSED if draft.objections else status
-        candidate = stored.add_candidate(session, base, draft, status, datetime.now(UTC))
-        stored.add_causes(session, candidate.number, _causes(failures))
-    return candidate
-
-
-def _causes(failures: Sequence[Failure]) -> dict[str, int]:
-    return {failure.hash: failure.grading for failure in failures}
-
-
-def _too_few(store: Store, base: Version, since: datetime, found: int, needed: int) -> str:
+def _too_few(store: Store, brief: Brief) -> str:
     with store.reading() as session:
-        others = "; ".join(not_counting(session, base, since, found))
-    why = f"{counted(found, 'failure')} of the {needed} needed; {_missing(needed - found)}"
+        others = "; ".join(not_counting(session, brief.base, brief.since, len(brief.failures)))
+    why = _short_of(brief.failures, brief.settings.failures_to_draft)
     return f"{why}. Not counted: {others}" if others else why
+
+
+def _short_of(failures: Sequence[object], needed: int) -> str:
+    return f"{counted(len(failures), 'failure')} of the {needed} needed; {_missing(needed - len(failures))}"
 
 
 def _missing(count: int) -> str:

@@ -5,19 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from gradeloop.core.instructions import Edit
 from gradeloop.core.templates import squeeze
 from gradeloop.core.text import shorten
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
-
-
-@dataclass(frozen=True)
-class Edit:
-    """Put `replace` where `find` stands. With nothing to find, add it as the last paragraph."""
-
-    find: str
-    replace: str
-    why: str
 
 
 @dataclass(frozen=True)

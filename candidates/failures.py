@@ -1,18 +1,21 @@
 """Picks out the failures that better instructions could mend."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import OrderedDict, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from sqlmodel import Session
 
+from gradeloop.candidates.causes import Cause, Shape, shape_of
 from gradeloop.core.instructions import Version
 from gradeloop.core.results import Part, Result, Verdict
 from gradeloop.core.text import counted, digest, flatten
-from gradeloop.store.runs import count_ungraded, find_runs
+from gradeloop.store.runs import StoredRun, count_ungraded, find_runs
 from gradeloop.store.tallies import tallies
 
 FAILING = (Verdict.FAILED_RULES, Verdict.REJECTED_NUMBERS, Verdict.FAIL)
+KEPT_PER_CAUSE = 200
 _CONTEXT = 120
 
 
@@ -28,13 +31,20 @@ class Fault:
     # The quote with the text around it; without a quote, the message's opening.
     excerpt: str
     message: int
+    shape: Shape | None = None
+
+    @property
+    def cause(self) -> Cause:
+        return Cause(self.kind, self.judged, self.shape)
 
 
 @dataclass(frozen=True, slots=True)
 class Failure:
     # Failures with the same input and text, but for case and whitespace, have the same hash.
     hash: str
+    run: str
     grading: int
+    # One for each cause.
     faults: tuple[Fault, ...]
 
 
@@ -55,9 +65,10 @@ def faults_in(result: Result) -> list[Fault]:
             one.quote,
             excerpt(one.message, one.part, one.start, one.end),
             one.message,
+            shape_of(one),
         )
         for one in result.findings
-        if one.message is not None and not one.warning
+        if one.message is not None and one.counts
     ]
     return faults + [
         Fault(
@@ -69,7 +80,7 @@ def faults_in(result: Result) -> list[Fault]:
             one.message,
         )
         for one in result.readings
-        if one.met is False
+        if one.counts
     ]
 
 
@@ -90,17 +101,49 @@ def not_counting(session: Session, base: Version, since: datetime, counting: int
     return (f"{counted(runs, 'run')} {why}" for why, runs in reasons.items() if runs)
 
 
-def counting_failures(session: Session, base: Version, since: datetime) -> list[Failure]:
-    """Those on this version since then, each once."""
+def counting_failures(session: Session, base: Version, since: datetime, needed: int) -> list[Failure]:
+    """Those on this version since then, each once, oldest first. Only each cause's latest are held."""
     runs = find_runs(session, assistant=base.assistant, verdicts=FAILING, version=base.number, since=since)
-    failures: dict[str, Failure] = {}
-    for stored in runs:
-        if stored.result and stored.grading and (faults := faults_in(stored.result)):
-            faulty = [stored.result.messages[index] for index in {fault.message for fault in faults}]
-            texts = sorted({(flatten(message.subject or ""), flatten(message.text)) for message in faulty})
-            same = digest([flatten(stored.run.task), texts])
-            one_of_each_kind = {(fault.kind, fault.judged): fault for fault in reversed(faults)}
-            failures.setdefault(
-                same, Failure(same, stored.grading, tuple(reversed(one_of_each_kind.values())))
-            )
-    return list(failures.values())
+    latest: defaultdict[Cause, OrderedDict[str, Failure]] = defaultdict(OrderedDict)
+    for failure in filter(None, map(failure_of, runs)):
+        for fault in failure.faults:
+            held = latest[fault.cause]
+            held.setdefault(failure.hash, failure)
+            if len(held) > max(KEPT_PER_CAUSE, needed):
+                held.popitem(last=False)
+    failures = {same: failure for held in latest.values() for same, failure in held.items()}
+    return sorted(failures.values(), key=lambda failure: failure.grading)
+
+
+def failure_of(stored: StoredRun) -> Failure | None:
+    if not (stored.result and stored.grading and (faults := faults_in(stored.result))):
+        return None
+    faulty = [stored.result.messages[index] for index in {fault.message for fault in faults}]
+    texts = sorted({(flatten(message.subject or ""), flatten(message.text)) for message in faulty})
+    first_of_each: dict[Cause, Fault] = {}
+    for fault in faults:
+        first_of_each.setdefault(fault.cause, fault)
+    same = digest([flatten(stored.run.task), texts])
+    return Failure(same, stored.run.id, stored.grading, tuple(first_of_each.values()))
+
+
+def by_cause(failures: Iterable[Failure]) -> dict[Cause, list[Failure]]:
+    """The commonest cause first. A failure with several causes is under each."""
+    groups = defaultdict(list)
+    for failure in failures:
+        for fault in failure.faults:
+            groups[fault.cause].append(failure)
+    return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
+
+
+def cause_names(failures: Iterable[Failure]) -> set[str]:
+    return {fault.cause.name for failure in failures for fault in failure.faults}
+
+
+def with_causes(failures: Iterable[Failure], names: Collection[str]) -> list[Failure]:
+    """The failures that have one of the named causes, without their other faults."""
+    return [
+        replace(failure, faults=faults)
+        for failure in failures
+        if (faults := tuple(fault for fault in failure.faults if fault.cause.name in names))
+    ]

@@ -4,24 +4,33 @@ from enum import StrEnum
 
 from gradeloop.core.table import Rule, Table
 
+TRIES = 3
+
 
 class Gate(StrEnum):
     OPEN = "open"
     TOO_FEW = "too_few"
     ALREADY_DRAFTED = "already_drafted"
+    RESTING = "resting"
+    # Ask whether the fault is in the instructions at all.
+    DIAGNOSE = "diagnose"
 
 
+_AMOUNTS = ("enough", "few")
 GATE: Table[Gate] = Table(
-    lists={"failures": ("enough", "few"), "new_failures": ("enough", "few")},
+    lists={"failures": _AMOUNTS, "awake": _AMOUNTS, "new": _AMOUNTS, "tries": ("left", "spent")},
     rules=(
         Rule("too-few-failures", Gate.TOO_FEW, when={"failures": ["few"]}, tier=0),
-        Rule("enough-new-failures", Gate.OPEN, when={"new_failures": ["enough"]}, tier=1),
+        Rule("causes-at-rest", Gate.RESTING, when={"awake": ["few"]}, tier=1),
+        Rule("three-refusals", Gate.DIAGNOSE, when={"tries": ["spent"]}, tier=2),
+        Rule("enough-new-failures", Gate.OPEN, when={"new": ["enough"]}, tier=3),
         Rule("already-drafted", Gate.ALREADY_DRAFTED),
     ),
 )
 
 
-def gate(*, failures: int, new_failures: int, needed: int) -> Gate:
-    """New failures are those that this drafter has not yet answered."""
-    counts = {"failures": failures, "new_failures": new_failures}
-    return GATE.decide({name: "enough" if count >= needed else "few" for name, count in counts.items()}).then
+def gate(*, failures: int, awake: int, new: int, refusals: int, needed: int) -> Gate:
+    """Awake failures have a cause that is not at rest. New ones are awake, and new to this drafter."""
+    counts = {"failures": failures, "awake": awake, "new": new}
+    situation = {name: "enough" if count >= needed else "few" for name, count in counts.items()}
+    return GATE.decide(situation | {"tries": "left" if refusals < TRIES else "spent"}).then

@@ -1,11 +1,12 @@
 """Stock remedies: a fixed sentence for each kind of finding. The baseline for a model's draft."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 
-from gradeloop.candidates.drafter import Brief, NoDraft
-from gradeloop.candidates.edits import Edit
-from gradeloop.core.instructions import Source
+from gradeloop.candidates.causes import Cause
+from gradeloop.candidates.drafter import Brief, NoDraft, Offer
+from gradeloop.candidates.failures import by_cause, with_causes
+from gradeloop.core.instructions import Edit, Source
 from gradeloop.core.results import Check
 from gradeloop.core.text import counted, flatten
 
@@ -37,23 +38,29 @@ class StockDrafter:
     source = Source.STOCK
     author = "stock remedies"
 
-    def edits(self, brief: Brief) -> Sequence[Edit] | NoDraft:
-        kinds = Counter((fault.kind, fault.judged) for failure in brief.failures for fault in failure.faults)
-        edits = [
-            Edit("", sentence, f"{kind}, in {counted(count, 'failure')}")
-            for (kind, judged), count in kinds.most_common()
-            if (sentence := _remedy(kind, judged, brief))
-            and flatten(sentence) not in flatten(brief.base.text)
-        ]
-        return edits or NoDraft(
-            "no stock remedy for these failures is missing from the instructions. "
-            "Set a [drafter] and pass --live, or write a draft and run `gradeloop propose`"
-        )
+    def offer(self, brief: Brief) -> Offer | NoDraft:
+        by_remedy: defaultdict[str, list[str]] = defaultdict(list)
+        for cause in by_cause(brief.failures):
+            sentence = _remedy(cause, brief)
+            if sentence and flatten(sentence) not in flatten(brief.base.text):
+                by_remedy[sentence].append(cause.name)
+        if not by_remedy:
+            return NoDraft(
+                "no stock remedy for these failures is missing from the instructions. "
+                "Set a [drafter] and pass --live, or write a draft and run `gradeloop propose`"
+            )
+        edits = (_edit(sentence, causes, brief) for sentence, causes in by_remedy.items())
+        return Offer(tuple(edits), brief.failures)
 
 
-def _remedy(kind: str, judged: bool, brief: Brief) -> str | None:
-    if not judged:
-        return REMEDIES.get(kind)
-    if criterion := brief.criteria.get(kind):
+def _edit(sentence: str, causes: Sequence[str], brief: Brief) -> Edit:
+    runs = tuple(failure.run for failure in with_causes(brief.failures, causes))
+    return Edit("", sentence, f"{', '.join(causes)}, in {counted(len(runs), 'failure')}", runs, tuple(causes))
+
+
+def _remedy(cause: Cause, brief: Brief) -> str | None:
+    if not cause.judged:
+        return REMEDIES.get(cause.kind)
+    if criterion := brief.settings.criteria.get(cause.kind):
         return f"Before you send a message, check it against this: {criterion.sentence.translate(_NO_BRACES)}"
     return None

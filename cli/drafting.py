@@ -1,23 +1,34 @@
-"""`draft` and `propose`."""
+"""`draft`, and the words for what came of drafting."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Annotated
 
-from gradeloop.candidates import drafting
+from cyclopts import Parameter
+
+from gradeloop.candidates import diagnoses, drafting
 from gradeloop.candidates.drafting import Withheld
 from gradeloop.cli.grading import notice_spent
 from gradeloop.cli.options import Config, Live, Only, command_line
 from gradeloop.cli.project import opened
 from gradeloop.cli.terminal import notice, say
+from gradeloop.core.diagnoses import Diagnosis
 from gradeloop.core.instructions import Candidate, CandidateStatus
+from gradeloop.core.text import shorten
 from gradeloop.llm.budget import Budget
 
+Wake = Annotated[bool, Parameter(help="Draft again on the causes that rest after three refusals.")]
 
-def draft(*, live: Live = False, assistant: Only = None, config: Config = None) -> int:
+
+def draft(*, live: Live = False, wake: Wake = False, assistant: Only = None, config: Config = None) -> int:
     """From stock remedies, and with --live also by the set model. Exits with 1 if no candidate comes."""
     with opened(config, assistant) as (settings, store):
         if live and not any(map(settings.drafter_of, settings.assistants)):
             notice("The settings have no [drafter], so only stock remedies are drafted.")
+        for name in settings.assistants:
+            if wake and assistant in (None, name):
+                causes = ", ".join(f'"{one.cause}"' for one in diagnoses.wake(store, name))
+                notice(f"Woke {causes} for {name}." if causes else f"No cause rests for {name}.")
         budget = Budget(settings.budget)
         outcomes = drafting.draft_all(settings, store, live=live, budget=budget, only=assistant)
     notice_spent(budget.spent)
@@ -29,6 +40,9 @@ def draft(*, live: Live = False, assistant: Only = None, config: Config = None) 
 def say_drafts(outcomes: Sequence[Candidate | Withheld], config: Path | None) -> int:
     """Returns the exit status: 0 if some candidate now waits for a person."""
     for outcome in outcomes:
+        if isinstance(outcome, Withheld) and outcome.diagnosis:
+            say_diagnosis(outcome.diagnosis, config)
+            continue
         if isinstance(outcome, Withheld):
             notice(f"No draft for {outcome.assistant}: {outcome.why}.")
             continue
@@ -42,3 +56,11 @@ def say_drafts(outcomes: Sequence[Candidate | Withheld], config: Path | None) ->
     return int(
         not any(isinstance(one, Candidate) and one.status is CandidateStatus.PENDING for one in outcomes)
     )
+
+
+def say_diagnosis(diagnosis: Diagnosis, config: Path | None, write: Callable[[str], None] = say) -> None:
+    waking = command_line(config, "draft", "--live", "--wake", "--assistant", diagnosis.assistant)
+    write(diagnosis.headline)
+    write(f"  {diagnosis.opinion}")
+    write(f"  Runs: {', '.join(shorten(run, 60) for run in diagnosis.runs)}. {diagnosis.advice}")
+    write(f"  It rests until the instructions, settings or false alarms change, or you run: {waking}")

@@ -10,6 +10,8 @@ class Action(StrEnum):
     SET = "set"
     PROMOTE = "promote"
     ROLLBACK = "rollback"
+    # A version that had already shipped was put on record.
+    ADOPT = "adopt"
 
 
 class CandidateStatus(StrEnum):
@@ -64,17 +66,38 @@ class Objection:
 
 
 @dataclass(frozen=True, slots=True)
+class Edit:
+    """Put `replace` where `find` stands. With nothing to find, add it as the last paragraph."""
+
+    find: str
+    replace: str
+    why: str
+    # The ids of the failing runs that it answers, and the names of their causes.
+    answers: tuple[str, ...] = ()
+    causes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Draft:
     """New instructions, as their author wrote them."""
 
     text: str
     source: Source
     author: str
-    # The author's reason for each edit.
-    notes: tuple[str, ...] = ()
+    # Empty for a person's draft, which comes as a whole text.
+    edits: tuple[Edit, ...] = ()
     objections: tuple[Objection, ...] = ()
     # The ids of the runs whose text its author was shown. A trial leaves them out.
     seen: tuple[str, ...] = ()
+    # The objections that its author, a person, set aside, and why. They are not in `objections`.
+    overridden: tuple[Objection, ...] = ()
+    override_reason: str | None = None
+    # The number of the candidate that a person started from.
+    edited_from: int | None = None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(edit.why for edit in self.edits)
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from sqlalchemy import func, insert, update
 from sqlmodel import Session, col, select
 
 from gradeloop.core.instructions import Candidate, CandidateStatus, Draft, Source, Version
-from gradeloop.core.results import Result
+from gradeloop.core.results import Result, Verdict
 from gradeloop.store.runs import RESULT
 from gradeloop.store.tables import CandidateRow, CauseRow, GradingRow, RunRow
 
@@ -70,14 +70,29 @@ def make_pending_stale(session: Session, assistant: str) -> None:
 
 
 def failures_drafted_for(session: Session, base: Version, source: Source) -> set[str]:
+    """A stale draft was never decided on, and a model tries again after a refusal: neither uses any up."""
+    unused = [CandidateStatus.STALE, *[CandidateStatus.REFUSED] * (source is Source.MODEL)]
     query = (
         select(CauseRow.failure)
         .join(CandidateRow)
         .where(CandidateRow.assistant == base.assistant, CandidateRow.base == base.number)
-        # A stale draft was never decided on, so it does not use its failures up.
-        .where(CandidateRow.source == source, CandidateRow.status != CandidateStatus.STALE)
+        .where(CandidateRow.source == source, col(CandidateRow.status).not_in(unused))
     )
     return set(session.exec(query))
+
+
+def latest_runs_with(
+    session: Session, base: Version, verdict: Verdict, since: datetime, limit: int
+) -> list[int]:
+    """The keys of this version's newest runs that have the verdict and a message."""
+    query = (
+        select(RunRow.key)
+        .where(RunRow.assistant == base.assistant, RunRow.version == base.number, RunRow.verdict == verdict)
+        .where(RunRow.started_at >= since, RunRow.messages > 0)
+        .order_by(col(RunRow.started_at).desc(), col(RunRow.key).desc())
+        .limit(limit)
+    )
+    return list(session.exec(query))
 
 
 def count_causes(session: Session, candidate: int) -> int:
@@ -99,7 +114,9 @@ def causes_of(session: Session, candidate: int, limit: int) -> list[tuple[str, R
 
 
 def _candidate(row: CandidateRow) -> Candidate:
-    draft, status = _DRAFT.validate_python(row.draft), CandidateStatus(row.status)
+    # Earlier releases kept only the reason for each edit.
+    reasons = [{"find": "", "replace": "", "why": note} for note in row.draft.get("notes", ())]
+    draft, status = _DRAFT.validate_python({"edits": reasons} | row.draft), CandidateStatus(row.status)
     return Candidate(
         row.number, row.assistant, row.base, draft, status, row.created_at, row.decided_by, row.reason
     )

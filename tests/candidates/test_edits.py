@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gradeloop.candidates.edits import BadEdit, Edit, apply_edits
+from gradeloop.candidates.edits import BadEdit, apply_edits
+from gradeloop.core.instructions import Edit
 
 
 def edited(base, *pairs):

@@ -1,0 +1,53 @@
+"""Names the cause of a fault: its check or criterion, and its shape where that calls for another mend."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from gradeloop.core.results import Check, Finding, Part
+from gradeloop.core.settings import Criterion
+
+
+class Shape(StrEnum):
+    TOKEN_LIMIT = "at the token limit"
+    AGAINST_A_FACT = "at odds with a fact"
+    SUBJECT = "in the subject"
+
+
+_MEANINGS: dict[str, str] = {
+    Check.BLANK: "a placeholder was left unfilled",
+    Check.LEAKED_VALUE: "a program's missing value is shown to the reader",
+    Check.ESCAPES: "an escape sequence is shown where a line break or a letter should be",
+    Check.EMPTY: "the message is empty",
+    Check.CUT_OFF: "the message stops before its content is complete",
+    Check.NUMBERS: "a number does not agree with the facts that the assistant was given",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    # The name of the check or of the criterion.
+    kind: str
+    judged: bool = False
+    shape: Shape | None = None
+
+    @property
+    def name(self) -> str:
+        """Stored with edits and diagnoses, and shown to people."""
+        return " ".join(filter(None, (self.kind, "unmet" * self.judged, self.shape)))
+
+    def meaning(self, criteria: Mapping[str, Criterion]) -> str:
+        """In the product's or the settings' words only: a finding's detail can hold recorded text."""
+        if self.judged:
+            sentence = criteria[self.kind].sentence if self.kind in criteria else self.kind
+            return f"the message does not meet this criterion: {sentence}"
+        meaning = _MEANINGS.get(self.kind, f"the message breaks the rule {self.kind}")
+        return f"{meaning} ({self.shape})" if self.shape in (Shape.TOKEN_LIMIT, Shape.SUBJECT) else meaning
+
+
+def shape_of(finding: Finding) -> Shape | None:
+    if finding.check == Check.CUT_OFF and finding.detail == "the run hit its token limit":
+        return Shape.TOKEN_LIMIT
+    if finding.check == Check.NUMBERS and not finding.detail.startswith("not in the counted set"):
+        return Shape.AGAINST_A_FACT
+    return Shape.SUBJECT if finding.part is Part.SUBJECT else None
