@@ -20,7 +20,7 @@ _MEANINGS: dict[str, str] = {
     Check.ESCAPES: "an escape sequence is shown where a line break or a letter should be",
     Check.EMPTY: "the message is empty",
     Check.CUT_OFF: "the message stops before its content is complete",
-    Check.NUMBERS: "a number does not agree with the facts that the assistant was given",
+    Check.NUMBERS: "a number is not among the facts that the assistant was given",
 }
 
 
@@ -41,8 +41,10 @@ class Cause:
         if self.judged:
             sentence = criteria[self.kind].sentence if self.kind in criteria else self.kind
             return f"the message does not meet this criterion: {sentence}"
+        if self.shape is Shape.AGAINST_A_FACT:
+            return "a number, date or direction misstates a fact that the assistant was given"
         meaning = _MEANINGS.get(self.kind, f"the message breaks the rule {self.kind}")
-        return f"{meaning} ({self.shape})" if self.shape in (Shape.TOKEN_LIMIT, Shape.SUBJECT) else meaning
+        return f"{meaning} ({self.shape})" if self.shape else meaning
 
 
 def shape_of(finding: Finding) -> Shape | None:

@@ -58,7 +58,8 @@ def _locate(base: str, find: str, replace: str, number: int) -> _Splice | BadEdi
     places = _first_two(squeeze(base), wanted)
     quoted = f'Edit {number} looks for "{shorten(find, 60)}"'
     if not places:
-        return BadEdit(f"{quoted}, which is not in the instructions. Copy the words exactly.")
+        mend = 'Copy the words exactly, or look for "" to add a sentence.'
+        return BadEdit(f"{quoted}, which is not in the instructions. {mend}")
     if len(places) > 1:
         return BadEdit(f"{quoted}, which occurs more than once. Include more of the words around it.")
 
