@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from pydantic import TypeAdapter
 from sqlmodel import Session
 
 from gradeloop.checks.run import check_run
@@ -21,8 +22,11 @@ from gradeloop.judge.scorecard import Scorecard, score
 from gradeloop.store.database import Store
 from gradeloop.store.labels import finish_calibration, labels_of
 from gradeloop.store.runs import runs_by_key
+from gradeloop.store.scorecards import figures_of, put_figures
 
 Progress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
+
+_SCORECARD = TypeAdapter(Scorecard)
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,13 @@ def calibrate(
     scorecard = score(hearings)
     with store.writing() as session:
         finish_calibration(session, calibration, scorecard.conclusion(calibration.bar), datetime.now(UTC))
+        put_figures(session, calibration.key, _SCORECARD.dump_python(scorecard, mode="json"))
     return Calibrated(calibration, scorecard, decided, len(labels) - len(in_split))
+
+
+def scorecard_of(session: Session, calibration: Calibration) -> Scorecard | None:
+    figures = figures_of(session, calibration.key)
+    return _SCORECARD.validate_python(figures) if figures else None
 
 
 def _findings(session: Session, settings: Settings, assistant: str, label: Label) -> list[Finding]:

@@ -8,8 +8,8 @@ from sqlmodel import Session
 
 from gradeloop.core.agreement import confusion_of, corrected_pass_rate
 from gradeloop.core.exchanges import Purpose
-from gradeloop.core.labels import Calibration, Label, Split
-from gradeloop.core.results import NoAnswer, Verdict
+from gradeloop.core.labels import Calibration, Label, Specimen, Split
+from gradeloop.core.results import Answer, NoAnswer, Verdict
 from gradeloop.core.settings import Criterion
 from gradeloop.core.statistics import Estimate, Rate
 from gradeloop.core.text import counted
@@ -56,8 +56,8 @@ def judge_health(
         for label in labels_of(session, assistant)
         if label.random
     }
-    answers = [(label.passed, _judged(session, criteria, pin, label)) for label in drawn.values()]
-    errors = confusion_of((passed, answer) for passed, answer in answers if answer is not None)
+    answers = [(one.passed, answer_on_record(session, criteria, pin, one.specimen)) for one in drawn.values()]
+    errors = confusion_of((passed, bool(answer.passed)) for passed, answer in answers if answer)
     passes, fails = errors.sensitivity.total, errors.specificity.total
     corrected: Estimate | str
     if passes + fails < LABELS_TO_CORRECT or min(passes, fails) < OF_EACH_TO_CORRECT:
@@ -106,12 +106,26 @@ def judge_warnings(pin: Pin | None, tallies: Sequence[Tally]) -> Iterator[str]:
             )
 
 
-def _judged(session: Session, criteria: Mapping[str, Criterion], pin: Pin, label: Label) -> bool | None:
+def disagreements(
+    session: Session, criteria: Mapping[str, Criterion], pin: Pin, labels: Sequence[Label]
+) -> Iterator[tuple[Label, Answer]]:
+    """Held-out labels stay out, or the criteria would be tuned on them."""
+    for label in labels:
+        if label.specimen.is_in(Split.WORKING):
+            answer = answer_on_record(session, criteria, pin, label.specimen)
+            if answer and answer.passed != label.passed:
+                yield label, answer
+
+
+def answer_on_record(
+    session: Session, criteria: Mapping[str, Criterion], pin: Pin, specimen: Specimen
+) -> Answer | None:
     """The answer that graded the message, or else the first from a calibration."""
-    message = label.specimen.message
-    prompt = judge_prompt(criteria, message, label.specimen.task)
+    message = specimen.message
+    prompt = judge_prompt(criteria, message, specimen.task)
     for purpose in (Purpose.JUDGE, Purpose.CALIBRATION):
         for reply, has_evidence in replies_to(session, prompt, pin.id, purpose):
             if has_evidence:
-                return read_report(reply, criteria, message).passed
+                answer = read_report(reply, criteria, message)
+                return None if answer.fault else answer
     return None

@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from gradeloop.core.labels import Label, Specimen
 from gradeloop.core.settings import AssistantSettings
 from gradeloop.core.text import counted, shorten
 from gradeloop.store.database import Store
-from gradeloop.store.labels import labels_of, messages_for_the_judge
+from gradeloop.store.labels import messages_for_the_judge, randomly_labelled, sample_for_the_judge
 from gradeloop.store.runs import StoredRun, run_by_id, runs_by_key
 
 _SPELLINGS = {
@@ -32,27 +33,45 @@ class Unlabelled:
     run: int | None
 
 
-def random_queue(store: Store, assistant: str, settings: AssistantSettings) -> Iterator[Unlabelled]:
+def random_queue(
+    store: Store, assistant: str, settings: AssistantSettings, *, most_looks: int | None = None
+) -> Iterator[Unlabelled]:
     """Recent messages of the kind that a judge reads, shuffled without regard to what it said of them."""
-    recent = datetime.now(UTC) - timedelta(days=settings.recent_days)
     with store.reading() as session:
-        queue = messages_for_the_judge(session, assistant, recent)
-        done = {label.specimen.hash for label in labels_of(session, assistant) if label.random}
-    random.shuffle(queue)
-    for key, index in queue:
+        done = randomly_labelled(session, assistant)
+    for key, index in islice(_shuffled(store, assistant, settings), most_looks):
         with store.reading() as session:
-            [stored] = runs_by_key(session, [key])
-        for message in _messages_of(stored)[index : index + 1]:
+            found = [message for stored in runs_by_key(session, [key]) for message in messages_of(stored)]
+        for message in found[index : index + 1]:
             if message.specimen.hash not in done:
                 done.add(message.specimen.hash)
                 yield message
+
+
+def _shuffled(store: Store, assistant: str, settings: AssistantSettings) -> Iterator[tuple[int, int]]:
+    """A sample comes first, so that the first messages need no list of them all."""
+    recent = datetime.now(UTC) - timedelta(days=settings.recent_days)
+    for find in (sample_for_the_judge, messages_for_the_judge):
+        with store.reading() as session:
+            places = find(session, assistant, recent)
+        random.shuffle(places)
+        yield from places
+
+
+def _shuffled(store: Store, assistant: str, since: datetime) -> Iterator[tuple[int, int]]:
+    """A sample comes first, so that a large store is listed whole only for someone who gets through it."""
+    for listing in (some_messages_for_the_judge, messages_for_the_judge):
+        with store.reading() as session:
+            queue = listing(session, assistant, since)
+        random.shuffle(queue)
+        yield from queue
 
 
 def picked(session: Session, assistant: str, run_id: str) -> list[Unlabelled]:
     stored = run_by_id(session, run_id)
     if stored is None or stored.run.assistant != assistant:
         raise InputError(f'{assistant} has no run "{run_id}". `gradeloop runs` lists them.')
-    if not (messages := _messages_of(stored)):
+    if not (messages := messages_of(stored)):
         raise InputError(
             f'The run "{run_id}" has no captured message. If it is pending, run `gradeloop grade`.'
         )
@@ -131,6 +150,6 @@ def _text(fields: dict[str, Any], name: str) -> str:
     return "" if value is None else str(value).replace("\r\n", "\n")
 
 
-def _messages_of(stored: StoredRun) -> list[Unlabelled]:
+def messages_of(stored: StoredRun) -> list[Unlabelled]:
     messages = stored.result.messages if stored.result else ()
     return [Unlabelled(Specimen.of(message, stored.run), stored.key) for message in messages]

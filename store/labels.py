@@ -1,13 +1,29 @@
 """Keeps labels and calibrations."""
 
-from dataclasses import asdict
+import random
+from dataclasses import asdict, dataclass
 from datetime import datetime
 
+from sqlalchemy import func
 from sqlmodel import Session, col, select
 
 from gradeloop.core.labels import Bar, Calibration, Label, Specimen, Split
 from gradeloop.core.results import Verdict
 from gradeloop.store.tables import CalibrationRow, LabelRow, RunRow
+from gradeloop.store.tallies import imported_since
+
+RUNS_DRAWN = 3000
+_CLEARED = (Verdict.PASS, Verdict.FAIL, Verdict.NOT_JUDGED)
+
+_CLEARED = (Verdict.PASS, Verdict.FAIL, Verdict.NOT_JUDGED)
+_KEYS_SAMPLED = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class LabelCount:
+    total: int
+    passes: int
+    random: int
 
 
 def put_label(session: Session, assistant: str, label: Label, now: datetime) -> bool | None:
@@ -31,17 +47,70 @@ def put_label(session: Session, assistant: str, label: Label, now: datetime) -> 
 def labels_of(session: Session, assistant: str) -> list[Label]:
     """In the order of their hashes, which mixes passes and fails."""
     rows = session.exec(select(LabelRow).where(LabelRow.assistant == assistant).order_by(col(LabelRow.hash)))
-    return [Label(Specimen(**row.content), row.passed, row.random, row.by, row.run) for row in rows]
+    return [_label(row) for row in rows]
+
+
+def newest_labels(session: Session, assistant: str, limit: int) -> list[Label]:
+    query = select(LabelRow).where(LabelRow.assistant == assistant).order_by(col(LabelRow.at).desc())
+    return [_label(row) for row in session.exec(query.limit(limit))]
+
+
+def label_by_hash(session: Session, assistant: str, specimen_hash: str) -> Label | None:
+    row = session.get(LabelRow, (assistant, specimen_hash)) if specimen_hash.isalnum() else None
+    return _label(row) if row else None
+
+
+def count_labels(session: Session, assistant: str) -> LabelCount:
+    passes, drawn = func.count().filter(col(LabelRow.passed)), func.count().filter(col(LabelRow.random))
+    return LabelCount(
+        *session.exec(select(func.count(), passes, drawn).where(LabelRow.assistant == assistant)).one()
+    )
+
+
+def randomly_labelled(session: Session, assistant: str) -> set[str]:
+    """The hashes of the messages that have a random label."""
+    return set(
+        session.exec(select(LabelRow.hash).where(LabelRow.assistant == assistant, col(LabelRow.random)))
+    )
 
 
 def messages_for_the_judge(session: Session, assistant: str, since: datetime) -> list[tuple[int, int]]:
     """Each (run, message) of the recently imported runs that cleared rules and numbers."""
-    query = select(RunRow.key, RunRow.messages).where(
+    days = [tally.day for tally in imported_since(session, assistant, since) if tally.verdict in _CLEARED]
+    query = select(RunRow.key, RunRow.messages, RunRow.imported_at).where(
         RunRow.assistant == assistant,
-        RunRow.imported_at >= since,
-        col(RunRow.verdict).in_([Verdict.PASS, Verdict.FAIL, Verdict.NOT_JUDGED]),
+        RunRow.started_at >= datetime.combine(min(days, default=date.max), time.min, UTC),
+        # One at a time, each of which is a short stretch of the index of verdicts.
+        RunRow.verdict == bindparam("verdict"),
     )
-    return [(run, index) for run, messages in session.exec(query) for index in range(messages)]
+    rows = [row for verdict in _CLEARED for row in session.exec(query, params={"verdict": verdict})]
+    return [
+        (run, index)
+        for run, messages, imported_at in rows
+        if imported_at >= since
+        for index in range(messages)
+    ]
+
+
+def some_messages_for_the_judge(session: Session, assistant: str, since: datetime) -> list[tuple[int, int]]:
+    """Those of runs drawn at random, each with the same chance. Empty where listing all costs no more."""
+    cleared = sum(
+        tally.runs for tally in imported_since(session, assistant, since) if tally.verdict in _CLEARED
+    )
+    if cleared <= RUNS_DRAWN:
+        return []
+    # Keys rise with the time of import, but for imports that overlap.
+    its_first = select(RunRow.key).where(RunRow.assistant == assistant, RunRow.imported_at >= since)
+    first = session.exec(its_first.order_by(col(RunRow.imported_at), col(RunRow.key)).limit(1)).first() or 1
+    keys = range(first, session.exec(select(func.max(RunRow.key))).one() + 1)
+    fits = (
+        (col(RunRow.assistant) == assistant)
+        & (col(RunRow.imported_at) >= since)
+        & col(RunRow.verdict).in_(_CLEARED)
+    )
+    drawn = col(RunRow.key).in_(random.sample(keys, min(RUNS_DRAWN, len(keys))))
+    rows = session.exec(select(RunRow.key, RunRow.messages, fits).where(drawn))
+    return [(run, index) for run, messages, does_fit in rows if does_fit for index in range(messages)]
 
 
 def calibrations_of(session: Session, assistant: str, pin: str) -> list[Calibration]:
@@ -63,6 +132,10 @@ def add_calibration(
 def finish_calibration(session: Session, calibration: Calibration, conclusion: str, now: datetime) -> None:
     row = session.get_one(CalibrationRow, calibration.key)
     row.conclusion, row.spent, row.finished_at = conclusion, calibration.spent, now
+
+
+def _label(row: LabelRow) -> Label:
+    return Label(Specimen(**row.content), row.passed, row.random, row.by, row.run)
 
 
 def _calibration(row: CalibrationRow) -> Calibration:

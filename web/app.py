@@ -7,7 +7,7 @@ from fastapi.staticfiles import StaticFiles
 
 from gradeloop.core.settings import Settings
 from gradeloop.store.database import Store
-from gradeloop.web import assistants, ingest, overview, sign_in
+from gradeloop.web import assistants, calibration, history, ingest, labelling, overview, sign_in
 from gradeloop.web.errors import ANSWERS
 from gradeloop.web.owners_link import OwnersLink
 from gradeloop.web.shield import Shield
@@ -18,6 +18,9 @@ ROUTERS = (
     assistants.router,
     sign_in.router,
     overview.router,
+    history.router,
+    labelling.router,
+    calibration.router,
 )
 
 

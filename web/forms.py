@@ -6,10 +6,12 @@ from urllib.parse import parse_qsl
 
 from fastapi import Depends, HTTPException, Request
 
+from gradeloop.core.instructions import number_in
 from gradeloop.web.cookies import secret_of
 from gradeloop.web.limits import MAX_FORM_BYTES, MAX_FORM_FIELDS, received
 from gradeloop.web.site import TheSite
 
+_UNREADABLE = "The form cannot be read. Reload the page and try again."
 _FOREIGN = "This form did not come from a current page of this app. Go back, reload the page and try again."
 
 
@@ -27,7 +29,7 @@ async def checked_form(request: Request, site: TheSite, limit: int = MAX_FORM_BY
     try:
         pairs = parse_qsl(body.decode(), True, errors="strict", max_num_fields=MAX_FORM_FIELDS)
     except ValueError:
-        raise HTTPException(400, "The form cannot be read. Reload the page and try again.") from None
+        raise HTTPException(400, _UNREADABLE) from None
     fields, secret = dict(pairs), secret_of(request, site)
     if not (secret and hmac.compare_digest(fields.get("csrf", "").encode(), csrf_token(secret).encode())):
         raise HTTPException(403, _FOREIGN)
@@ -40,6 +42,13 @@ async def _form(request: Request, site: TheSite) -> dict[str, str]:
 
 # The fields of the form. A request's body is read once, however many ask for it.
 Form = Annotated[dict[str, str], Depends(_form)]
+
+
+def whole_number(form: dict[str, str], field: str) -> int:
+    """A hidden field that the page filled in."""
+    if (number := number_in(form.get(field, ""), "v")) is None:
+        raise HTTPException(400, _UNREADABLE)
+    return number
 
 
 def typed(form: dict[str, str], field: str) -> str | None:

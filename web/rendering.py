@@ -1,5 +1,6 @@
 """Fills the templates. Whatever they are given is escaped, and its hidden characters are spelt out."""
 
+import shlex
 from datetime import UTC, datetime
 
 from fastapi import Request, Response
@@ -61,6 +62,7 @@ templates.filters.update(
     number="{:,}".format,
     counted=counted,
     shorten=shorten,
+    shell=shlex.quote,
     version=version_name,
     candidate=candidate_id,
 )

@@ -1,7 +1,7 @@
-"""A role for each token, and people's sign-ins. Tokens that exist stay assistants' tokens."""
+"""Tokens' roles, people's sign-ins, and calibrations' figures. Tokens that exist stay assistants'."""
 
 from alembic import op
-from sqlalchemy import Column, DateTime, ForeignKey, Text
+from sqlalchemy import Column, DateTime, ForeignKey, Integer, Text
 
 revision = "0008"
 down_revision = "0007"
@@ -15,4 +15,9 @@ def upgrade() -> None:
         Column("token", Text, ForeignKey("tokens.hash")),
         Column("name", Text, nullable=False),
         Column("expires_at", DateTime, nullable=False),
+    )
+    op.create_table(
+        "scorecards",
+        Column("calibration", Integer, ForeignKey("calibrations.key"), primary_key=True),
+        Column("figures", Text, nullable=False),
     )

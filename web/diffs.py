@@ -1,0 +1,143 @@
+"""Lays a word diff out in rows, and folds the stretches that did not change. Pure."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from itertools import groupby
+
+from gradeloop.candidates.diff import WORD, Change, Piece
+
+CONTEXT_ROWS = 3
+CONTEXT_CHARACTERS = 300
+_BREAK = re.compile(r"\r?\n")
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+
+
+class View(StrEnum):
+    INLINE = "inline"
+    SPLIT = "split"
+
+
+@dataclass(frozen=True)
+class Row:
+    """It starts a line in both texts, or in the only one that has it. Each piece is at most one line."""
+
+    pieces: tuple[Piece, ...]
+    # None where that text has no part in the row, or the row goes on with a long line.
+    old_line: int | None
+    new_line: int | None
+
+    @property
+    def changes(self) -> set[Change]:
+        return {piece.change for piece in self.pieces}
+
+    @property
+    def is_changed(self) -> bool:
+        return self.changes != {Change.KEPT}
+
+    @property
+    def length(self) -> int:
+        return sum(len(piece.text) for piece in self.pieces)
+
+
+@dataclass(frozen=True)
+class Stretch:
+    rows: Sequence[Row]
+    folded: bool = False
+
+    @property
+    def words(self) -> int:
+        return _words(piece for row in self.rows for piece in row.pieces)
+
+
+@dataclass(frozen=True)
+class Layout:
+    stretches: list[Stretch]
+    words_added: int
+    words_deleted: int
+
+
+def lay_out(pieces: Sequence[Piece]) -> Layout:
+    rows = (part for row in _rows(_on_whole_lines(pieces)) for part in _long_line_apart(row))
+    groups = [(changed, list(group)) for changed, group in groupby(rows, lambda row: row.is_changed)]
+    stretches: list[Stretch] = []
+    for place, (changed, group) in enumerate(groups):
+        stretches += [Stretch(group)] if changed else _folded(group, place > 0, place < len(groups) - 1)
+    added = _words(piece for piece in pieces if piece.change is Change.ADDED)
+    return Layout(stretches, added, _words(piece for piece in pieces if piece.change is Change.DELETED))
+
+
+def _words(pieces: Iterable[Piece]) -> int:
+    return sum(len(WORD.findall(piece.text)) for piece in pieces)
+
+
+def _on_whole_lines(pieces: Sequence[Piece]) -> list[Piece]:
+    """A line that was added with the break before it reads better with the break after it."""
+    slid = list(pieces)
+    for place in range(1, len(slid) - 1):
+        before, piece, after = slid[place - 1 : place + 2]
+        found = _BREAK.match(piece.text)
+        if found and before.change is after.change is Change.KEPT and after.text.startswith(found[0]):
+            slid[place - 1 : place + 2] = (
+                replace(before, text=before.text + found[0]),
+                replace(piece, text=piece.text[found.end() :] + found[0]),
+                replace(after, text=after.text[found.end() :]),
+            )
+    return slid
+
+
+def _rows(pieces: Sequence[Piece]) -> Iterator[Row]:
+    lines = [Piece(piece.change, line) for piece in pieces for line in _LINE.findall(piece.text)]
+    row: list[Piece] = []
+    changes: set[Change] = set()
+    old_line = new_line = 1
+    for place, line in enumerate(lines, 1):
+        row.append(line)
+        changes.add(line.change)
+        ends_both = line.text.endswith("\n") and (line.change is Change.KEPT or len(changes) == 1)
+        if ends_both or place == len(lines):
+            in_old, in_new = changes != {Change.ADDED}, changes != {Change.DELETED}
+            yield Row(tuple(row), old_line if in_old else None, new_line if in_new else None)
+            old_line += sum(one.text.endswith("\n") for one in row if one.change is not Change.ADDED)
+            new_line += sum(one.text.endswith("\n") for one in row if one.change is not Change.DELETED)
+            row, changes = [], set()
+
+
+def _long_line_apart(row: Row) -> Iterator[Row]:
+    """What is far from any change in a long paragraph becomes a row of its own, which can be folded."""
+    parts: list[list[Piece]] = [[]]
+    for place, piece in enumerate(row.pieces):
+        text = piece.text
+        if not row.is_changed or piece.change is not Change.KEPT or len(text) < 4 * CONTEXT_CHARACTERS:
+            parts[-1].append(piece)
+            continue
+        start = _word_start(text, CONTEXT_CHARACTERS) if place > 0 else 0
+        end = _word_start(text, len(text) - CONTEXT_CHARACTERS) if place < len(row.pieces) - 1 else len(text)
+        head, middle, tail = (
+            [Piece(Change.KEPT, part)] if part else [] for part in (text[:start], text[start:end], text[end:])
+        )
+        parts[-1] += head
+        parts += [middle, tail]
+    first, *rest = filter(None, parts)
+    yield replace(row, pieces=tuple(first))
+    yield from (Row(tuple(part), None, None) for part in rest)
+
+
+def _word_start(text: str, near: int) -> int:
+    return text.find(" ", near, near + 40) + 1 or near
+
+
+def _folded(rows: list[Row], after_a_change: bool, before_a_change: bool) -> list[Stretch]:
+    start = _context(rows) if after_a_change else 0
+    end = len(rows) - (_context(rows[::-1]) if before_a_change else 0)
+    hidden = rows[start:end]
+    if len(hidden) < CONTEXT_ROWS and sum(row.length for row in hidden) < CONTEXT_CHARACTERS:
+        return [Stretch(rows)]
+    return [one for one in (Stretch(rows[:start]), Stretch(hidden, True), Stretch(rows[end:])) if one.rows]
+
+
+def _context(rows: Sequence[Row]) -> int:
+    """How many of the first rows stay in sight."""
+    lengths = [row.length for row in rows[:CONTEXT_ROWS]]
+    return sum(sum(lengths[: place + 1]) <= 2 * CONTEXT_CHARACTERS for place in range(len(lengths)))
