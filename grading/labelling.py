@@ -58,15 +58,6 @@ def _shuffled(store: Store, assistant: str, settings: AssistantSettings) -> Iter
         yield from places
 
 
-def _shuffled(store: Store, assistant: str, since: datetime) -> Iterator[tuple[int, int]]:
-    """A sample comes first, so that a large store is listed whole only for someone who gets through it."""
-    for listing in (some_messages_for_the_judge, messages_for_the_judge):
-        with store.reading() as session:
-            queue = listing(session, assistant, since)
-        random.shuffle(queue)
-        yield from queue
-
-
 def picked(session: Session, assistant: str, run_id: str) -> list[Unlabelled]:
     stored = run_by_id(session, run_id)
     if stored is None or stored.run.assistant != assistant:

@@ -2,9 +2,9 @@
 
 import random
 from dataclasses import asdict, dataclass
-from datetime import datetime
+from datetime import UTC, date, datetime, time
 
-from sqlalchemy import func
+from sqlalchemy import bindparam, func
 from sqlmodel import Session, col, select
 
 from gradeloop.core.labels import Bar, Calibration, Label, Specimen, Split
@@ -14,9 +14,6 @@ from gradeloop.store.tallies import imported_since
 
 RUNS_DRAWN = 3000
 _CLEARED = (Verdict.PASS, Verdict.FAIL, Verdict.NOT_JUDGED)
-
-_CLEARED = (Verdict.PASS, Verdict.FAIL, Verdict.NOT_JUDGED)
-_KEYS_SAMPLED = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +89,7 @@ def messages_for_the_judge(session: Session, assistant: str, since: datetime) ->
     ]
 
 
-def some_messages_for_the_judge(session: Session, assistant: str, since: datetime) -> list[tuple[int, int]]:
+def sample_for_the_judge(session: Session, assistant: str, since: datetime) -> list[tuple[int, int]]:
     """Those of runs drawn at random, each with the same chance. Empty where listing all costs no more."""
     cleared = sum(
         tally.runs for tally in imported_since(session, assistant, since) if tally.verdict in _CLEARED
