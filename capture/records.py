@@ -20,7 +20,7 @@ from gradeloop.core.validation import explain, kind_of
 MAX_NAME_LENGTH = 500
 RUN_FIELDS = FieldNames([*Run.model_fields, "messages", "stop_reason"])
 
-_UNFIT_FOR_A_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_UNFIT_FOR_A_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 class NotARunError(InputError):
@@ -105,7 +105,8 @@ def _read_label(field: str, value: object) -> str:
 
 
 def _read_name(field: str, value: object) -> str:
-    name = _read_label(field, value).strip()
+    # A NUL or half a character is written as its escape, which can be stored, typed and linked to.
+    name = _read_label(field, value).strip().encode(errors="backslashreplace").decode().replace("\0", r"\x00")
     if not name:
         raise InputError(f"{field} is blank; fill it in or remove it.")
     if len(name) > MAX_NAME_LENGTH:

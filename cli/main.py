@@ -1,13 +1,16 @@
 """The `gradeloop` command. Each subcommand is loaded only when it is called, so that `check` starts fast."""
 
+import errno
 import os
 import sys
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from importlib.metadata import version
 from io import TextIOWrapper
 
 from cyclopts import App, CycloptsError, Group, Parameter
 
+from gradeloop.cli.invocation import GIVEN_AT
 from gradeloop.cli.terminal import notice
 from gradeloop.core.errors import InputError, RefusalError
 
@@ -20,14 +23,18 @@ _COMMANDS = (
     (_GRADE, "grade", "grading:grade", "Grade what is pending."),
     (_GRADE, "draft", "drafting:draft", "Draft better instructions where the gate allows."),
     (_GRADE, "nightly", "nightly:nightly", "Import, grade, draft and report, as one Prefect flow."),
+    (_GRADE, "schedule", "schedule:schedule", "Run the nightly flow on a cron line."),
+    (_GRADE, "deploy", "schedule:deploy", "Run it on the workers of a Prefect work pool."),
     (_READ, "runs", "runs:runs", "List runs with their verdicts."),
     (_READ, "show", "runs:show", "Explain one run."),
     (_READ, "report", "report:report", "Show the funnel and the trend."),
     (_READ, "doctor", "doctor:doctor", "Say whether the loop is looking, and how to mend it."),
+    (_REVIEW, "false-alarm", "false_alarm:false_alarm", "Mark a finding as wrong, or list the marks."),
     (_REVIEW, "instructions", "instructions:app", "Set, show and trace an assistant's instructions."),
     (_REVIEW, "propose", "propose:propose", "Put your own draft through the guards."),
     (_REVIEW, "candidates", "review:candidates", "List candidates."),
     (_REVIEW, "diff", "review:diff", "Show a candidate's changes and the failures behind them."),
+    (_REVIEW, "trial", "trial:trial", "Try a candidate against the active instructions, on recorded runs."),
     (_REVIEW, "promote", "review:promote", "Make a candidate the active instructions."),
     (_REVIEW, "reject", "review:reject", "Turn a candidate down."),
     (_REVIEW, "rollback", "review:rollback", "Restore the version that the active one replaced."),
@@ -52,6 +59,7 @@ for _place, (_group, _name, _target, _summary) in enumerate(_COMMANDS):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exit status: 0 done; 1 a refusal, or a failure found; 2 bad input or usage."""
+    GIVEN_AT.set(datetime.now(UTC))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -71,10 +79,25 @@ def main(arguments: Sequence[str] | None = None) -> int:
         notice("Stopped. What was finished is stored.")
         return 130
     except BrokenPipeError:
-        # The reader, such as `head`, has gone. Python would otherwise complain again on the way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # The reader, such as `head`, has gone.
+        _drop_output()
         return 141
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        _drop_output()
+        place = error.filename or "The output"
+        notice(f"{place}: cannot be written ({error.strerror}). What was stored is safe: make room.")
+        return 2
     return status
+
+
+def _drop_output() -> None:
+    """What cannot be written, Python would try again on the way out, and complain."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _config_last(tokens: list[str]) -> list[str]:

@@ -5,21 +5,27 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from gradeloop.candidates import promotion
+from gradeloop.candidates.diagnoses import open_diagnoses
 from gradeloop.candidates.review import review
 from gradeloop.cli.diffs import say_review
+from gradeloop.cli.drafting import say_diagnosis
 from gradeloop.cli.instructions import rollback_command, version_number
+from gradeloop.cli.invocation import GIVEN_AT
 from gradeloop.cli.options import Assistant, By, Config, Json, Only, Reason, Yes, command_line, person
 from gradeloop.cli.project import opened
 from gradeloop.cli.terminal import confirm, notice, say, say_json, say_table
 from gradeloop.core.instructions import Candidate, CandidateStatus, version_name
 from gradeloop.store.candidates import find_candidates
+from gradeloop.store.versions import active_a_moment_ago
 
 Id = Annotated[str, Parameter(help="The candidate's id, such as c1.")]
 
 
 def candidates(*, assistant: Only = None, json: Json = False, config: Config = None) -> None:
-    with opened(config, assistant) as (_, store), store.reading() as session:
+    with opened(config, assistant) as (settings, store), store.reading() as session:
         found = find_candidates(session, assistant)
+        names = [assistant] if assistant else settings.assistants
+        resting = [one for name in names for one in open_diagnoses(session, name, settings)]
     if json:
         for candidate in found:
             say_json(_candidate_json(candidate))
@@ -40,6 +46,8 @@ def candidates(*, assistant: Only = None, json: Json = False, config: Config = N
         )
     else:
         notice(f"There are no candidates. `{command_line(config, 'draft')}` says what is missing.")
+    for diagnosis in resting:
+        say_diagnosis(diagnosis, config, notice if json else say)
 
 
 def diff(id: Id, /, *, config: Config = None) -> None:
@@ -101,6 +109,10 @@ def rollback(
             with store.reading() as session:
                 leaving, restored = promotion.rollback_step(session, assistant, None)
             confirm(f"Take {assistant} from {version_name(leaving)} back to {version_name(restored)}?")
+        elif leaving is None:
+            # Of two people who roll back at once, the second must not go back another step.
+            with store.reading() as session:
+                leaving = active_a_moment_ago(session, assistant, GIVEN_AT.get())
         change = promotion.roll_back(store, assistant, by=person(by), leaving=leaving, reason=reason)
     say(f"{version_name(change.after)} of {assistant} is active again, rolled back by {change.by}.")
 
@@ -116,6 +128,10 @@ def _candidate_json(candidate: Candidate) -> dict[str, object]:
         "source": draft.source,
         "author": draft.author,
         "objections": [{"guard": one.guard, "detail": one.detail} for one in draft.objections],
+        "edits": [
+            {"find": one.find, "replace": one.replace, "why": one.why, "answers": one.answers}
+            for one in draft.edits
+        ],
         "created_at": candidate.created_at.isoformat(),
         "decided_by": candidate.decided_by,
         "reason": candidate.reason,

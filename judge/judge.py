@@ -1,6 +1,6 @@
 """Gets one assistant's messages read by its pinned judge, once each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import replace
 from functools import cached_property
@@ -18,6 +18,7 @@ from gradeloop.judge.prompt import judge_prompt
 from gradeloop.llm.client import Model
 from gradeloop.store.database import Store
 from gradeloop.store.exchanges import Occasion, keep_exchange, replies_to
+from gradeloop.store.locks import exclusive
 
 # After so many replies with no quote from a message, asking again would only cost money.
 TRIES_FOR_EVIDENCE = 3
@@ -41,6 +42,8 @@ class Judge:
         self._asking: dict[str, Future[Answer]] = {}
         self._wrong_models: list[Unanswered] = []
         self._most_calls = settings.budget.calls
+        # A night with several processes replaces this, so that only one of them asks the canaries.
+        self.vetting: Callable[[Judge], Unanswered | None] = Judge.vet
 
     @property
     def pin_id(self) -> str | None:
@@ -66,10 +69,17 @@ class Judge:
         if not was_pinned and (answer := self.on_record(specimen, prompt, again=again, purpose=purpose)):
             return answer
         occasion = Occasion(self.assistant, purpose, self.pin_id)
-        call = self.pool.submit(lambda: self.answer_in(self.ask(specimen, prompt, occasion), specimen))
+        call = self.pool.submit(self._ask_once, specimen, prompt, occasion, again=again)
         self._asking[question] = call
         call.add_done_callback(lambda _: self._asking.pop(question))
         return call
+
+    def _ask_once(self, specimen: Specimen, prompt: Prompt, occasion: Occasion, *, again: bool) -> Answer:
+        """Another process may be asking the same, or have asked while this call waited for a thread."""
+        # Questions share 4,096 locks, so that these do not pile up. A model that has stopped sends nothing.
+        with exclusive(self._store, f"question {prompt.hash[:3]}", wait=True, unless=self.model.stopped):
+            stored = self.on_record(specimen, prompt, again=again, purpose=occasion.purpose)
+            return stored or self.answer_in(self.ask(specimen, prompt, occasion), specimen)
 
     def on_record(
         self, specimen: Specimen, prompt: Prompt, *, again: bool, purpose: Purpose = Purpose.JUDGE
@@ -128,13 +138,21 @@ class Judge:
 
     @cached_property
     def obstacle(self) -> Unanswered | None:
-        """Why the judge cannot be used tonight. Finding out runs the canaries, or pins it the first time."""
+        """Why the judge cannot be used tonight. Finding out may take calls."""
         if not self._live:
             return Unanswered(NoAnswer.NOT_LIVE, "a model is called only with --live")
+        return self.vetting(self)
+
+    def vet(self) -> Unanswered | None:
+        """Runs the canaries, or pins the judge the first time."""
+        if (pin := self.pin) is None:
+            # Of two first runs at once, one pins the judge and the other takes its pin.
+            with exclusive(self._store, f"pinning {self.assistant}", wait=True):
+                if (pin := read_pins(self._folder).get(self.assistant)) is None:
+                    return self.refusal or self.pin_afresh()
+            self.pin = pin
         if refusal := self.refusal:
             return refusal
-        if (pin := self.pin) is None:
-            return self.pin_afresh()
         fault = canaries.check_canaries(
             pin, lambda asked: list(map(self._unmet, self._ask_canaries(asked, pin)))
         )
@@ -162,7 +180,8 @@ class Judge:
         self.pin = Pin(
             **dict(self.setup), served=served.pop(), digest=self.model.weights_digest(), canaries=recorded
         )
-        write_pin(self._folder, self.assistant, self.pin)
+        with exclusive(self._store, LOCK_NAME, wait=True):
+            write_pin(self._folder, self.assistant, self.pin)
         return None
 
     def opening_prompts(self) -> list[Prompt]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -35,12 +36,17 @@ def read_pins(folder: Path) -> dict[str, Pin]:
 
 
 def write_pin(folder: Path, assistant: str, pin: Pin) -> None:
+    """Whole or not at all. The caller keeps other writers out."""
     content = _Content(format=LOCK_FORMAT, pins=dict(sorted({**read_pins(folder), assistant: pin}.items())))
-    path, unfinished = folder / LOCK_NAME, folder / f".{LOCK_NAME}.{os.getpid()}"
+    path, unfinished = folder / LOCK_NAME, folder / f".{LOCK_NAME}.unfinished"
     try:
-        unfinished.write_text(content.model_dump_json(indent=2) + "\n", encoding="utf-8")
+        with unfinished.open("w", encoding="utf-8") as file:
+            print(content.model_dump_json(indent=2), file=file, flush=True)
+            os.fsync(file.fileno())
         unfinished.replace(path)
     except OSError as error:
+        with suppress(OSError):
+            unfinished.unlink()
         raise InputError(
-            f"{path}: cannot be written ({error.strerror}). Check the folder's rights."
+            f"{path}: cannot be written ({error.strerror}). Check the folder's rights and the disk's room."
         ) from None

@@ -1,10 +1,20 @@
 """Column types that keep times in UTC and any text whole."""
 
 import json
+import re
 from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import DateTime, Dialect, Text, TypeDecorator
+
+from gradeloop.core.text import digest
+
+# An entry of PostgreSQL's index holds 2,704 bytes: an assistant's name, at up to 2,000, and one of these.
+MAX_NAME_BYTES = 600
+_CHARACTERS_KEPT = 80
+# U+FFFF, which Unicode keeps for a program's own use, opens an escape.
+_REFUSED = re.compile(r"[\x00\ud800-\udfff\uffff]")
+_ESCAPE = re.compile(r"\uffff([0-9a-f]{4})")
 
 
 class UtcTime(TypeDecorator[datetime]):
@@ -34,12 +44,33 @@ class JsonText(TypeDecorator[Any]):
 
 
 class Label(TypeDecorator[str]):
-    """Text to search and group by. What a database would refuse is written as its escape."""
+    """Text to search and group by. What a database would refuse is stored as an escape, and read back."""
 
     impl = Text
     cache_ok = True
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
-        if value is None:
-            return None
-        return value.encode(errors="backslashreplace").decode().replace("\0", "\\x00")
+        return value and _escaped(value)
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and _ESCAPE.sub(lambda found: chr(int(found[1], 16)), value)
+
+
+class Name(Label):
+    """A label that fits in an index. A long one is found by all of its text, and reads back shortened."""
+
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and _escaped(fit_for_an_index(value))
+
+
+def fit_for_an_index(text: str) -> str:
+    """The text as a `Name` reads back: itself, or its start and a hash of the whole."""
+    if len(_escaped(text).encode()) <= MAX_NAME_BYTES:
+        return text
+    return f"{text[:_CHARACTERS_KEPT]}…{digest(text)}"
+
+
+def _escaped(text: str) -> str:
+    return _REFUSED.sub(lambda found: f"\uffff{ord(found[0]):04x}", text)

@@ -135,28 +135,28 @@ def open_store_at(url: str | URL) -> Iterator[Store]:
 
 def _default_url(folder: Path) -> URL:
     home = folder / ".gradeloop"
+    file = home / "gradeloop.db"
     try:
-        if not home.is_dir():
+        if not file.exists():
             # It holds messages to real people: keep it from other users and out of git.
             home.mkdir(mode=0o700, exist_ok=True)
             (home / ".gitignore").write_text("*\n")
     except OSError as error:
         raise InputError(f"{home}: cannot be made ({error.strerror}). Set {URL_VARIABLE} instead.") from None
-    return URL.create("sqlite", database=str(home / "gradeloop.db"))
+    return URL.create("sqlite", database=str(file))
 
 
 def _parsed(written: str | URL) -> URL:
     """No message repeats what was written, which may hold a password."""
+    # The rest of a password with an @ would be taken for the server's name, and shown.
+    if isinstance(written, str) and "postgres" in written.partition(":")[0] and written.count("@") > 1:
+        raise InputError(f"{URL_VARIABLE} has more than one @. In a user or a password, write it as %40.")
     try:
         url = make_url(written.strip() if isinstance(written, str) else written)
     except (ArgumentError, ValueError):
         raise InputError(f"{URL_VARIABLE} is not a database URL. {_EXAMPLES}.") from None
-    if url.get_backend_name() in _POSTGRES:
-        # The rest of such a password would be taken for the server's name, and shown.
-        if any("@" in (part or "") for part in (url.host, url.database)):
-            raise InputError(f"{URL_VARIABLE} has more than one @. In a password, write it as %40.")
-        return url
-    if url.drivername not in ("sqlite", "sqlite+pysqlite") or url.host or url.username:
+    is_sqlite = url.drivername in ("sqlite", "sqlite+pysqlite") and not (url.host or url.username or url.port)
+    if not (is_sqlite or url.get_backend_name() in _POSTGRES):
         raise InputError(f"{URL_VARIABLE} names neither PostgreSQL nor a SQLite file. {_EXAMPLES}.")
     return url
 

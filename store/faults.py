@@ -14,6 +14,7 @@ _ADVICE = {
         "Check the user and the password in GRADELOOP_DATABASE_URL."
     ),
     r"database .* does not exist": "Make it with `createdb`, and gradeloop makes its tables.",
+    r"invalid connection option|invalid \w+ value": "Mend GRADELOOP_DATABASE_URL.",
     r"permission denied|read-only transaction": "The user must own the database, on the primary server.",
     r"already exists": "Give gradeloop a database of its own.",
     r"disk is full|disk I/O error|No space left|could not (extend|write)": (

@@ -19,11 +19,13 @@ SECONDS_BETWEEN_TRIES = 0.02
 
 
 @contextmanager
-def exclusive(store: "Store", name: str, wait: bool = False) -> Iterator[bool]:
-    """Yields whether the lock is held, which with `wait` it always is. A holder cannot take it again."""
+def exclusive(
+    store: "Store", name: str, wait: bool = False, *, unless: threading.Event | None = None
+) -> Iterator[bool]:
+    """Yields whether the lock is held. Only `unless` cuts a wait short. A holder cannot take it again."""
     key = int.from_bytes(hashlib.sha256(ascii(name).encode()).digest()[:8], signed=True)
     with store.explained():
-        while not (held := store.locks.take(key)) and wait:
+        while not (held := store.locks.take(key)) and wait and not (unless and unless.is_set()):
             time.sleep(SECONDS_BETWEEN_TRIES)
     try:
         yield held

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import bindparam, func, update
@@ -53,6 +53,12 @@ def active_version(session: Session, assistant: str) -> Version | None:
     return versions(session, assistant)[trail[-1].after] if trail else None
 
 
+def active_a_moment_ago(session: Session, assistant: str, moment: datetime) -> int | None:
+    """A change that is dated later than now comes from a clock that is ahead, and counts as earlier."""
+    trail, now = changes(session, assistant), datetime.now(UTC)
+    return next((one.after for one in reversed(trail) if not moment < one.at <= now), None)
+
+
 def unmatched_runs(session: Session, assistant: str, limit: int) -> list[UnmatchedRun]:
     """Runs that wait to be compared with the versions."""
     query = select(*_FOR_MATCHING).where(RunRow.assistant == assistant, RunRow.matched_up_to == 0)
@@ -67,13 +73,14 @@ def newest_matched(session: Session, assistant: str) -> int:
 
 def latest_matched_runs(session: Session, assistant: str, limit: int) -> dict[UnmatchedRun, int | None]:
     """With the version that each has now, the latest first."""
+    columns: list[Any] = [RunRow.version, *_FOR_MATCHING]
     query = (
-        select(*_FOR_MATCHING, RunRow.version)
+        select(*columns)
         # As an expression, it cannot draw SQLite away from the index that is in this order.
         .where(RunRow.assistant == assistant, col(RunRow.matched_up_to) + 0 > 0)
         .order_by(col(RunRow.started_at).desc())
     )
-    return {UnmatchedRun(*row): version for *row, version in session.exec(query.limit(limit))}
+    return {UnmatchedRun(*row): version for version, *row in session.exec(query.limit(limit))}
 
 
 def match_again(session: Session, assistant: str, *, every_run: bool) -> None:

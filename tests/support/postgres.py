@@ -48,12 +48,17 @@ class Postgres:
         return self
 
     def __exit__(self, *_):
-        if (self._data / "postmaster.pid").exists():
+        if self.is_running:
             self.crash()
         shutil.rmtree(self._folder)
 
+    @property
+    def is_running(self):
+        return (self._data / "postmaster.pid").exists()
+
     def start(self):
-        self._run("pg_ctl", "start", "--wait", "--log=log")
+        if not self.is_running:
+            self._run("pg_ctl", "start", "--wait", "--log=log")
 
     def crash(self):
         """Stops at once, with no checkpoint."""
