@@ -2,33 +2,34 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
-from typing import Annotated, Any
+from typing import Any
 
-from cyclopts import Parameter, validators
-
-from gradeloop.cli.options import Config, Only
+from gradeloop.cli.alarms import say_watch
+from gradeloop.cli.filters import NO_FILTERS, Filters
+from gradeloop.cli.options import Config, Json
 from gradeloop.cli.project import opened
-from gradeloop.cli.terminal import say, say_table
-from gradeloop.core.text import counted
+from gradeloop.cli.report_json import report_json
+from gradeloop.cli.terminal import say, say_json, say_table
+from gradeloop.core.text import counted, shorten
 from gradeloop.grading.doctor_alerts import Alert, Gravity
 from gradeloop.grading.funnel import Funnel, Stage
 from gradeloop.grading.judge_health import JudgeHealth
 from gradeloop.grading.report import AssistantReport, Report, Slice, build_report
 
-Days = Annotated[
-    int | None,
-    Parameter(
-        help="Only runs that started in the last so many days.", validator=validators.Number(gte=1, lte=36500)
-    ),
-]
+GROUPS_SHOWN = 50
+_RATES = ("check failures (95% interval)", "judge failures (95% interval)")
 
 
-def report(*, assistant: Only = None, days: Days = None, config: Config = None) -> None:
+def report(*, filters: Filters = NO_FILTERS, json: Json = False, config: Config = None) -> None:
     """It opens with how many runs were recorded, captured, checked and judged, and why the rest were not."""
-    since = datetime.now(UTC) - timedelta(days=days) if days else None
-    with opened(config, assistant) as (settings, store):
-        say_report(build_report(settings, store, assistant=assistant, since=since))
+    with opened(config, filters.assistant) as (settings, store):
+        wanted = filters.run_filter(settings, store)
+        built = build_report(settings, store, wanted, grouping=filters.grouping(store))
+    if json:
+        for own in built.assistants:
+            say_json(report_json(own))
+    else:
+        say_report(built)
 
 
 def say_report(report: Report) -> None:
@@ -39,6 +40,11 @@ def say_report(report: Report) -> None:
         say_funnel("\n" * several + own.assistant, own.funnel)
         say_alerts(own.alerts)
         _say_assistant(own)
+        if report.grouping and own.groups:
+            _say_groups(report.grouping.name, own)
+        elif own.funnel.check_failures.total:
+            _say_trend(own)
+        say_watch(own.watch)
         if own.judge:
             _say_judge(own.judge)
 
@@ -61,12 +67,31 @@ def _say_assistant(own: AssistantReport) -> None:
         say(f"  verdicts:     {_counts(own.verdicts)}")
     if own.findings:
         say(f"  findings:     {_counts(own.findings)}")
-    if not own.funnel.check_failures.total:
-        return
-    baseline = _row(own.baseline) if own.baseline else ("baseline", "no earlier runs", "")
-    rows = [baseline, *map(_row, own.days + own.versions)]
+
+
+def _say_trend(own: AssistantReport) -> None:
+    if own.others:
+        opening = [_row(part) for part in (own.others, own.total, own.baseline) if part]
+    else:
+        opening = [_row(own.baseline) if own.baseline else ("baseline", "no earlier runs", "")]
     say()
-    say_table(("runs of", "check failures (95% interval)", "judge failures (95% interval)"), rows, indent=2)
+    say_table(("runs of", *_RATES), [*opening, *map(_row, own.days + own.versions)], indent=2)
+
+
+def _say_groups(title: str, own: AssistantReport) -> None:
+    shown = own.groups
+    if len(shown) > GROUPS_SHOWN:
+        shown = sorted(shown, key=_failures, reverse=True)[:GROUPS_SHOWN]
+    parts = [part for part in (own.others, own.total, *shown) if part]
+    say()
+    rows = [(shorten(part.label, 60), f"{part.runs:,}", *_row(part)[1:]) for part in parts]
+    say_table((title, "runs", *_RATES), rows, indent=2)
+    if len(shown) < len(own.groups):
+        say(f"  These are the {len(shown)} of {len(own.groups):,} with the most failures. --json gives all.")
+
+
+def _failures(part: Slice) -> int:
+    return part.checks.count + sum(rate.count for rate in part.judge.values())
 
 
 def _say_judge(judge: JudgeHealth) -> None:

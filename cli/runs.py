@@ -1,44 +1,80 @@
 """`runs` and `show`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Annotated
 
 from cyclopts import Parameter
+from sqlmodel import Session
 
 from gradeloop.checks.verdicts import VERDICTS
-from gradeloop.cli.options import Config, Json, Only, command_line
+from gradeloop.cli.filters import NO_FILTERS, Filters
+from gradeloop.cli.groups import say_groups
+from gradeloop.cli.options import Config, Json, command_line
 from gradeloop.cli.project import opened
 from gradeloop.cli.results import describe, result_json, result_line, styled_verdict
 from gradeloop.cli.terminal import Styled, barred, notice, say, say_json
 from gradeloop.core.errors import InputError
+from gradeloop.core.false_alarms import FalseAlarm, markables
 from gradeloop.core.instructions import version_name
-from gradeloop.core.results import Finding, Message, NumberStatus, Part, Result, Verdict
-from gradeloop.core.text import shorten
+from gradeloop.core.results import Finding, Message, NumberStatus, Part, Reading, Result
+from gradeloop.core.text import counted, shorten
+from gradeloop.grading.groups import group_runs
 from gradeloop.grading.versions import match_runs_to_versions
+from gradeloop.store.false_alarms import marks_on
 from gradeloop.store.gradings import history
-from gradeloop.store.runs import StoredRun, find_runs, run_by_id
+from gradeloop.store.runs import StoredRun, assistants_with_runs, run_by_id
+from gradeloop.store.search import RunFilter, matching_runs
+from gradeloop.store.tallies import tallies_of
 
 _READINGS = {True: ("met", "green"), False: ("unmet", "red"), None: ("undecided, no quote", "yellow")}
 
 
 def runs(
     *,
-    assistant: Only = None,
-    verdict: Annotated[Verdict | None, Parameter(help="Only this verdict.", name_transform=str.lower)] = None,
+    filters: Filters = NO_FILTERS,
+    text: Annotated[
+        str | None, Parameter(help="Only runs with these words in their id, input, reply or messages.")
+    ] = None,
     json: Json = False,
     config: Config = None,
 ) -> None:
-    """In the order of their import."""
-    found = False
-    with opened(config, assistant) as (_, store), store.reading() as session:
-        for stored in find_runs(session, assistant=assistant, verdicts=[verdict] if verdict else ()):
-            found = True
-            if json:
-                say_json(_stored_json(stored))
+    """In the order of their import. `--version v2 --group-by recipient` lists who got v2's messages."""
+    with opened(config, filters.assistant) as (settings, store):
+        wanted, grouping = filters.run_filter(settings, store, text), filters.grouping(store)
+        with store.reading() as session:
+            matching = matching_runs(session, wanted)
+            if grouping:
+                found = say_groups(group_runs(matching, grouping, wanted), grouping, json=json)
             else:
-                say((f"{stored.started_at:%Y-%m-%d %H:%M}  ", "dim"), *result_line(stored.run, stored.result))
-    if not found:
-        notice(f"No runs found. `{command_line(config, 'import', 'FILE')}` records some.")
+                found = _say_runs(matching, json=json)
+            if not assistants_with_runs(session):
+                notice(f"No runs found. `{command_line(config, 'import', 'FILE')}` records some.")
+            elif not found:
+                notice("No runs found that fit.")
+            if wanted.recipient or wanted.check or wanted.text:
+                _notice_ungraded(session, wanted, config)
+
+
+def _say_runs(matching: Iterable[StoredRun], *, json: bool) -> bool:
+    found = False
+    for stored in matching:
+        found = True
+        if json:
+            say_json(_stored_json(stored))
+        else:
+            say((f"{stored.started_at:%Y-%m-%d %H:%M}  ", "dim"), *result_line(stored.run, stored.result))
+    return found
+
+
+def _notice_ungraded(session: Session, wanted: RunFilter, config: Config) -> None:
+    pending = RunFilter(
+        wanted.assistant, (None,), None, wanted.version, since=wanted.since, until=wanted.until
+    )
+    if waiting := sum(tally.runs for tally in tallies_of(session, pending)):
+        notice(
+            f"{counted(waiting, 'run')} not graded yet may also fit: only grading finds messages, recipients "
+            f"and findings. Run `{command_line(config, 'grade')}`."
+        )
 
 
 def show(
@@ -53,13 +89,14 @@ def show(
         match_runs_to_versions(store, stored.run.assistant)
         with store.reading() as session:
             stored, gradings = run_by_id(session, run) or stored, history(session, stored.key)
+            marks = marks_on(session, stored.key)
     if json:
         say_json(_stored_json(stored))
         return
     version = f", instructions {version_name(stored.version)}" if stored.version else ""
     say((stored.run.id, "bold"), f"  {stored.run.assistant}, {stored.started_at:%Y-%m-%d %H:%M} UTC{version}")
     if stored.result:
-        _say_result(stored.result)
+        _say_result(stored.result, _tags(stored.result, marks))
     else:
         say(styled_verdict(None), f": not graded yet. Run `{command_line(config, 'grade')}`.")
     if stored.run.task:
@@ -75,10 +112,23 @@ def show(
 
 
 def _stored_json(stored: StoredRun) -> dict[str, object]:
-    return result_json(stored.run, stored.result) | {"started_at": stored.started_at.isoformat()}
+    return result_json(stored.run, stored.result) | {
+        "started_at": stored.started_at.isoformat(),
+        "version": version_name(stored.version) if stored.version else None,
+        "tags": stored.run.tags,
+    }
 
 
-def _say_result(result: Result) -> None:
+def _tags(result: Result, marks: Mapping[str, FalseAlarm]) -> dict[Finding | Reading, str]:
+    """What `show` puts after each finding and unmet criterion: its number, and its mark if it has one."""
+    tags: dict[Finding | Reading, str] = {}
+    for one in markables(result):
+        signed = f", {marks[one.fingerprint].signature}" if one.fingerprint in marks else ""
+        tags.setdefault(one.found, f"  [#{one.number}{signed}]")
+    return tags
+
+
+def _say_result(result: Result, tags: Mapping[Finding | Reading, str]) -> None:
     say(styled_verdict(result.verdict), f": {VERDICTS.rule(result.decided_by).because} [{result.decided_by}]")
     if result.reason:
         say(f"  {result.reason}: {result.detail}")
@@ -87,12 +137,12 @@ def _say_result(result: Result) -> None:
             say(f"  {spot.kind}: {spot.detail}")
     for finding in result.findings:
         if finding.message is None:
-            say(f"  {describe(finding)}")
+            say(f"  {describe(finding)}", (tags[finding], "dim"))
     for index, message in enumerate(result.messages):
-        _say_message(index, message, result)
+        _say_message(index, message, result, tags)
 
 
-def _say_message(index: int, message: Message, result: Result) -> None:
+def _say_message(index: int, message: Message, result: Result, tags: Mapping[Finding | Reading, str]) -> None:
     findings = [finding for finding in result.findings if finding.message == index]
     to = f" to {', '.join(message.to)}" if message.to else ""
     blocked = ": blocked by the guard, and never sent" if message.blocked else ""
@@ -103,8 +153,9 @@ def _say_message(index: int, message: Message, result: Result) -> None:
     say("  | ", *_highlighted(message, Part.BODY, findings))
     for finding in findings:
         say(
-            ("  Warning  ", "yellow") if finding.warning else ("  Finding  ", "red"),
+            ("  Warning  ", "yellow") if finding.warning else ("  Finding  ", "red" * finding.counts),
             f"{describe(finding)} ({finding.part} {finding.start}-{finding.end})",
+            (tags[finding], "dim"),
         )
     for note in result.numbers:
         if note.message == index:
@@ -119,9 +170,9 @@ def _say_message(index: int, message: Message, result: Result) -> None:
             quote = f' "{shorten(reading.quote, 200)}"' if reading.quote else ""
             say(
                 f"  Judge    {reading.criterion}: ",
-                _READINGS[reading.met],
+                ("unmet (false alarm)", "") if reading.false_alarm else _READINGS[reading.met],
                 quote,
-                (f" (pin {result.pin})", "dim"),
+                (f" (pin {result.pin}){tags.get(reading, '')}", "dim"),
             )
 
 

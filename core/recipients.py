@@ -18,7 +18,7 @@ def recipients_in(written: str) -> list[str]:
         return addresses
     names = _BRACKETED.findall(plain) or [plain]
     phones = [_phone(part.strip()) for name in names for part in re.split("[,;]", name) if part.strip()]
-    return phones if all(phones) else [_phone(name) or name for name in names]
+    return phones if phones and all(phones) else [_phone(name) or name for name in names]
 
 
 def _addresses(text: str) -> list[str]:

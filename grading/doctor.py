@@ -19,6 +19,7 @@ from gradeloop.grading.doctor_alerts import Alert, Gravity, absent_details
 from gradeloop.grading.doctor_capture import Sight
 from gradeloop.grading.doctor_rhythm import DAYS_REMEMBERED, unusual_silence
 from gradeloop.grading.doctor_spool import unstored_runs
+from gradeloop.grading.drops import Watch, keep_watch
 from gradeloop.grading.examine import examine, unknown_assistant
 from gradeloop.grading.funnel import Funnel, funnel_of
 from gradeloop.grading.grader import basis_of
@@ -47,9 +48,11 @@ _RUNS_FOR_PATHS = 100
 @dataclass(frozen=True)
 class Checkup:
     assistant: str
+    # Not told apart by day.
     tallies: list[Tally]
     # The gravest first.
     alerts: list[Alert]
+    watch: Watch
 
     @property
     def funnel(self) -> Funnel:
@@ -57,22 +60,35 @@ class Checkup:
 
 
 def checkups(
-    settings: Settings, store: Store, *, assistant: str | None = None, since: datetime | None = None
+    settings: Settings,
+    store: Store,
+    *,
+    assistant: str | None = None,
+    since: datetime | None = None,
+    runs_read: int = RUNS_READ,
 ) -> list[Checkup]:
     """One for each assistant in the settings or on record. `since` limits the runs that are tallied."""
     with store.reading() as session:
         names = [assistant] if assistant else sorted({*settings.assistants, *assistants_with_runs(session)})
     for name in names:
         match_runs_to_versions(store, name)
+    watches = {name: keep_watch(store, settings, name) for name in names}
     with store.reading() as session:
-        return [_checkup(session, settings, name, tallies(session, name, since)) for name in names]
+        return [
+            _checkup(
+                session, settings, name, tallies(session, name, since, days_apart=0), runs_read, watches[name]
+            )
+            for name in names
+        ]
 
 
-def _checkup(session: Session, settings: Settings, name: str, own: list[Tally]) -> Checkup:
+def _checkup(
+    session: Session, settings: Settings, name: str, own: list[Tally], runs_read: int, watch: Watch
+) -> Checkup:
     now = datetime.now(UTC)
     if name in settings.assistants:
         alerts = [
-            *_capture(session, settings, name, own, now),
+            *_capture(session, settings, name, own, runs_read),
             *_silence(session, name, now),
             *_judge(settings, name, own),
         ]
@@ -80,7 +96,8 @@ def _checkup(session: Session, settings: Settings, name: str, own: list[Tally]) 
         alerts = list(_stranger(session, settings, name, own, now))
     alerts += unstored_runs(settings.folder, name, now)
     alerts += _versions(session, name, settings.assistants.get(name), own)
-    return Checkup(name, own, sorted(alerts, key=lambda alert: alert.gravity))
+    alerts += (drop.alert for drop in watch.drops)
+    return Checkup(name, own, sorted(alerts, key=lambda alert: alert.gravity), watch)
 
 
 def _stranger(
@@ -97,7 +114,8 @@ def _stranger(
 class _Sample:
     """What the latest runs show under today's settings, whether or not they were graded under them."""
 
-    def __init__(self, settings: Settings, name: str, basis: str) -> None:
+    def __init__(self, settings: Settings, name: str, basis: str, limit: int) -> None:
+        self.limit = limit
         self.assistant = settings.assistants[name]
         self.sight = Sight(self.assistant)
         self.with_messages: list[Run] = []
@@ -130,17 +148,17 @@ class _Sample:
 
 
 def _capture(
-    session: Session, settings: Settings, name: str, own: list[Tally], now: datetime
+    session: Session, settings: Settings, name: str, own: list[Tally], runs_read: int
 ) -> Iterator[Alert]:
-    imports = latest_imports(session, name, RUNS_READ)
+    imports = latest_imports(session, name, runs_read)
     if not imports:
         mend = "Import some, set `sources`, or check that its runs carry this name."
         yield Alert(Gravity.BLIND, "no run of it has been recorded", mend)
         return
     basis = basis_of(settings, name)
-    sample = _Sample(settings, name, basis)
+    sample = _Sample(settings, name, basis, runs_read)
     # Older runs are not graded again, so no mend would put their alerts to rest.
-    recently = now - timedelta(days=sample.assistant.recent_days)
+    recently = datetime.now(UTC) - timedelta(days=sample.assistant.recent_days)
     keys = list(imports)
     for start in range(0, len(keys), _RUNS_HELD):
         for one in runs_by_key(session, keys[start : start + _RUNS_HELD]):
@@ -158,7 +176,7 @@ def _capture(
 
 
 def _in_runs(runs: int, sample: _Sample) -> str:
-    return f"in {counted(runs, 'run')}" + f" of the latest {RUNS_READ}" * (sample.read == RUNS_READ)
+    return f"in {counted(runs, 'run')}" + f" of the latest {sample.limit}" * (sample.read == sample.limit)
 
 
 def _nothing_captured(sample: _Sample, own: Sequence[Tally]) -> Iterator[Alert]:

@@ -42,9 +42,10 @@ class Funnel:
 
 def funnel_of(tallies: Iterable[Tally]) -> Funnel:
     funnel = Funnel()
+    stopped_at = [0] * len(Stage)
     for tally in tallies:
         last, why = _last_stage(tally)
-        funnel.reached.update({stage: tally.runs for stage in Stage if stage <= last})
+        stopped_at[last] += tally.runs
         if why:
             funnel.lost[Stage(last + 1)][why] += tally.runs
         funnel.messages += tally.messages
@@ -53,6 +54,7 @@ def funnel_of(tallies: Iterable[Tally]) -> Funnel:
             funnel.failed_unsent += 0 if tally.captured else tally.runs
         if tally.verdict is Verdict.FAIL:
             funnel.failed_judge += tally.runs
+    funnel.reached.update({stage: runs for stage in Stage if (runs := sum(stopped_at[stage:]))})
     return funnel
 
 

@@ -2,8 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from sqlmodel import Session
@@ -12,16 +11,22 @@ from gradeloop.core.instructions import version_name
 from gradeloop.core.results import Verdict
 from gradeloop.core.settings import Settings
 from gradeloop.core.statistics import Rate
-from gradeloop.grading.doctor import Checkup, checkups
+from gradeloop.grading.doctor import RUNS_READ, Checkup, checkups
 from gradeloop.grading.doctor_alerts import Alert
+from gradeloop.grading.drops import Watch
 from gradeloop.grading.funnel import Funnel, funnel_of
+from gradeloop.grading.groups import VERSION, Grouping, place_of
 from gradeloop.grading.judge_health import JudgeHealth, judge_health
 from gradeloop.judge.lock import read_pins
 from gradeloop.store.database import Store
-from gradeloop.store.tallies import Tally
+from gradeloop.store.search import RunFilter
+from gradeloop.store.tallies import Tally, tallies, tallies_by_facet, tallies_of
 from gradeloop.store.versions import changes
 
 TREND_DAYS = 7
+# Of each assistant, for a page, which has no time for as many as the doctor reads.
+RUNS_READ_FOR_A_PAGE = 40
+_EVERY_RUN = RunFilter()
 
 Key = TypeVar("Key")
 
@@ -33,6 +38,14 @@ class Slice:
     label: str
     checks: Rate
     judge: dict[str, Rate]
+    runs: int = 0
+    # The day, the version, the tag's value or the recipient that its runs share.
+    value: str | None = None
+
+    def without(self, part: "Slice", label: str) -> "Slice":
+        judge = {pin: _less(rate, part.judge.get(pin, Rate(0, 0))) for pin, rate in self.judge.items()}
+        judged = {pin: rate for pin, rate in judge.items() if rate.total}
+        return Slice(label, _less(self.checks, part.checks), judged, self.runs - part.runs)
 
 
 @dataclass(frozen=True)
@@ -40,6 +53,7 @@ class AssistantReport:
     assistant: str
     funnel: Funnel
     alerts: list[Alert]
+    watch: Watch
     verdicts: Counter[Verdict]
     # Runs with each kind of finding.
     findings: Counter[str]
@@ -48,27 +62,48 @@ class AssistantReport:
     baseline: Slice | None
     days: list[Slice]
     versions: list[Slice]
+    # All the runs that fit the filter, and the assistant's others, which they are read against.
+    total: Slice
+    others: Slice | None
+    groups: list[Slice]
 
 
 @dataclass(frozen=True)
 class Report:
     funnel: Funnel
     assistants: list[AssistantReport]
+    grouping: Grouping | None = None
 
 
 def build_report(
-    settings: Settings, store: Store, *, assistant: str | None = None, since: datetime | None = None
+    settings: Settings,
+    store: Store,
+    wanted: RunFilter = _EVERY_RUN,
+    *,
+    grouping: Grouping | None = None,
+    trend_days: int = TREND_DAYS,
+    runs_read: int = RUNS_READ,
 ) -> Report:
-    found = checkups(settings, store, assistant=assistant, since=since)
+    """Alerts and the judge's health are about the loop, so of the filter only its start bears on them."""
+    found = checkups(settings, store, assistant=wanted.assistant, since=wanted.since, runs_read=runs_read)
+    reports, everyones = [], []
     with store.reading() as session:
-        reports = [_assistant_report(session, settings, checkup) for checkup in found]
-    return Report(funnel_of(tally for checkup in found for tally in checkup.tallies), reports)
+        for checkup in found:
+            its_runs = replace(wanted, assistant=checkup.assistant)
+            own = tallies_of(session, its_runs, days_apart=trend_days)
+            report = _assistant_report(session, settings, checkup, own, trend_days)
+            groups = _groups(session, its_runs, own, grouping) if grouping else []
+            reports.append(replace(report, groups=groups, others=_others(session, its_runs, report.total)))
+            everyones += own
+    return Report(funnel_of(everyones), reports, grouping)
 
 
-def _assistant_report(session: Session, settings: Settings, checkup: Checkup) -> AssistantReport:
-    name, own = checkup.assistant, checkup.tallies
+def _assistant_report(
+    session: Session, settings: Settings, checkup: Checkup, own: list[Tally], trend_days: int
+) -> AssistantReport:
+    name = checkup.assistant
     by_day = _grouped(own, lambda tally: tally.day)
-    shown = sorted(by_day)[-TREND_DAYS:]
+    shown = sorted(by_day)[-trend_days:]
     earlier = [tally for tally in own if tally.day < shown[0]]
     trail = changes(session, name)
     by_version = {trail[-1].after: [], **_grouped(own, lambda tally: tally.version or 0)} if trail else {}
@@ -77,30 +112,61 @@ def _assistant_report(session: Session, settings: Settings, checkup: Checkup) ->
     pin = read_pins(settings.folder).get(name) if criteria else None
     return AssistantReport(
         assistant=name,
-        funnel=checkup.funnel,
+        funnel=funnel_of(own),
         alerts=checkup.alerts,
+        watch=checkup.watch,
         judge=judge_health(session, name, criteria, pin) if pin else None,
         verdicts=_runs_by(own, lambda tally: [tally.verdict] if tally.verdict else []),
         findings=_runs_by(own, lambda tally: tally.checks),
         baseline=_slice("baseline (earlier)", earlier) if earlier else None,
-        days=[_slice(str(day), by_day[day]) for day in shown],
+        days=[_slice(str(day), by_day[day], str(day)) for day in shown],
         versions=[
-            _slice(version_name(number) + " (active)" * (number == trail[-1].after), by_version[number])
-            for number in sorted(by_version)
+            _slice(
+                version_name(number) + " (active)" * (number == trail[-1].after), alike, version_name(number)
+            )
+            for number, alike in sorted(by_version.items())
             if number
         ],
+        total=_slice("all of these runs", own),
+        others=None,
+        groups=[],
     )
 
 
-def _slice(label: str, own: Sequence[Tally]) -> Slice:
-    judged = {
-        pin: funnel_of(alike).judge_failures for pin, alike in _grouped(own, lambda tally: tally.pin).items()
-    }
+def _others(session: Session, wanted: RunFilter, chosen: Slice) -> Slice | None:
+    if wanted == RunFilter(wanted.assistant):
+        return None
+    every_run = _slice("", tallies(session, wanted.assistant or "", days_apart=0))
+    return every_run.without(chosen, "baseline (all other runs)") if every_run.runs > chosen.runs else None
+
+
+def _groups(session: Session, wanted: RunFilter, own: list[Tally], by: Grouping) -> list[Slice]:
+    if by.name == VERSION:
+        groups = _grouped(own, lambda tally: version_name(tally.version) if tally.version else None)
+    else:
+        groups = tallies_by_facet(session, wanted, by.name)
+    values = sorted((one for one in groups if by.admits(one, wanted)), key=lambda one: place_of(one, by))
+    return [_slice("(none)" if value is None else value, groups[value], value) for value in values]
+
+
+def _slice(label: str, own: Sequence[Tally], value: str | None = None) -> Slice:
+    funnels = {pin: funnel_of(alike) for pin, alike in _grouped(own, lambda tally: tally.pin).items()}
+    checks = [funnel.check_failures for funnel in funnels.values()]
     return Slice(
         label,
-        funnel_of(own).check_failures,
-        {pin: rate for pin, rate in judged.items() if pin and rate.total},
+        Rate(sum(rate.count for rate in checks), sum(rate.total for rate in checks)),
+        {
+            pin: funnel.judge_failures
+            for pin, funnel in funnels.items()
+            if pin and funnel.judge_failures.total
+        },
+        sum(tally.runs for tally in own),
+        value,
     )
+
+
+def _less(whole: Rate, part: Rate) -> Rate:
+    return Rate(whole.count - part.count, whole.total - part.total)
 
 
 def _grouped(own: Iterable[Tally], key: Callable[[Tally], Key]) -> dict[Key, list[Tally]]:
@@ -113,5 +179,6 @@ def _grouped(own: Iterable[Tally], key: Callable[[Tally], Key]) -> dict[Key, lis
 def _runs_by(own: Iterable[Tally], keys: Callable[[Tally], Iterable[Key]]) -> Counter[Key]:
     runs: Counter[Key] = Counter()
     for tally in own:
-        runs.update(dict.fromkeys(keys(tally), tally.runs))
+        for key in keys(tally):
+            runs[key] += tally.runs
     return runs

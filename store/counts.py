@@ -112,7 +112,7 @@ class _Change:
             self._messages[alike] += sign * messages
 
     def write(self, connection: Connection) -> None:
-        rows = [
+        rows: list[dict[str, Any]] = [
             alike._asdict()
             | {
                 "hash": digest([str(alike.imported), alike.basis, alike.traits]),

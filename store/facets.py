@@ -5,18 +5,16 @@ from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Index, delete, insert
+from sqlalchemy import Connection, Index, delete, func, insert, select
 from sqlmodel import Field, col
 
 from gradeloop.core.recipients import recipients_in
 from gradeloop.core.results import Message, Result
-from gradeloop.core.text import digest
-from gradeloop.store.columns import Label, UtcTime
+from gradeloop.store.columns import Name, UtcTime
 from gradeloop.store.tables import Table
 
 CHECK, RECIPIENT, TAG = "check", "recipient", "tag:"
-# PostgreSQL indexes no entry of over 2,700 bytes, and an escaped character can take six.
-_LONGEST = 200
+MOST_KEYS_LISTED = 50
 
 # A facet's name, and a value of it.
 Facet = tuple[str, str]
@@ -33,18 +31,9 @@ class FacetRow(Table, table=True):
     )
 
     run: int = Field(primary_key=True, foreign_key="runs.key")
-    name: str = Field(sa_type=Label, primary_key=True)
-    value: str = Field(sa_type=Label, primary_key=True)
+    name: str = Field(sa_type=Name, primary_key=True)
+    value: str = Field(sa_type=Name, primary_key=True)
     started_at: datetime = Field(sa_type=UtcTime)
-
-
-def indexed(text: str) -> str:
-    """A long text keeps its opening, and a hash tells it from others."""
-    return text if len(text) <= _LONGEST else f"{text[: _LONGEST - 33]}…{digest(text)}"
-
-
-def tag_name(key: str) -> str:
-    return indexed(TAG + key)
 
 
 def tag_values(value: Any) -> set[str]:
@@ -58,7 +47,7 @@ def recipients_of(message: Message) -> set[str]:
 
 
 def tag_facets(tags: Mapping[str, Any]) -> set[Facet]:
-    return {(tag_name(key), indexed(one)) for key, value in tags.items() for one in tag_values(value)}
+    return {(TAG + key, one) for key, value in tags.items() for one in tag_values(value)}
 
 
 def result_facets(result: Result | None) -> set[Facet]:
@@ -66,9 +55,25 @@ def result_facets(result: Result | None) -> set[Facet]:
     if result is None:
         return set()
     sent = [message for message in result.messages if not message.blocked]
-    return {(CHECK, indexed(finding.check)) for finding in result.findings} | {
-        (RECIPIENT, indexed(recipient)) for message in sent for recipient in recipients_of(message)
+    return {(CHECK, finding.check) for finding in result.findings} | {
+        (RECIPIENT, recipient) for message in sent for recipient in recipients_of(message)
     }
+
+
+def has_tag(connection: Connection, key: str) -> bool:
+    return bool(connection.scalar(select(col(FacetRow.run)).where(col(FacetRow.name) == TAG + key).limit(1)))
+
+
+def tag_keys(connection: Connection) -> list[str]:
+    """The first in the alphabet. It leaps from each to the next in the index."""
+    keys: list[str] = []
+    name: str | None = ""
+    next_name = select(func.min(FacetRow.name))
+    while len(keys) < MOST_KEYS_LISTED and (
+        name := connection.scalar(next_name.where(col(FacetRow.name) > name))
+    ):
+        keys += [name.removeprefix(TAG)] if name.startswith(TAG) else []
+    return keys
 
 
 def add_facets(connection: Connection, runs: Iterable[tuple[int, datetime, set[Facet]]]) -> None:

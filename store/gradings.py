@@ -96,7 +96,7 @@ def _summary(result: Result) -> dict[str, object]:
         "verdict": result.verdict,
         "reason": result.reason,
         "messages": len(result.messages),
-        "checks": sorted({one.check + " (warn)" * one.warning for one in result.findings}) or None,
+        "checks": sorted({one.label for one in result.findings}) or None,
         "blind_spot": result.blind_spots[0].detail if result.blind_spots else None,
         "numbers_unchecked": result.numbers_unchecked,
         "pin": result.pin,

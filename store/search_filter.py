@@ -9,7 +9,7 @@ from sqlalchemy.orm import aliased
 from sqlmodel import col
 
 from gradeloop.core.results import Verdict
-from gradeloop.store.facets import CHECK, RECIPIENT, FacetRow, indexed, tag_name
+from gradeloop.store.facets import CHECK, RECIPIENT, TAG, FacetRow
 from gradeloop.store.tables import RunRow
 
 
@@ -46,10 +46,9 @@ class RunFilter:
     @property
     def facets(self) -> list[Wanted]:
         """Those that few runs are likely to have come first."""
-        wanted = [(RECIPIENT, self.recipient)] if self.recipient else []
-        wanted += [(CHECK, (self.check,))] if self.check else []
-        wanted += [(tag_name(tag.key), tag.values) for tag in self.tags]
-        return [Wanted(name, tuple(map(indexed, values))) for name, values in wanted]
+        wanted = [Wanted(RECIPIENT, self.recipient)] if self.recipient else []
+        wanted += [Wanted(CHECK, (self.check,))] if self.check else []
+        return wanted + [Wanted(TAG + tag.key, tag.values) for tag in self.tags]
 
     def conditions(self, *, one_by_one: bool = False) -> list[ColumnElement[bool]]:
         """On `runs`, for all but the text. `one_by_one` suits testing a few runs rather than finding all."""

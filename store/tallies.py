@@ -79,7 +79,7 @@ def tallies_by_facet(session: Session, wanted: RunFilter, name: str) -> dict[str
         .where(*wanted.conditions())
         .group_by(col(FacetRow.value), *TRAITS)
     )
-    groups = defaultdict(list)
+    groups: dict[str | None, list[Tally]] = defaultdict(list)
     for value, runs, messages, day, *traits in session.connection().execute(query):
         groups[value].append(Tally(runs, messages, day, *_typed(*traits)))
     return groups
@@ -100,7 +100,7 @@ def checks_in(own: Iterable[Tally]) -> set[str]:
 
 def _from_runs(session: Session, wanted: RunFilter) -> list[Tally]:
     query = select(*SUMS, DAY, *TRAITS).where(*wanted.conditions()).group_by(DAY, *TRAITS)
-    rows = session.connection().execute(query)
+    rows: Iterable[Any] = session.connection().execute(query)
     return [Tally(runs, messages, day, *_typed(*traits)) for runs, messages, day, *traits in rows]
 
 

@@ -1,0 +1,70 @@
+"""The options by which `runs` and `report` choose and group runs."""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from typing import Annotated
+
+from cyclopts import Parameter, validators
+
+from gradeloop.cli.options import Only
+from gradeloop.core.errors import InputError
+from gradeloop.core.settings import Settings
+from gradeloop.grading.groups import Grouping, grouping_named
+from gradeloop.grading.selection import VERDICT_NAMES, run_filter
+from gradeloop.store.database import Store
+from gradeloop.store.search import RunFilter
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Filters:
+    assistant: Only = None
+    verdict: Annotated[
+        tuple[str, ...],
+        Parameter(help=f"Only this verdict: {', '.join(VERDICT_NAMES)}. Repeat it for several."),
+    ] = ()
+    check: Annotated[str | None, Parameter(help="Only runs in which this check found something.")] = None
+    version: Annotated[
+        str | None, Parameter(help="Only runs on this version of the instructions, such as v2.")
+    ] = None
+    tag: Annotated[
+        tuple[str, ...], Parameter(help="KEY=VALUE, or KEY for any value: only runs with it. Repeat it.")
+    ] = ()
+    recipient: Annotated[
+        str | None, Parameter(help="Only runs with a message that reached this recipient.")
+    ] = None
+    since: Annotated[str | None, Parameter(help="Only runs from this date or time on, in UTC.")] = None
+    until: Annotated[str | None, Parameter(help="Only runs up to and including this date or time.")] = None
+    days: Annotated[
+        int | None,
+        Parameter(
+            help="Only runs that started in the last so many days.",
+            validator=validators.Number(gte=1, lte=36500),
+        ),
+    ] = None
+    group_by: Annotated[str | None, Parameter(help="version, recipient or tag:KEY.")] = None
+
+    def run_filter(self, settings: Settings, store: Store, text: str | None = None) -> RunFilter:
+        if self.days and self.since:
+            raise InputError("--days and --since both say where to start. Give one of them.")
+        wanted = run_filter(
+            settings,
+            store,
+            assistant=self.assistant,
+            verdicts=self.verdict,
+            check=self.check,
+            version=self.version,
+            tags=self.tag,
+            recipient=self.recipient,
+            since=self.since,
+            until=self.until,
+            text=text,
+        )
+        return replace(wanted, since=datetime.now(UTC) - timedelta(days=self.days)) if self.days else wanted
+
+    def grouping(self, store: Store) -> Grouping | None:
+        with store.reading() as session:
+            return None if self.group_by is None else grouping_named(session, self.group_by)
+
+
+NO_FILTERS = Filters()

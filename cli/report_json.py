@@ -1,0 +1,59 @@
+"""An assistant's report as a JSON object."""
+
+from gradeloop.core.instructions import version_name
+from gradeloop.core.statistics import Rate
+from gradeloop.grading.comparison import Comparison
+from gradeloop.grading.drops import Drop
+from gradeloop.grading.funnel import Stage
+from gradeloop.grading.report import AssistantReport, Slice
+
+
+def report_json(own: AssistantReport) -> dict[str, object]:
+    funnel = own.funnel
+    return {
+        "assistant": own.assistant,
+        "funnel": {stage.name.lower(): funnel.reached[stage] for stage in Stage},
+        "lost": {stage.name.lower(): funnel.lost[stage] for stage in Stage if funnel.lost[stage]},
+        "messages": funnel.messages,
+        "alerts": [
+            {"level": alert.gravity.name.lower(), "problem": alert.problem, "mend": alert.mend}
+            for alert in own.alerts
+        ],
+        "drops": [_drop(drop) for drop in own.watch.drops],
+        "comparison": own.watch.comparison and _comparison(own.watch.comparison),
+        "verdicts": own.verdicts,
+        "findings": own.findings,
+        "total": _slice(own.total),
+        "other_runs": own.others and _slice(own.others),
+        "baseline": own.baseline and _slice(own.baseline),
+        "days": [{"day": part.value, **_slice(part)} for part in own.days],
+        "versions": [{"version": part.value, **_slice(part)} for part in own.versions],
+        "groups": [{"group": part.value, **_slice(part)} for part in own.groups],
+    }
+
+
+def _drop(drop: Drop) -> dict[str, object]:
+    rates = {"before": _rate(drop.before), "after": _rate(drop.after)}
+    since = drop.since.isoformat()
+    return {"key": drop.key, "series": drop.series, "since": since, **rates, "rollback": drop.rollback}
+
+
+def _comparison(comparison: Comparison) -> dict[str, object]:
+    series = {
+        one.series.name: {"before": _rate(one.before), "after": _rate(one.after), "shift": one.shift}
+        for one in comparison.contrasts
+    }
+    return {"old": version_name(comparison.old), "new": version_name(comparison.new), "series": series}
+
+
+def _slice(part: Slice) -> dict[str, object]:
+    return {
+        "runs": part.runs,
+        "check_failures": _rate(part.checks),
+        "judge_failures": {pin: _rate(rate) for pin, rate in part.judge.items()},
+    }
+
+
+def _rate(rate: Rate) -> dict[str, object]:
+    interval = rate.interval if rate.total else None
+    return {"count": rate.count, "total": rate.total, "rate": rate.value, "interval": interval}

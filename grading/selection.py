@@ -1,0 +1,155 @@
+"""Turns the words that a person types, in a terminal or on a page, into a filter of runs."""
+
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime, time, timedelta
+
+from sqlmodel import Session
+
+from gradeloop.capture.fields import quoted
+from gradeloop.capture.masking_finder import Finder
+from gradeloop.capture.masking_stand_ins import StandIns
+from gradeloop.capture.times import read_time
+from gradeloop.core.errors import InputError, did_you_mean
+from gradeloop.core.instructions import number_in, version_name
+from gradeloop.core.privacy_settings import PrivacySettings
+from gradeloop.core.recipients import recipients_in
+from gradeloop.core.results import Check, Verdict
+from gradeloop.core.settings import Settings
+from gradeloop.grading.versions import match_runs_to_versions
+from gradeloop.store.database import Store
+from gradeloop.store.facets import has_tag, tag_keys
+from gradeloop.store.masking import key_in
+from gradeloop.store.runs import assistants_with_runs
+from gradeloop.store.search import RunFilter, Tag
+from gradeloop.store.tallies import checks_in, tallies_of
+from gradeloop.store.versions import versions
+
+PENDING = "pending"
+VERDICT_NAMES: dict[str, Verdict | None] = {**{str(verdict): verdict for verdict in Verdict}, PENDING: None}
+MAX_TAGS = 20
+
+_YEARS = range(1000, 9999)
+_NAMED = "value"
+
+
+def run_filter(
+    settings: Settings,
+    store: Store,
+    *,
+    assistant: str | None = None,
+    verdicts: Iterable[str] = (),
+    check: str | None = None,
+    version: str | None = None,
+    tags: Iterable[str] = (),
+    recipient: str | None = None,
+    since: str | None = None,
+    until: str | None = None,
+    text: str | None = None,
+) -> RunFilter:
+    """It first matches runs to their versions, so that the filter and what it finds are up to date.
+
+    A word that no run could fit is an error: after an incident, an empty list must mean that there is none.
+    """
+    with store.reading() as session:
+        names = [assistant] if assistant else sorted({*settings.assistants, *assistants_with_runs(session)})
+    for name in names:
+        match_runs_to_versions(store, name)
+    with store.reading() as session:
+        key = key_in(session)
+        wanted = RunFilter(
+            assistant=assistant or None,
+            verdicts=tuple(_verdict(word) for words in verdicts for word in words.split(",")),
+            check=None if check is None else _check(session, settings, check),
+            version=None if version is None else _version(session, names, version),
+            tags=tuple(_tag(session, settings, key, tag) for tag in dict.fromkeys(tags)),
+            recipient=() if recipient is None else _recipient(settings, key, recipient),
+            since=None if since is None else _moment("since", since),
+            until=None if until is None else _end(until),
+            text=(text or "").strip() or None,
+        )
+    if len(wanted.tags) > MAX_TAGS:
+        raise InputError(f"A filter takes {MAX_TAGS} tags at most.")
+    if wanted.since and wanted.until and wanted.since >= wanted.until:
+        raise InputError(f"since ({since}) is not before until ({until}). Swap them.")
+    return wanted
+
+
+def known_checks(session: Session, settings: Settings) -> set[str]:
+    """The built-in ones, users' rules, and any other that has a finding on record."""
+    own = (name for assistant in settings.assistants.values() for name in assistant.rules)
+    return {*Check, *own, *checks_in(tallies_of(session, RunFilter(), days_apart=0))}
+
+
+def known_tag(session: Session, key: str) -> str:
+    if not has_tag(session.connection(), key):
+        raise InputError(
+            f"No run has the tag {quoted(key)}.{did_you_mean(key, tag_keys(session.connection()))}"
+        )
+    return key
+
+
+def _verdict(word: str) -> Verdict | None:
+    name = "_".join(word.lower().replace("-", " ").split())
+    if name not in VERDICT_NAMES:
+        raise InputError(f"There is no verdict {quoted(word)}.{did_you_mean(name, VERDICT_NAMES)}")
+    return VERDICT_NAMES[name]
+
+
+def _check(session: Session, settings: Settings, word: str) -> str:
+    name = word.strip()
+    if name in set(Check) or name in (known := known_checks(session, settings)):
+        return name
+    if (plain := name.lower().replace("-", "_")) in known:
+        return plain
+    raise InputError(f"There is no check {quoted(word)}.{did_you_mean(name, known)}")
+
+
+def _version(session: Session, assistants: Iterable[str], word: str) -> int:
+    known = {number for name in assistants for number in versions(session, name)}
+    if (number := number_in(word, "v")) is None or number not in known:
+        mend = (
+            f"The newest is {version_name(max(known))}"
+            if known
+            else "`gradeloop instructions set` records one"
+        )
+        raise InputError(f"There is no version {quoted(word)}. {mend}.")
+    return number
+
+
+def _tag(session: Session, settings: Settings, masking_key: bytes | None, word: str) -> Tag:
+    key, has_value, value = word.partition("=")
+    values = {value, value.strip(), *_stand_ins(settings, masking_key, value.strip())} if has_value else ()
+    return Tag(known_tag(session, key.strip()), tuple(sorted(values)))
+
+
+def _recipient(settings: Settings, masking_key: bytes | None, word: str) -> tuple[str, ...]:
+    plain = recipients_in(word) if word.strip() else []
+    if len(plain) != 1:
+        raise InputError(f"The recipient {quoted(word)} is not one address, number or name. Give just one.")
+    # A number is the same with its plus and without.
+    digits = plain[0].removeprefix("+")
+    spellings = {digits, f"+{digits}"} if digits.isdigit() else set(plain)
+    masked = [one for text in (word, *spellings) for one in _stand_ins(settings, masking_key, text)]
+    return tuple(sorted(spellings.union(*map(recipients_in, masked))))
+
+
+def _stand_ins(settings: Settings, masking_key: bytes | None, text: str) -> Iterator[str]:
+    """What today's settings would make of it, and what any would that name a field which holds it."""
+    for privacy in (settings.privacy, PrivacySettings(fields=(_NAMED,))) if masking_key else ():
+        finder = Finder(privacy, StandIns(masking_key or b""), {}, is_complete=True)
+        keys = (_NAMED, "to")
+        yield finder.masked(finder.learn(text, keys), keys)
+
+
+def _moment(name: str, word: str) -> datetime:
+    moment = read_time(name, word)
+    if moment.year not in _YEARS:
+        raise InputError(f"{name} is {quoted(word)}, in the year {moment.year}; write it as 2026-12-01.")
+    return moment
+
+
+def _end(word: str) -> datetime:
+    """A date without a time takes in all of its day, and a time takes in that moment."""
+    moment = _moment("until", word)
+    is_a_day = moment.astimezone(UTC).time() == time.min and ":" not in word
+    return moment + (timedelta(days=1) if is_a_day else timedelta.resolution)
