@@ -27,7 +27,7 @@ ROUTERS = (
 def build_app(
     settings: Settings, store: Store, notice: Callable[[str], None], owners_link: OwnersLink | None = None
 ) -> FastAPI:
-    app = FastAPI(openapi_url=None, exception_handlers=ANSWERS)
+    app = FastAPI(openapi_url=None, redirect_slashes=False, exception_handlers=ANSWERS)
     app.state.site = site = Site(settings, store, notice, owners_link)
     app.add_middleware(Shield, site=site)
     app.mount("/static", StaticFiles(packages=[("gradeloop.web", "static")], follow_symlink=True))
