@@ -1,10 +1,14 @@
 import pytest
+from drafts import GOOD, drafts, fenced, stored_drafts
 from projects import INSTRUCTIONS, SETTINGS, days_ago, failures, run
 from scripted_model import MODEL, Response, completion, disapproves
 
 from gradeloop.candidates.gate import GATE
 from gradeloop.candidates.stock import REMEDIES
 from gradeloop.core.table_checker import check_table
+from gradeloop.store.database import open_store
+from gradeloop.store.locks import exclusive
+from gradeloop.store.tables import CandidateRow
 
 
 @pytest.fixture
@@ -205,3 +209,49 @@ def test_an_assistant_can_do_without_the_drafter(project, drafter):
     project.settings(SETTINGS.replace("fixed", "drafter = false\nfixed"), drafter.section("drafter"))
     project.ok("draft", "--live")
     assert (drafter.requests, len(project.candidates())) == ([], 1)
+
+
+def test_each_edit_is_tied_to_the_failures_that_it_answers(project, drafter):
+    project.grade(run("twelve", "Bookings rose to 12."))
+    drafter.script = drafts(
+        [GOOD | {"failures": [1, 3]}, GOOD | {"replace": "Copy figures.", "failures": [4]}]
+    )
+    project.ok("draft", "--live")
+
+    by_model, stock = ([edit["answers"] for edit in one["edits"]] for one in project.candidates())
+    assert by_model == [["bad2", "bad0"], ["twelve"]]
+    assert stock == [["bad0", "bad1", "bad2"], ["twelve"]]
+
+
+def test_a_stored_draft_that_has_only_notes_still_shows_them(project, drafter):
+    project.ok("draft")
+    with open_store(project.folder) as store, store.writing() as session:
+        row = session.get(CandidateRow, 1)
+        row.draft = {name: row.draft[name] for name in ("text", "source", "author")} | {"notes": ["Of old."]}
+    assert "Of old." in project.ok("diff", "c1").out
+
+
+def test_a_false_alarm_neither_counts_nor_is_shown(project, drafter):
+    drafter.script = drafts(GOOD)
+    project.ok("false-alarm", "bad0")
+    assert "1 more is missing" in project("draft", "--live").err
+
+    project.grade(run("both", "Dear [name], bookings rose to 12."))
+    project.ok("false-alarm", "both", "1")
+    project.ok("draft", "--live")
+    assert [finding[:4] for finding in fenced(drafter.requests[0], "finding")] == ['"[na', '"[na', '"12"']
+    assert "bad0" not in stored_drafts(project)[0].seen
+
+
+def test_a_rejected_stock_remedy_is_not_offered_again_for_new_failures(project, drafter):
+    project.ok("draft")
+    project.ok("reject", "c1", "--yes")
+    project.grade(*failures(3, "later"))
+    assert "the same as c1, which is rejected" in project("draft").err
+    assert len(project.candidates()) == 1
+
+
+def test_a_second_process_does_not_buy_the_same_draft(project, drafter):
+    with open_store(project.folder) as store, exclusive(store, "drafting for weekly"):
+        assert "another process is drafting" in project("draft", "--live").err
+    assert drafter.requests == []

@@ -51,7 +51,8 @@ def test_edits_are_located_in_the_base_and_not_in_each_other():
 
 def test_words_that_are_not_there_are_quoted_with_the_number_of_the_edit():
     assert edited("Be brief.", ("Be", "Stay"), ("kind", "warm")) == BadEdit(
-        'Edit 2 looks for "kind", which is not in the instructions. Copy the words exactly.'
+        'Edit 2 looks for "kind", which is not in the instructions. '
+        'Copy the words exactly, or look for "" to add a sentence.'
     )
 
 
