@@ -1,6 +1,7 @@
 """The `gradeloop` command. Each subcommand is loaded only when it is called, so that `check` starts fast."""
 
 import errno
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -59,6 +60,8 @@ for _place, (_group, _name, _target, _summary) in enumerate(_COMMANDS):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exit status: 0 done; 1 a refusal, or a failure found; 2 bad input or usage."""
+    # At Python's default of 700, each batch of runs sets off searches for cycles, and there are none.
+    gc.set_threshold(50_000)
     GIVEN_AT.set(datetime.now(UTC))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
