@@ -34,7 +34,10 @@ def result_json(run: Run, result: Result | None) -> dict[str, Any]:
         "messages": [_message(message) for message in result.messages],
         "findings": [_finding(finding) for finding in result.findings],
         "numbers": [{"status": one.status, **_place(one), "detail": one.detail} for one in result.numbers],
-        "readings": [{"criterion": one.criterion, "met": one.met, **_place(one)} for one in result.readings],
+        "readings": [
+            {"criterion": one.criterion, "met": one.met, **_place(one), **_mark(one)}
+            for one in result.readings
+        ],
     }
 
 
@@ -53,17 +56,17 @@ def result_line(run: Run, result: Result | None) -> list[Styled]:
 
 def describe(finding: Finding) -> str:
     quote = f' "{shorten(finding.quote, 60)}"' if finding.quote.strip() else ""
-    return f"{finding.check}{' (warn)' * finding.warning}{quote}: {shorten(finding.detail, 200)}"
+    return f"{finding.label}{quote}: {shorten(finding.detail, 200)}"
 
 
 def _gist(result: Result) -> str:
     if result.detail:
         return result.detail
-    if unmet := sorted({reading.criterion for reading in result.readings if reading.met is False}):
+    if unmet := sorted({reading.criterion for reading in result.readings if reading.counts}):
         return f"unmet: {', '.join(unmet)}"
     if result.findings:
         more = len(result.findings) - 1
-        return describe(min(result.findings, key=lambda finding: finding.warning)) + (
+        return describe(min(result.findings, key=lambda finding: not finding.counts)) + (
             f" (and {more} more)" if more else ""
         )
     return ""
@@ -77,7 +80,11 @@ def _message(message: Message) -> dict[str, Any]:
 
 def _finding(finding: Finding) -> dict[str, Any]:
     level = {"level": "warn"} if finding.warning else {}
-    return {"check": finding.check, **_place(finding), "detail": finding.detail, **level}
+    return {"check": finding.check, **_place(finding), "detail": finding.detail, **level, **_mark(finding)}
+
+
+def _mark(one: Finding | Reading) -> dict[str, bool]:
+    return {"false_alarm": True} if one.false_alarm else {}
 
 
 def _place(one: Finding | NumberNote | Reading) -> dict[str, Any]:

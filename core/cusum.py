@@ -18,8 +18,10 @@ HIGHEST_BASELINE = 0.98
 SETTLES_AFTER = timedelta(days=30)
 SETTLES_AFTER_RUNS = 100
 
-# The chart is quickest to see the odds of a failure grow by this factor.
-_ODDS_SOUGHT = 3
+# A chart is quickest to see the odds of a failure grow by one of these factors: the smallest with which the
+# log likelihood ratio falls by so much in a steady run. With less, a false alarm would stand for very long.
+_ODDS_SOUGHT = (3, 4, 6, 8, 12, 20, 30)
+_STEADY_FALL = 0.04
 _LOWEST_BASELINE = 0.005
 # A baseline that came out low by luck would raise false alarms, so it is taken this many standard errors up.
 _CAUTION = 0.5
@@ -94,8 +96,11 @@ def mean_runs_to_alarm(up: int, down: int, chance: float) -> Iterator[float]:
 @cache
 def chart_at(chance: float, false_alarm_every: int) -> Chart:
     """The most sensitive chart that, at this known rate, takes so many runs on average to alarm."""
-    # The rate at which the likelihood ratio neither climbs nor falls, as a fraction for whole steps.
-    level = log(1 + chance * (_ODDS_SOUGHT - 1)) / log(_ODDS_SOUGHT)
+    for odds in _ODDS_SOUGHT:
+        # The rate at which the likelihood ratio neither climbs nor falls.
+        level = log(1 + chance * (odds - 1)) / log(odds)
+        if (level - chance) * log(odds) >= _STEADY_FALL:
+            break
     steps = Fraction(level).limit_denominator(max(12, ceil(1 / min(level, 1 - level))))
     up, down = steps.denominator - steps.numerator, steps.numerator
     waits = enumerate(mean_runs_to_alarm(up, down, chance), start=1)
@@ -109,8 +114,8 @@ def chart_for(baseline: Rate, false_alarm_every: int) -> Chart | None:
     """None where the baseline is too short to go by, or leaves no room to rise."""
     if baseline.total < FEWEST_IN_BASELINE or baseline.count > HIGHEST_BASELINE * baseline.total:
         return None
-    # Laplace's estimate, for which no failure in a few runs is not a rate of zero.
-    chance = (baseline.count + 1) / (baseline.total + 2)
+    # As if the next run failed, so that no failure in a few runs is not a rate of zero.
+    chance = (baseline.count + 1) / (baseline.total + 1)
     chance = max(_LOWEST_BASELINE, chance + _CAUTION * sqrt(chance * (1 - chance) / baseline.total))
     odds = exp(ceil(log(chance / (1 - chance)) / _GRID) * _GRID)
     return chart_at(odds / (1 + odds), false_alarm_every)

@@ -125,6 +125,11 @@ class Finding:
     def counts(self) -> bool:
         return not (self.warning or self.false_alarm)
 
+    @property
+    def label(self) -> str:
+        """Its check, and why it does not count if it does not."""
+        return self.check + (" (false alarm)" if self.false_alarm else " (warn)" * self.warning)
+
 
 @dataclass(frozen=True, slots=True)
 class NumberNote:

@@ -12,10 +12,11 @@ from gradeloop.capture.records import to_run
 from gradeloop.core.errors import InputError, did_you_mean
 from gradeloop.core.results import Blindness, Check, Finding, NoAnswer, Part, Verdict
 from gradeloop.core.runs import Run
-from gradeloop.core.setting_types import Text, Texts
+from gradeloop.core.setting_types import Section, Text, Texts
 from gradeloop.core.settings import AssistantSettings, DeliveryTool
 from gradeloop.core.text import shorten
 from gradeloop.grading.examine import Examined, examine
+from gradeloop.judge.lock import read_pins
 from gradeloop.suites.case import Assistant, Case, Mismatch, unknown_names
 
 # `text` is sent through a tool of its own, so that it works whichever way the assistant delivers.
@@ -108,6 +109,32 @@ class Scenario(Case):
         return run.model_copy(update={**given, "calls": (*run.calls, *beside.calls)})
 
 
+class NotFound(Section):
+    """A finding that must not be made, whatever else is."""
+
+    check: Text
+    quote: str | None = None
+    message: int | None = None
+    start: int | None = None
+
+    def covers(self, finding: Finding) -> bool:
+        return all(getattr(finding, key) == value for key, value in self if value is not None)
+
+
+class Misjudged(Section):
+    """A criterion that this judge wrongly found unmet. No model is asked, so only a change can be seen."""
+
+    criterion: Text
+    wording: str
+    pin: str
+
+    def mismatches(self, assistant: Assistant) -> Iterator[Mismatch]:
+        criterion = assistant.settings.criteria.get(self.criterion)
+        pin = read_pins(assistant.settings_path.parent).get(assistant.name)
+        if criterion and criterion.sentence == self.wording and (pin is None or pin.id == self.pin):
+            yield Mismatch("misjudged", f"other words for {self.criterion}, or another pin", self.wording)
+
+
 class RunCase(Scenario):
     # Every check that finds something, and no other.
     expect: Names | None = None
@@ -115,15 +142,19 @@ class RunCase(Scenario):
     verdict: VerdictName | None = None
     reason: ReasonName | None = None
     messages: ExactTexts | None = None
+    not_found: NotFound | None = None
+    misjudged: Misjudged | None = None
 
     @model_validator(mode="after")
     def _expects_something(self) -> Self:
-        self._require_any("expect", "quotes", "verdict", "reason", "messages")
+        self._require_any("expect", "quotes", "verdict", "reason", "messages", "not_found", "misjudged")
         return self
 
     def faults(self, assistant: Assistant) -> Iterator[str]:
         checks = [*Check, *assistant.but(self.settings).settings.rules]
-        return unknown_names(self.expect or (), checks, "check")
+        yield from unknown_names(self.expect or (), checks, "check")
+        if self.not_found and (check := self.not_found.check) not in checks:
+            yield f'not_found has "{check}", which is not a check.{did_you_mean(check, checks)}'
 
     def mismatches(self, assistant: Assistant) -> Iterator[Mismatch]:
         result = self._examined(assistant).result()
@@ -139,6 +170,10 @@ class RunCase(Scenario):
         ):
             yield replace(mismatch, grounds=grounds)
             grounds = ()
+        if self.not_found and (made := list(filter(self.not_found.covers, result.findings))):
+            yield Mismatch("not_found", [], list(map(_in_words, made)))
+        if self.misjudged:
+            yield from self.misjudged.mismatches(assistant)
         # A message that was never seen has no findings, and nor has a rule that crashed. Neither is clean.
         crashes = [spot.detail for spot in result.blind_spots if spot.kind is Blindness.RULE_CRASHED]
         if crashes and self.reason != Blindness.RULE_CRASHED:

@@ -1,0 +1,55 @@
+"""The report's lines on what the alarms watch, and on the new version against the old."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+
+from gradeloop.cli.terminal import say
+from gradeloop.core.cusum import FEWEST_IN_BASELINE, Ending, chart_for
+from gradeloop.core.instructions import version_name
+from gradeloop.core.text import counted
+from gradeloop.grading.comparison import Comparison
+from gradeloop.grading.drops import Track, Watch
+
+ENDED_SHOWN_FOR = timedelta(days=7)
+
+
+def say_watch(watch: Watch) -> None:
+    if not watch.tracks:
+        return
+    say(f"\n  alarms:       each set to one false alarm in {watch.false_alarm_every:,} steady runs")
+    for track in watch.tracks:
+        say(f"    {track.series.name + ':':16}{_state(track, watch.false_alarm_every)}")
+        for line in _ended(track):
+            say(f"    {'':16}{line}")
+    if watch.comparison:
+        _say_comparison(watch.comparison)
+
+
+def _state(track: Track, false_alarm_every: int) -> str:
+    if alarm := track.standing:
+        return f"ALARM since {track.runs[alarm.start].started_at:%Y-%m-%d %H:%M} UTC"
+    if chart_for(track.baseline, false_alarm_every):
+        return f"no alarm; the baseline is {track.baseline}"
+    if track.baseline.total < FEWEST_IN_BASELINE:
+        return f"not watched yet: a baseline needs {FEWEST_IN_BASELINE} runs, and has {track.baseline.total}"
+    return f"not watched: at {track.baseline}, there is no room to rise"
+
+
+def _ended(track: Track) -> Iterator[str]:
+    """An incident may come and go between two reports."""
+    recently = datetime.now(UTC) - ENDED_SHOWN_FOR
+    ended = [one for one in track.alarms if one.ending and track.runs[one.last].started_at >= recently]
+    if ended:
+        worst = max(ended, key=lambda one: one.rate.count)
+        start, end = (f"{track.runs[place].started_at:%Y-%m-%d %H:%M}" for place in (worst.start, worst.last))
+        how = "cleared" if worst.ending is Ending.CLEARED else "became the baseline"
+        yield f"{counted(len(ended), 'alarm')} ended in the last {ENDED_SHOWN_FOR.days} days"
+        yield f"the largest began {start} and {how} {end}: {worst.rate}, against {worst.baseline}"
+
+
+def _say_comparison(comparison: Comparison) -> None:
+    new, old = version_name(comparison.new), version_name(comparison.old)
+    say(f"  {new} against {old}, on live runs (active since {comparison.since:%Y-%m-%d %H:%M} UTC):")
+    for one in comparison.contrasts:
+        finding = one.shift if one.before.total and one.after.total else "nothing to compare yet"
+        say(f"    {one.series.name + ':':16}{finding}: {comparison.rates(one)}")
