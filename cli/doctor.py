@@ -1,5 +1,7 @@
 """`doctor`: is the loop looking?"""
 
+from datetime import UTC, datetime
+
 from gradeloop.cli.options import Config, Only
 from gradeloop.cli.project import opened
 from gradeloop.cli.report import say_alerts, say_funnel
@@ -8,11 +10,13 @@ from gradeloop.core.text import counted
 from gradeloop.grading.doctor import RUNS_READ, checkups
 from gradeloop.grading.doctor_alerts import Gravity
 from gradeloop.grading.funnel import funnel_of
+from gradeloop.grading.nights import night_alerts
+from gradeloop.store.nights import last_night_now
 
 _LOOKED_AT = (
     f"Counted every run, and read up to {RUNS_READ} of each assistant's latest. Looked at: listed and "
     "unlisted tools, their paths, traced content, facts, assistants' names, the rhythm of runs, "
-    "the local client's spool, the instructions in use, and the judge's pin."
+    "the local client's spool, the instructions in use, the judge's pin, and the last night."
 )
 
 
@@ -20,12 +24,16 @@ def doctor(*, assistant: Only = None, config: Config = None) -> int:
     """Says what is amiss, each with its mend. Exits with 1 only where the loop is blind."""
     with opened(config, assistant) as (settings, store):
         found = checkups(settings, store, assistant=assistant)
+        of_nights = list(night_alerts(settings, last_night_now(store), datetime.now(UTC)))
     several = len(found) != 1
     if several:
         say_funnel("All assistants", funnel_of(tally for own in found for tally in own.tallies))
     for own in found:
         say_funnel("\n" * several + own.assistant, own.funnel)
         say_alerts(own.alerts)
+    if of_nights:
+        say(("\nNights", "bold"))
+        say_alerts(of_nights)
     if not found:
         say("\nThe loop is blind: it has no assistants and no runs. Try `gradeloop init --from FILE`.")
         return 1

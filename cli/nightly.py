@@ -1,40 +1,47 @@
 """`nightly`: runs the flow and prints what came of it."""
 
-from pydantic import ValidationError
-
 from gradeloop.cli.drafting import say_drafts
-from gradeloop.cli.grading import graded_summary, judge_was_refused, notice_judging, notice_spent
+from gradeloop.cli.grading import graded_summary, notice_judging, notice_spent
 from gradeloop.cli.options import Config, Live
+from gradeloop.cli.prefect_settings import importing_prefect
 from gradeloop.cli.project import opened
 from gradeloop.cli.report import say_report
 from gradeloop.cli.terminal import notice, progress, say
 from gradeloop.core.errors import InputError
-from gradeloop.core.validation import field_path
+from gradeloop.grading.night_turn import NoTurnError
+from gradeloop.store.nights import Outcome, last_night_now
 
 
 def nightly(*, live: Live = False, config: Config = None) -> int:
-    """Needs no server. Exits with 2 if a source had a bad line; the rest of the night is still done."""
-    # Bad settings, or a store from a newer release, are refused before the wait for Prefect.
-    with opened(config) as (settings, _):
-        path = str(settings.path)
-    try:
-        from gradeloop.flows.launch import launch
-        from gradeloop.flows.nightly import nightly as flow
-        from gradeloop.flows.steps import Watcher
-    except ValidationError as error:
-        # Prefect reads its settings when it is imported.
-        fault = error.errors()[0]
-        raise InputError(
-            f"Prefect's setting {field_path(fault['loc'])} is wrong: {fault['msg']}. "
-            "Mend it in your PREFECT_ variables or your Prefect profile."
-        ) from None
+    """Needs no server. A step that fails does not stop the others.
 
-    night = launch(lambda: flow(path, live), Watcher(notice, progress))
-    notice(str(night.imported))
-    notice(graded_summary(night.graded))
-    notice_judging(night.graded)
+    Exits with 2 for bad input, such as a source's bad line, and with 1 if a step failed otherwise,
+    the judge could not be used, or another night is running.
+    """
+    # Bad settings, a store from a newer release or a running night are met before the wait for Prefect.
+    with opened(config) as (settings, store):
+        if (last := last_night_now(store)) and last.outcome is Outcome.RUNNING:
+            raise NoTurnError(last)
+    with importing_prefect():
+        from gradeloop.flows.launch import run_night
+
+    night = run_night(settings.path, live=live, notice=notice, progress=progress)
+    if night is None:
+        return 2
+    if night.skipped:
+        return 1
+    if night.imported:
+        notice(str(night.imported))
+    if night.graded and (night.graded.verdicts or "grade" not in night.errors):
+        notice(graded_summary(night.graded))
+        notice_judging(night.graded)
     notice_spent(night.spent)
-    say_report(night.report)
-    say()
-    say_drafts(night.drafts, config)
-    return 2 if night.imported.refused else int(judge_was_refused(night.graded))
+    if night.report:
+        say_report(night.report)
+        say()
+    say_drafts(night.drafts or [], config)
+    if night.troubles:
+        notice(f"The night {'failed' if night.errors else 'is incomplete'}: {'; '.join(night.troubles)}.")
+    if night.counts.refused or any(isinstance(error, InputError) for error in night.errors.values()):
+        return 2
+    return int(bool(night.troubles))

@@ -57,6 +57,7 @@ class ModelSettings(Section):
     context_tokens: int | None = Field(default=None, ge=1)
     timeout_seconds: float = Field(default=300, gt=0)
     concurrency: int = Field(default=4, ge=1, le=256)
+    requests_per_minute: int | None = Field(default=None, ge=1, le=10_000_000)
     price: Price | None = None
     # Lets a judge be pinned under a name that its vendor moves to newer models.
     accept_alias: bool = False

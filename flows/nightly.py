@@ -1,48 +1,38 @@
 """The whole loop, once: import, grade, draft, report."""
 
-from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from prefect import flow
+from prefect.states import State
 
-from gradeloop.candidates.drafting import Withheld, draft_all
-from gradeloop.core.exchanges import Usage
-from gradeloop.core.instructions import Candidate
+from gradeloop.candidates.drafting import draft_all
 from gradeloop.core.settings_file import load_settings
-from gradeloop.flows.steps import WATCHER, private_errors, step
-from gradeloop.grading.grader import Graded, Grader
-from gradeloop.grading.intake import Imported, record
-from gradeloop.grading.report import Report, build_report
+from gradeloop.flows.artifact import publish_report
+from gradeloop.flows.grading import grade_here, grade_in_shards
+from gradeloop.flows.night import Night
+from gradeloop.flows.steps import WATCHER, private_errors
+from gradeloop.flows.workers import Deployed
+from gradeloop.grading.intake import record
+from gradeloop.grading.report import build_report
 from gradeloop.grading.sources import read_sources
-from gradeloop.store.database import open_store
-
-# A task costs Prefect some 20 ms, so each is a batch of runs.
-RUNS_PER_TASK = 5000
 
 
-@dataclass(frozen=True)
-class Night:
-    imported: Imported
-    graded: Graded
-    drafts: list[Candidate | Withheld]
-    report: Report
-    spent: Usage
-
-
-@flow(name="gradeloop-nightly", persist_result=False)
-def nightly(config: str, live: bool = False) -> Night:
+@flow(name="gradeloop-nightly", persist_result=False, retries=0, log_prints=False)
+def nightly(config: str, live: bool = False, deployed: Deployed | None = None) -> State[None]:
     """Imports the set sources, grades what is pending, drafts where the gate allows, and reports."""
-    watcher = WATCHER.get()
-    with private_errors("nightly"):
+    with private_errors("settings"):
         settings = load_settings(Path(config))
-        with open_store(settings.folder) as store:
-            imported = step("import", lambda: record(settings, store, read_sources(settings), watcher.notice))
-            with Grader(settings, store, live=live) as grader:
-                pending = grader.pending()
-                with watcher.progress("Grading", len(pending)) as advance:
-                    for start in range(0, len(pending), RUNS_PER_TASK):
-                        step("grade", partial(grader.grade, pending[start : start + RUNS_PER_TASK], advance))
-            drafts = step("draft", lambda: draft_all(settings, store, live=live, budget=grader.budget))
-            report = step("report", lambda: build_report(settings, store))
-    return Night(imported, grader.graded, drafts, report, grader.budget.spent)
+    night, notice = Night(settings, live, deployed), WATCHER.get().notice
+
+    # One night at a time. A step that fails is kept in `night.errors`, and the next one runs.
+    with night.attempt("store"), night.under_way() as store:
+        night.imported = night.step("import", lambda: record(settings, store, read_sources(settings), notice))
+        with night.attempt("grade"):
+            (grade_in_shards if deployed else grade_here)(night, store)
+        night.drafts = night.step("draft", lambda: draft_all(settings, store, live=live, budget=night.budget))
+        night.report = night.step("report", lambda: build_report(settings, store))
+
+    # Telling people comes here, which is reached whatever failed above, even the store.
+    if not night.skipped:
+        night.step("artifact", lambda: publish_report(night))
+    return night.ended()

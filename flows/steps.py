@@ -1,16 +1,22 @@
 """Runs work as Prefect tasks without letting Prefect store anything of people's messages."""
 
-import logging
+import sys
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 from uuid import UUID
 
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 from prefect.runtime import task_run
+
+from gradeloop.core.errors import InputError, RefusalError
+
+if TYPE_CHECKING:
+    from gradeloop.flows.night import Night
 
 Value = TypeVar("Value")
 
@@ -21,9 +27,23 @@ class Watcher:
 
     notice: Callable[[str], None]
     progress: Callable[[str, int], AbstractContextManager[Callable[[], None]]]
+    # Takes the night, and one line on it.
+    ended: Callable[["Night", str], None]
+    failed: Callable[[str], None]
 
 
-_UNWATCHED = Watcher(logging.getLogger("gradeloop").warning, lambda _what, _total: nullcontext(lambda: None))
+def _to_own_output(text: str) -> None:
+    """Not through logging, which can be set to send everything to Prefect."""
+    shown = (one if one.isprintable() or one == "\n" else ascii(one)[1:-1] for one in text)
+    print("".join(shown), file=sys.stderr, flush=True)
+
+
+_UNWATCHED = Watcher(
+    notice=_to_own_output,
+    progress=lambda _what, _total: nullcontext(lambda: None),
+    ended=lambda night, line: None if night.skipped else _to_own_output(line),
+    failed=_to_own_output,
+)
 WATCHER: ContextVar[Watcher] = ContextVar("watcher", default=_UNWATCHED)
 # Where this is set, each step adds the id of its task run.
 TASK_RUNS: ContextVar[list[UUID]] = ContextVar("task_runs")
@@ -39,16 +59,19 @@ class StepFailedError(Exception):
 
 @contextmanager
 def private_errors(name: str) -> Iterator[None]:
+    """The error itself goes to the watcher. One that gradeloop did not foresee has its traceback."""
     try:
         yield
     except StepFailedError:
         raise
     except Exception as error:
+        is_foreseen = isinstance(error, InputError | RefusalError)
+        WATCHER.get().failed(str(error) if is_foreseen else traceback.format_exc().rstrip())
         raise StepFailedError(name, error) from None
 
 
 def step(name: str, work: Callable[[], Value]) -> Value:
-    @task(name=name, cache_policy=NO_CACHE, persist_result=False)
+    @task(name=name, cache_policy=NO_CACHE, persist_result=False, retries=0, log_prints=False)
     def run() -> Value:
         TASK_RUNS.get([]).append(UUID(task_run.id))
         with private_errors(name):

@@ -31,6 +31,7 @@ _NO_BEARING_ON_VERDICTS = {
     "sources",
     "columns",
     "fixed",
+    "instructions_file",
     "recent_days",
     "failures_to_draft",
     "false_alarm_every",
@@ -75,10 +76,18 @@ class Grader(ExitStack):
     With `again`, it also takes the recent runs that an earlier pin judged, and those that were given up on.
     """
 
-    def __init__(self, settings: Settings, store: Store, *, live: bool, again: bool = False) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        store: Store,
+        *,
+        live: bool,
+        again: bool = False,
+        budget: Budget | None = None,
+    ) -> None:
         super().__init__()
         self.graded = Graded()
-        self.budget, self.again = Budget(settings.budget), again
+        self.budget, self.again = budget or Budget(settings.budget), again
         self._settings, self._store, self._live = settings, store, live
         self._bases = {name: basis_of(settings, name) for name in settings.assistants}
         self._panel: Panel = {}
@@ -88,6 +97,10 @@ class Grader(ExitStack):
             open_panel(self._settings, self._store, self.budget, live=self._live)
         )
         return self
+
+    @property
+    def judges(self) -> list[Judge]:
+        return [judge for judge in self._panel.values() if isinstance(judge, Judge)]
 
     def pending(self, *, as_if_live: bool = False) -> list[int]:
         """Runs never graded, recent runs whose settings or checks changed, and those that await the judge."""

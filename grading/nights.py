@@ -38,9 +38,10 @@ def missed_night(settings: Settings, last: NightRecord | None, now: datetime) ->
     """By the cron line where one is set or in use, and else by the rhythm. Before a first night, none."""
     if last is None:
         return None
-    by_cron = last.scheduled or "cron" in settings.schedule.model_fields_set
+    by_cron = last.scheduled or _has_cron(settings)
     if by_cron:
-        due = settings.schedule.next_after(last.start)
+        # A worker whose clock is behind starts a night a moment before it is due.
+        due = settings.schedule.next_after(last.start + timedelta(seconds=30))
         patience = GRACE
     elif pause := _longest_pause([*last.earlier, last.start]):
         due = last.start + pause
@@ -55,9 +56,16 @@ def is_covered(due: datetime, last: NightRecord | None, *, live: bool) -> bool:
     return bool(last and last.start >= due and last.outcome in _WENT_TO_THE_END and (last.live or not live))
 
 
+def needs_catching_up(settings: Settings, last: NightRecord | None, now: datetime) -> bool:
+    """For a schedule that starts: whether a night is owed. One makes up for any number."""
+    if last is None or last.outcome is Outcome.RUNNING or not (last.scheduled or _has_cron(settings)):
+        return False
+    return not is_covered(settings.schedule.last_before(now), last, live=False)
+
+
 def night_alerts(settings: Settings, last: NightRecord | None, now: datetime) -> Iterator[Alert]:
     if last is None:
-        if "cron" in settings.schedule.model_fields_set:
+        if _has_cron(settings):
             mend = "Start `gradeloop schedule`, or run `gradeloop deploy` and a worker."
             yield Alert(Gravity.ADVICE, "the settings have a schedule, and no night has run yet", mend)
         return
@@ -75,6 +83,10 @@ def night_alerts(settings: Settings, last: NightRecord | None, now: datetime) ->
         how = "failed" if last.outcome is Outcome.FAILED else "is incomplete"
         mend = "Read its output, or run `gradeloop nightly` to see the cause."
         yield Alert(Gravity.WARNING, f"{night} {how}: {'; '.join(last.troubles)}", mend)
+
+
+def _has_cron(settings: Settings) -> bool:
+    return "cron" in settings.schedule.model_fields_set
 
 
 def _longest_pause(starts: list[datetime]) -> timedelta | None:

@@ -1,12 +1,17 @@
-"""Meters calls, and keeps a night's models within what they may spend together."""
+"""Meters calls, and keeps a night's models within what they may spend together and how fast they may ask."""
 
 import json
 import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from gradeloop.core.exchanges import Prompt, Usage
 from gradeloop.core.model_settings import BudgetSettings, ModelSettings
 from gradeloop.core.results import NoAnswer, Unanswered
+from gradeloop.llm.connection import INTERRUPTED
+from gradeloop.llm.ledger import UNTIL_ONE_ENDS, Ledger
 from gradeloop.llm.tokens import likely_input, likely_tokens, most_input
 
 
@@ -29,33 +34,43 @@ def estimate(settings: ModelSettings, prompt: Prompt) -> tuple[Usage, Usage]:
 
 
 class Budget:
-    """Each request reserves the most that it can cost, and settles for what it did cost."""
+    """Each request reserves the most that it can cost, waits its turn, and settles for what it did cost."""
 
-    def __init__(self, settings: BudgetSettings) -> None:
+    def __init__(self, settings: BudgetSettings, holder: int = 0) -> None:
         self.settings = settings
-        self.spent = Usage()
-        self._reserved: list[Usage] = []
+        self._holder = holder
+        self._own_ledger = Ledger()
         self._changed = threading.Condition()
 
-    def reserve(self, most: Usage, stopped: threading.Event) -> Unanswered | None:
-        """Waits for requests in flight, which may leave room, unless `stopped` is set. None is a yes."""
+    @property
+    def spent(self) -> Usage:
+        with self._changed, self._ledger() as (ledger, _):
+            return ledger.spent
+
+    def reserve(
+        self, most: Usage, stopped: threading.Event, model: ModelSettings | None = None
+    ) -> Unanswered | None:
+        """Waits for room, and for the model's rate limit, unless `stopped` is set. None is a yes."""
         if self.settings.money is not None and most.money is None:
             return Unanswered(
                 NoAnswer.OVER_BUDGET, "the budget is in money and the model has no price; set its price"
             )
         with self._changed:
-            while limit := self._limit_passed_by(sum(self._reserved, self.spent + most)):
-                if stopped.is_set() or self._limit_passed_by(self.spent + most):
-                    detail = f"the night's budget ({limit}) has no room for this call"
-                    return Unanswered(NoAnswer.OVER_BUDGET, detail)
-                self._changed.wait()
-            self._reserved.append(most)
-        return None
+            while not stopped.is_set():
+                with self._ledger() as (ledger, now):
+                    answer = ledger.admit(self._holder, most, self.settings, model, now)
+                if not isinstance(answer, float):
+                    return answer
+                self._wait(answer)
+        return INTERRUPTED
 
-    def settle(self, most: Usage, used: Usage) -> None:
+    def settle(self, most: Usage, used: Usage, model: ModelSettings | None = None, pause: float = 0) -> None:
+        """`pause` is how long the server asked to be left alone."""
         with self._changed:
-            self._reserved.remove(most)
-            self.spent += used
+            with self._ledger() as (ledger, now):
+                ledger.settle(self._holder, most, used, model)
+                if pause:
+                    ledger.keep_quiet(model, now + pause)
             self._changed.notify_all()
 
     def wake(self) -> None:
@@ -63,11 +78,10 @@ class Budget:
         with self._changed:
             self._changed.notify_all()
 
-    def _limit_passed_by(self, usage: Usage) -> str | None:
-        # Rounded, so that sums of prices which meet the limit exactly are within it.
-        amounts = {"calls": usage.calls, "tokens": usage.tokens, "money": round(usage.money or 0, 12)}
-        for name, amount in amounts.items():
-            limit = getattr(self.settings, name)
-            if limit is not None and amount > limit:
-                return f"{name} = {limit}"
-        return None
+    @contextmanager
+    def _ledger(self) -> Iterator[tuple[Ledger, float]]:
+        """With the time by its clock."""
+        yield self._own_ledger, time.monotonic()
+
+    def _wait(self, seconds: float) -> None:
+        self._changed.wait(None if seconds == UNTIL_ONE_ENDS else seconds)

@@ -56,6 +56,7 @@ class Model:
         self.settings = settings
         self._budget = budget or Budget(BudgetSettings())
         self._health = Health(on_stop=self._budget.wake)
+        self.stopped = self._health.stopped
         self._slots = threading.Semaphore(settings.concurrency)
         self._refused: set[str] = set()
         self._server: Server | None = None
@@ -139,20 +140,20 @@ class Model:
         prompt, health = question.prompt, self._health
         health.wait_out_quiet()
         most = at_most(self.settings, prompt)
-        if no_room := self._budget.reserve(most, health.stopped):
+        if no_room := self._budget.reserve(most, health.stopped, self.settings):
             return self._unsent(prompt, health.why_stopped or no_room)
         if health.why_stopped or not self._server:
-            self._budget.settle(most, Usage())
+            self._budget.settle(most, Usage(), self.settings)
             return self._unsent(prompt, health.why_stopped or INTERRUPTED)
-        used = most
+        used, pause = most, 0.0
         try:
             attempt = self._server.post(
                 prompt, probabilities=question.probabilities, refused=refused, seconds=question.seconds
             )
-            used = attempt.exchange.usage
+            used, pause = attempt.exchange.usage, attempt.failure.wait if attempt.failure else 0
             self._heed(attempt)
         finally:
-            self._budget.settle(most, used)
+            self._budget.settle(most, used, self.settings, pause)
         question.costs.append(used)
         return attempt
 

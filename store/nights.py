@@ -9,6 +9,7 @@ from typing import Any
 
 from sqlmodel import Field, Session, col, select
 
+from gradeloop.core.text import counted
 from gradeloop.store.columns import JsonText, UtcTime
 from gradeloop.store.database import Store
 from gradeloop.store.locks import exclusive
@@ -59,6 +60,13 @@ class Counts:
     calls: int = 0
     tokens: int = 0
     money: float | None = None
+
+    def __str__(self) -> str:
+        return (
+            f"{counted(self.imported, 'run')} imported, {self.graded:,} graded "
+            f"({self.not_judged:,} not judged), {counted(self.candidates, 'new candidate')}, "
+            f"{counted(self.calls, 'call')} to models"
+        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -85,8 +85,11 @@ def write_note(session: Session, night: int, name: str, content: Any) -> None:
         session.add(NoteRow(night=night, name=name, content=content))
 
 
-def clear(session: Session, up_to_night: int) -> None:
-    session.connection().execute(delete(ShardRow).where(col(ShardRow.night) <= up_to_night))
+def clear_shards(session: Session) -> None:
+    session.connection().execute(delete(ShardRow))
+
+
+def clear_notes(session: Session, up_to_night: int) -> None:
     session.connection().execute(delete(NoteRow).where(col(NoteRow.night) <= up_to_night))
 
 

@@ -1,0 +1,72 @@
+"""`schedule` and `deploy`: nights that start by themselves."""
+
+import shlex
+import sys
+from datetime import UTC, datetime
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from gradeloop.cli.options import Config, Live
+from gradeloop.cli.prefect_settings import importing_prefect
+from gradeloop.cli.project import opened
+from gradeloop.cli.terminal import notice, say
+from gradeloop.core.settings import Settings
+from gradeloop.grading.nights import needs_catching_up, when
+from gradeloop.store.database import URL_VARIABLE
+from gradeloop.store.nights import last_night_now
+
+
+def schedule(*, live: Live = False, config: Config = None) -> None:
+    """Runs until Ctrl-C or SIGTERM, on your Prefect server if one is set, and else on its own."""
+    with opened(config) as (settings, store):
+        with importing_prefect():
+            from gradeloop.flows.deployments import to_serve
+            from gradeloop.flows.serving import serve
+        deployment = to_serve(settings, store, live=live)
+        catch_up = needs_catching_up(settings, last_night_now(store), datetime.now(UTC))
+
+    def ready() -> None:
+        say(f"Serving {deployment.full_name}.")
+        if catch_up:
+            say("A night was missed or cut short, so one starts now.")
+        _say_next_night(settings, live)
+
+    serve(deployment, catch_up=catch_up, notice=notice, ready=ready)
+
+
+def deploy(
+    *,
+    pool: Annotated[str, Parameter(help="The Prefect work pool whose workers run the nights.")],
+    live: Live = False,
+    config: Config = None,
+) -> None:
+    """Nights then run on the schedule, in shards. Deploy again after changing the cron line or the zone."""
+    with opened(config) as (settings, store):
+        with importing_prefect():
+            from gradeloop.flows import deployments
+            from gradeloop.flows.launch import explained
+        with explained("register the flows"):
+            name, found = deployments.deploy(settings, store, pool, live=live)
+        is_sqlite = deployments.is_sqlite(store)
+    say(f"Deployed {name} to the pool {found.name}.")
+    _say_next_night(settings, live)
+    say(f"  Start a worker:  {shlex.join(['prefect', 'worker', 'start', '--pool', found.name])}")
+    say(f"  Run a night now: prefect deployment run {name}")
+    if is_sqlite:
+        notice("The store is SQLite, so the workers must run on this machine. Others need PostgreSQL.")
+    else:
+        notice(
+            f"Each worker needs this release of gradeloop, {settings.path}, {URL_VARIABLE} "
+            "and the models' keys. None of these is stored in Prefect."
+        )
+    if found.is_paused:
+        notice("The pool is paused, so nothing runs until you resume it.")
+
+
+def _say_next_night(settings: Settings, live: bool) -> None:
+    own = settings.schedule
+    say(f'The next night is at {when(own.next_after(datetime.now(UTC)))} ("{own.cron}" in {own.timezone}).')
+    if not live and any(settings.judge_of(name) or settings.drafter_of(name) for name in settings.assistants):
+        notice("Without --live, these nights call no model.")
+    sys.stdout.flush()

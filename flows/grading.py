@@ -1,0 +1,107 @@
+"""The night's grading: in its own process, or in shards that the workers of a pool share with it."""
+
+import time
+from functools import partial
+from uuid import UUID
+
+from prefect.deployments import run_deployment
+
+from gradeloop.core.errors import RefusalError
+from gradeloop.core.text import counted
+from gradeloop.flows import flow_runs
+from gradeloop.flows.night import Night
+from gradeloop.flows.steps import WATCHER, StepFailedError, step
+from gradeloop.grading import shards
+from gradeloop.grading.grader import Grader
+from gradeloop.store.database import Store
+from gradeloop.store.shards import Shard, ShardState
+
+# A task costs Prefect some 20 ms, so each is a batch of runs.
+RUNS_PER_TASK = 5000
+SECONDS_BETWEEN_LOOKS = 0.5
+
+
+def grade_here(night: Night, store: Store) -> None:
+    look_up = shards.watch_for_the_end(store, night.record)
+    with Grader(night.settings, store, live=night.live, budget=night.budget) as grader:
+        night.graded, pending = grader.graded, grader.pending()
+        with WATCHER.get().progress("Grading", len(pending)) as advance:
+
+            def after_each() -> None:
+                advance()
+                look_up()
+
+            for start in range(0, len(pending), RUNS_PER_TASK):
+                step("grade", partial(grader.grade, pending[start : start + RUNS_PER_TASK], after_each))
+
+
+def grade_in_shards(night: Night, store: Store) -> None:
+    """The night holds one of the pool's slots, perhaps the only one, so it grades what nobody has taken."""
+    settings, record = night.settings, night.record
+    with Grader(settings, store, live=night.live) as grader:
+        pending = grader.pending()
+    step("split", lambda: shards.split(settings, store, record, pending))
+    offers = _Offers(night)
+    try:
+        while to_do := shards.still_to_do(store, record):
+            # Workers take from the front and the night from the back. What has killed a process goes first.
+            waiting = [shard for shard in to_do if shard.state is ShardState.WAITING]
+            waiting.sort(key=lambda shard: (-shard.tries, shard.number))
+            for shard in waiting[:-1]:
+                offers.make(shard)
+            if waiting:
+                offers.withdraw(waiting[-1])
+            if not (waiting and _grade_own(night, store, waiting[-1])):
+                time.sleep(SECONDS_BETWEEN_LOOKS)
+    finally:
+        offers.withdraw_unanswered()
+    night.graded = shards.graded_by_shards(store, record)
+    if lost := shards.given_up(store, record):
+        for number in lost:
+            offers.withdraw(Shard(number, tries=shards.TRIES))
+        raise RefusalError(
+            f"{counted(len(lost), 'shard')} failed {shards.TRIES} times. Their runs wait for the next night. "
+            "The workers' output has the cause; if it has none, check that they have enough memory."
+        )
+
+
+def _grade_own(night: Night, store: Store, shard: Shard) -> bool:
+    try:
+        work = partial(shards.grade_shard, night.settings, store, night.record, shard.number)
+        return step(f"shard {shard.number}", work)
+    except StepFailedError:
+        # Once taken, it has spent one of its tries, as it would have on a worker. Else nothing bounds them.
+        if shard in shards.still_to_do(store, night.record):
+            raise
+        return False
+
+
+class _Offers:
+    """The flow run that stands on the pool for each shard. Without Prefect, the night grades them all."""
+
+    def __init__(self, night: Night) -> None:
+        self._night = night
+        self._made: dict[int, tuple[Shard, UUID]] = {}
+
+    def make(self, shard: Shard) -> None:
+        if shard.number in self._made and self._made[shard.number][0].tries == shard.tries:
+            return
+        self.withdraw(shard)
+        night = self._night
+        assert night.deployed
+        parameters = {"night": night.record.id, "number": shard.number}
+        with flow_runs.if_prefect_answers(f"offer shard {shard.number} to the pool"):
+            run = run_deployment(
+                night.deployed.shards, parameters=parameters, flow_run_name=f"shard-{shard.number}", timeout=0
+            )
+            self._made[shard.number] = (shard, run.id)  # type: ignore[union-attr]
+
+    def withdraw(self, shard: Shard) -> None:
+        """For a shard that nobody holds."""
+        if offer := self._made.pop(shard.number, None):
+            offered, run = offer
+            flow_runs.call_off(run, has_died=shard.tries > offered.tries)
+
+    def withdraw_unanswered(self) -> None:
+        for _, run in self._made.values():
+            flow_runs.call_off(run)

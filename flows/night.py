@@ -1,0 +1,152 @@
+"""One night as it goes: its turn, its record, and what came of each step."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from typing import TypeVar
+
+from prefect.context import FlowRunContext
+from prefect.states import Completed, Failed, State
+
+from gradeloop.candidates.drafting import Withheld
+from gradeloop.core.errors import InputError
+from gradeloop.core.exchanges import Usage
+from gradeloop.core.instructions import Candidate, CandidateStatus
+from gradeloop.core.results import Verdict
+from gradeloop.core.settings import Settings
+from gradeloop.flows import flow_runs
+from gradeloop.flows.steps import WATCHER, StepFailedError, private_errors, step
+from gradeloop.flows.workers import Deployed, open_own_store
+from gradeloop.grading import night_turn
+from gradeloop.grading.grader import Graded
+from gradeloop.grading.intake import Imported
+from gradeloop.grading.night_turn import NoTurnError
+from gradeloop.grading.report import Report
+from gradeloop.grading.shared_budget import SharedBudget
+from gradeloop.llm.budget import Budget
+from gradeloop.store.database import Store
+from gradeloop.store.nights import Counts, NightRecord, Outcome
+
+Value = TypeVar("Value")
+
+
+@dataclass
+class Night:
+    """A step that failed, or was never reached, leaves its field at None."""
+
+    settings: Settings
+    live: bool
+    deployed: Deployed | None = None
+    imported: Imported | None = None
+    graded: Graded | None = None
+    drafts: list[Candidate | Withheld] | None = None
+    report: Report | None = None
+    spent: Usage = field(default_factory=Usage)
+    # By step. They may quote recorded text, so they never go to Prefect.
+    errors: dict[str, Exception] = field(default_factory=dict)
+    # Why it did nothing.
+    skipped: NoTurnError | None = None
+    # These two are set once it is under way. All its models spend from the one budget.
+    record: NightRecord = field(init=False)
+    budget: Budget = field(init=False)
+
+    @contextmanager
+    def attempt(self, name: str) -> Iterator[None]:
+        """Keeps an error for the end, so that the rest of the night is still done."""
+        try:
+            with private_errors(name):
+                yield
+        except StepFailedError as failure:
+            if isinstance(failure.error, NoTurnError):
+                self.skipped = failure.error
+            else:
+                self.errors[name] = failure.error
+
+    def step(self, name: str, work: Callable[[], Value]) -> Value | None:
+        with self.attempt(name):
+            return step(name, work)
+        return None
+
+    @contextmanager
+    def under_way(self) -> Iterator[Store]:
+        """Opens the store, takes the turn, and records the night however it ends."""
+        context = FlowRunContext.get()
+        run = context and context.flow_run
+        assert run
+        due = run.expected_start_time if run.deployment_id else None
+        with (
+            open_own_store(self.settings, self.deployed) as store,
+            night_turn.begun(
+                store, str(run.id), live=self.live, scheduled=flow_runs.is_scheduled(run), due=due
+            ) as (self.record, killed),
+        ):
+            limits = self.settings.budget
+            self.budget = SharedBudget(limits, store, self.record.key) if self.deployed else Budget(limits)
+            try:
+                with self.attempt("start"):
+                    flow_runs.tidy_up(run, killed)
+                    night_turn.outwait_earlier_shards(store, self.record)
+                    yield store
+            except BaseException:
+                # Whoever stopped it must not be told of the store in its place.
+                with suppress(InputError):
+                    self._close(store, Outcome.STOPPED)
+                raise
+            self._close(store, self.outcome)
+
+    @property
+    def troubles(self) -> list[str]:
+        """In words that hold no recorded text."""
+        failed = [
+            f"the step {name} failed with {type(error).__name__}" for name, error in self.errors.items()
+        ]
+        return [*failed, *night_turn.shortfalls(self.imported, self.graded)]
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome.FAILED if self.errors else Outcome.INCOMPLETE if self.troubles else Outcome.DONE
+
+    @property
+    def candidates(self) -> list[Candidate]:
+        """Tonight's that wait for a person."""
+        drafted = (one for one in self.drafts or () if isinstance(one, Candidate))
+        return [candidate for candidate in drafted if candidate.status is CandidateStatus.PENDING]
+
+    @property
+    def counts(self) -> Counts:
+        imported, graded = self.imported or Imported(), self.graded or Graded()
+        return Counts(
+            imported=imported.new,
+            refused=imported.refused,
+            graded=graded.verdicts.total(),
+            not_judged=graded.verdicts[Verdict.NOT_JUDGED],
+            candidates=len(self.candidates),
+            calls=self.spent.calls,
+            tokens=self.spent.tokens,
+            money=self.spent.money,
+        )
+
+    def ended(self) -> State[None]:
+        """Tells whoever started the night, and gives the state for Prefect to keep."""
+        if self.skipped:
+            state = Completed(name="Skipped", message=str(self.skipped))
+        else:
+            message = "; ".join([f"Night {self.outcome}: {self.counts}", *self.troubles]) + "."
+            state = (Failed if self.errors else Completed)(message=message)
+            if self.outcome is Outcome.INCOMPLETE:
+                state.name = "Incomplete"
+        WATCHER.get().ended(self, state.message or "")
+        return state
+
+    def _close(self, store: Store, outcome: Outcome) -> None:
+        with self.attempt("budget"):
+            self.spent = self.budget.spent
+        self.record = replace(
+            self.record,
+            end=datetime.now(UTC),
+            outcome=outcome,
+            counts=self.counts,
+            troubles=tuple(self.troubles),
+        )
+        night_turn.close(store, self.record)

@@ -1,0 +1,30 @@
+"""One shard of a night's pending runs, as a worker runs it."""
+
+from pathlib import Path
+
+from prefect import flow
+from prefect.states import Completed, State
+
+from gradeloop.core.settings_file import load_settings
+from gradeloop.flows.steps import private_errors
+from gradeloop.flows.workers import Deployed, open_own_store
+from gradeloop.grading.shards import grade_shard
+from gradeloop.grading.shared_budget import NightIsOverError
+from gradeloop.store.nights import running_night
+
+
+@flow(name="gradeloop-shard", persist_result=False, retries=0, log_prints=False)
+def shard(config: str, deployed: Deployed, night: str, number: int) -> State[None]:
+    """Started by the night. Running it again, or late, does no harm."""
+    with private_errors("shard"):
+        settings = load_settings(Path(config))
+        with open_own_store(settings, deployed) as store:
+            with store.reading() as session:
+                record = running_night(session, night)
+            if record is None:
+                return Completed(name="Skipped", message="This worker's store has no such night running.")
+            try:
+                was_free = grade_shard(settings, store, record, number)
+            except NightIsOverError as error:
+                return Completed(name="Skipped", message=str(error))
+    return Completed() if was_free else Completed(name="Skipped", message="Another process took it.")

@@ -1,0 +1,95 @@
+"""Begins a night when it is its turn, and says how it came out."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+
+from gradeloop.core.errors import RefusalError
+from gradeloop.core.results import NoAnswer, Verdict
+from gradeloop.core.text import counted
+from gradeloop.grading.grader import Graded
+from gradeloop.grading.intake import Imported
+from gradeloop.grading.nights import is_covered, when
+from gradeloop.grading.shared_budget import open_ledger
+from gradeloop.store import nights, shards
+from gradeloop.store.database import Store
+from gradeloop.store.nights import NightRecord
+
+# No later night mends these by itself.
+_NEED_A_PERSON = (
+    NoAnswer.MOVING_ALIAS,
+    NoAnswer.DRIFTED,
+    NoAnswer.PIN_CHANGED,
+    NoAnswer.WRONG_MODEL,
+    NoAnswer.NO_KEY,
+    NoAnswer.KEY_REFUSED,
+    NoAnswer.QUOTA_SPENT,
+)
+_OUTAGES = (
+    NoAnswer.UNREACHABLE,
+    NoAnswer.TIMED_OUT,
+    NoAnswer.RATE_LIMITED,
+    NoAnswer.SERVER_ERROR,
+    NoAnswer.REQUEST_REJECTED,
+)
+
+
+class NoTurnError(RefusalError):
+    """Another night is doing this one's work, or has done it."""
+
+    def __init__(self, other: NightRecord | None, what: str = "is still running") -> None:
+        which = f"The night of {when(other.start)}" if other else "Another night"
+        super().__init__(f"{which} {what}, so this one did nothing.")
+
+
+@contextmanager
+def begun(
+    store: Store, id: str, *, live: bool, scheduled: bool = False, due: datetime | None = None
+) -> Iterator[tuple[NightRecord, list[NightRecord]]]:
+    """Holds the turn, and gives the night and the earlier ones that it found killed."""
+    with nights.nights_turn(store) as has_turn:
+        with store.reading() as session:
+            last = nights.last_night(session)
+        if not has_turn:
+            raise NoTurnError(last if last and last.outcome is nights.Outcome.RUNNING else None)
+        if due and is_covered(due, last, live=live):
+            raise NoTurnError(last, "began after this one was due")
+        with store.writing() as session:
+            killed = nights.mark_killed(session)
+            night = nights.start_night(session, id, datetime.now(UTC), live=live, scheduled=scheduled)
+            open_ledger(session, night.key)
+        yield night, killed
+
+
+def outwait_earlier_shards(store: Store, night: NightRecord) -> None:
+    """Shards can outlive their night. They stop once they see that it is over."""
+    with store.reading() as session:
+        numbers = shards.shard_numbers(session)
+    for number in numbers:
+        with shards.shard_lock(store, number, wait=True):
+            pass
+    with store.writing() as session:
+        shards.clear_shards(session)
+        shards.clear_notes(session, night.key - 1)
+
+
+def close(store: Store, night: NightRecord) -> None:
+    with store.writing() as session:
+        nights.end_night(session, night)
+        shards.clear_notes(session, night.key)
+
+
+def judge_faults(graded: Graded) -> list[NoAnswer]:
+    """Those that need a person, and an outage if it held up more runs than were judged."""
+    held_up = sum(runs for why, runs in graded.unjudged.items() if why.reason in _OUTAGES)
+    was_down = held_up > graded.verdicts[Verdict.PASS] + graded.verdicts[Verdict.FAIL]
+    met = {why.reason for why in graded.unjudged}
+    return [reason for reason in _NEED_A_PERSON + _OUTAGES * was_down if reason in met]
+
+
+def shortfalls(imported: Imported | None, graded: Graded | None) -> Iterator[str]:
+    """What makes a night incomplete, in words that hold no recorded text."""
+    if imported and imported.refused:
+        yield f"{counted(imported.refused, 'record')} of the sources could not be imported"
+    if graded and (faults := judge_faults(graded)):
+        yield f"the judge could not be used ({', '.join(faults)})"
