@@ -94,8 +94,9 @@ def _fits(tally: Tally, wanted: RunFilter) -> bool:
 
 
 def checks_in(own: Iterable[Tally]) -> set[str]:
-    """Those that found something, if only to warn."""
-    return {check.removesuffix(" (warn)") for tally in own for check in tally.checks}
+    """Those that found something, if only to warn or as a false alarm."""
+    labels = {label for tally in own for label in tally.checks}
+    return {label.removesuffix(" (warn)").removesuffix(" (false alarm)") for label in labels}
 
 
 def _from_runs(session: Session, wanted: RunFilter) -> list[Tally]:
