@@ -16,6 +16,7 @@ from gradeloop.grading.doctor import checkups
 from gradeloop.grading.dry_run import planned_calls
 from gradeloop.grading.grader import Graded, Grader
 from gradeloop.grading.intake import record
+from gradeloop.grading.versions import match_runs_to_versions
 from gradeloop.judge.lock import LOCK_NAME
 from gradeloop.llm.budget import estimate
 from gradeloop.llm.client import request_for
@@ -31,8 +32,9 @@ def import_files(
     config: Config = None,
 ) -> int:
     """Keeps the good lines and names each bad one. Importing a run again changes nothing."""
-    with opened(config) as (settings, store):
-        imported = record(settings, store, read_inputs(settings, files, assistant, format, column), notice)
+    with opened(config) as (settings, store), progress("Importing") as advance:
+        records = read_inputs(settings, files, assistant, format, column)
+        imported = record(settings, store, records, notice, after_each=advance)
     say(str(imported))
     return 2 if imported.refused else 0
 
@@ -57,6 +59,9 @@ def grade(
             pending = grader.pending()
             with progress("Grading", len(pending)) as advance:
                 grader.grade(pending, advance)
+        with progress("Matching to versions", None if pending else 0) as advance:
+            for name in settings.assistants:
+                match_runs_to_versions(store, name, advance)
         say(graded_summary(grader.graded))
         notice_judging(grader.graded)
         notice_spent(grader.budget.spent)

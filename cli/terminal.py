@@ -93,9 +93,9 @@ def barred(text: str) -> str:
 
 
 @contextmanager
-def progress(what: str, total: int) -> Iterator[Callable[[], None]]:
+def progress(what: str, total: int | None = None) -> Iterator[Callable[[], None]]:
     """A bar on a terminal, and nothing elsewhere. Yields the function that advances it."""
-    if not (total and sys.stderr.isatty()):
+    if total == 0 or not sys.stderr.isatty():
         yield lambda: None
         return
     from rich.console import Console

@@ -3,6 +3,8 @@
 import hashlib
 import json
 
+_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False)
+
 
 def flatten(text: str) -> str:
     """The text without differences of case or whitespace."""
@@ -11,8 +13,7 @@ def flatten(text: str) -> str:
 
 def digest(value: object) -> str:
     """A hash of any JSON value that does not depend on the order of its keys."""
-    canonical = json.dumps(value, sort_keys=True, separators=(",", ":"))
-    return hashlib.sha256(canonical.encode()).hexdigest()[:32]
+    return hashlib.sha256(_CANONICAL.encode(value).encode()).hexdigest()[:32]
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

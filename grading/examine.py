@@ -23,6 +23,7 @@ from gradeloop.core.results import (
 )
 from gradeloop.core.runs import Run
 from gradeloop.core.settings import AssistantSettings, Delivery, SettingsFile
+from gradeloop.core.table import Rule
 from gradeloop.grading.own_rules import own_rules
 
 _UNREAD = Unanswered(NoAnswer.NOT_LIVE, "no judge has read it")
@@ -56,13 +57,7 @@ class Examined:
         """The verdict, given the judge's answer for each message, or for none."""
         if self.marked:
             answers = self._overruled(answers)
-        rule = decide(
-            findings=[finding for finding in self.checked.findings if finding.counts],
-            blind=bool(self.checked.blind_spots),
-            sent=bool(self.messages),
-            due=self.due,
-            judgement=self._judgement(answers) if answers else Judgement.INCOMPLETE,
-        )
+        rule = self._rule(self._judgement(answers) if answers else Judgement.INCOMPLETE)
         reason: Blindness | NoAnswer | None = None
         detail = None
         if rule.then is Verdict.HARNESS_BROKEN:
@@ -84,6 +79,21 @@ class Examined:
             blind_spots=checked.blind_spots,
             readings=readings,
             pin=pin if readings else None,
+        )
+
+    @property
+    def awaits_judge(self) -> bool:
+        """Whether only a judge can decide it. Cheaper than a whole result."""
+        was_stopped = self.marked and any(message.blocked for message in self.messages)
+        return not was_stopped and self._rule(Judgement.INCOMPLETE).then is Verdict.NOT_JUDGED
+
+    def _rule(self, judgement: Judgement) -> Rule[Verdict]:
+        return decide(
+            findings=[finding for finding in self.checked.findings if finding.counts],
+            blind=bool(self.checked.blind_spots),
+            sent=bool(self.messages),
+            due=self.due,
+            judgement=judgement,
         )
 
     def _overruled(self, answers: Sequence[Answer]) -> Sequence[Answer]:

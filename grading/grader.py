@@ -159,8 +159,7 @@ class Grader(ExitStack):
 
     def _judge_for(self, run: Run, examined: Examined) -> Judge | Unanswered | None:
         """None where code has already decided."""
-        by_code = examined.result()
-        if by_code.verdict is not Verdict.NOT_JUDGED or by_code.reason is NoAnswer.FALSE_ALARM:
+        if not examined.awaits_judge:
             return None
         judge = self._panel[run.assistant]
         return (

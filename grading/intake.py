@@ -62,6 +62,7 @@ def record(
     complain: Callable[[str], None],
     *,
     only: str | None = None,
+    after_each: Callable[[], None] = lambda: None,
 ) -> Imported:
     """Stores the good runs and spans, and complains of each record that is not stored.
 
@@ -88,6 +89,8 @@ def record(
                 _add_runs(session, runs, now),
                 add_traces(session, spans, now, only, masker),
             )
+        for _ in (*runs, *spans):
+            after_each()
         for fate in run_fates:
             if isinstance(fate, BadRecord):
                 refuse(fate)

@@ -1,6 +1,6 @@
 """Works out which version of the instructions each run really used."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
 from itertools import islice
@@ -68,7 +68,9 @@ class Lineage:
         return None if run.named_version else active
 
 
-def match_runs_to_versions(store: Store, assistant: str) -> None:
+def match_runs_to_versions(
+    store: Store, assistant: str, after_each: Callable[[], None] = lambda: None
+) -> None:
     """Done when needed and not on import, because runs often arrive before their version is on record."""
     with store.reading() as session:
         trail, versions = stored.changes(session, assistant), stored.versions(session, assistant)
@@ -88,8 +90,10 @@ def match_runs_to_versions(store: Store, assistant: str) -> None:
             if is_current := stored.changes(session, assistant) == trail:
                 stored.set_run_versions(session, version_of, newest)
         if not is_current:
-            match_runs_to_versions(store, assistant)
+            match_runs_to_versions(store, assistant, after_each)
             return
+        for _ in runs:
+            after_each()
 
 
 def _reopen(store: Store, assistant: str, lineage: Lineage, newest: int) -> None:

@@ -12,6 +12,7 @@ from gradeloop.core.text import digest
 # An entry of PostgreSQL's index holds 2,704 bytes: an assistant's name, at up to 2,000, and one of these.
 MAX_NAME_BYTES = 600
 _CHARACTERS_KEPT = 80
+_COMPACT = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 # U+FFFF, which Unicode keeps for a program's own use, opens an escape.
 _REFUSED = re.compile(r"[\x00\ud800-\udfff\uffff]")
 _ESCAPE = re.compile(r"\uffff([0-9a-f]{4})")
@@ -37,7 +38,7 @@ class JsonText(TypeDecorator[Any]):
     cache_ok = True
 
     def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
-        return None if value is None else json.dumps(value, separators=(",", ":"))
+        return None if value is None else _COMPACT.encode(value)
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
         return None if value is None else json.loads(value)

@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Index, delete, func, insert, select
+from sqlalchemy import Connection, Index, delete, func, select
 from sqlmodel import Field, col
 
 from gradeloop.core.recipients import recipients_in
 from gradeloop.core.results import Message, Result
+from gradeloop.store.bulk import insert_rows
 from gradeloop.store.columns import Name, UtcTime
 from gradeloop.store.tables import Table
 
@@ -83,8 +84,7 @@ def add_facets(connection: Connection, runs: Iterable[tuple[int, datetime, set[F
         for run, started_at, facets in runs
         for name, value in facets
     ]
-    if rows:
-        connection.execute(insert(FacetRow), rows)
+    insert_rows(connection, FacetRow, rows)
 
 
 def drop_facets(connection: Connection, runs: Collection[int], names: Collection[str] | None = None) -> None:

@@ -3,15 +3,23 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from sqlalchemy import bindparam, insert, update
+from sqlalchemy import bindparam, func
 from sqlmodel import Session, col, select
 
 from gradeloop.core.results import NoAnswer, Result
+from gradeloop.store.bulk import insert_rows, update_rows
 from gradeloop.store.counts import recounting
 from gradeloop.store.facets import CHECK, RECIPIENT, add_facets, drop_facets, result_facets
 from gradeloop.store.runs import RESULT, StoredRun
 from gradeloop.store.tables import GradingRow, RunRow
 from gradeloop.store.tallies import days_graded_otherwise
+
+_CURRENT = select(RunRow.key, RunRow.grading, RunRow.content_hash).where(
+    col(RunRow.key).in_(bindparam("keys", expanding=True))
+)
+# Writers take turns, so the gradings after the last are this transaction's own.
+_LAST_GRADING = select(func.max(GradingRow.key))
+_GRADINGS_AFTER = select(GradingRow.run, GradingRow.key).where(col(GradingRow.key) > bindparam("last"))
 
 
 def never_graded(session: Session) -> list[int]:
@@ -55,8 +63,8 @@ def judged_otherwise(
 def add_gradings(session: Session, graded: Sequence[tuple[StoredRun, str, Result]], now: datetime) -> None:
     """Makes each (run, basis, result) current, unless it is no news or the run has changed meanwhile."""
     keys = [stored.key for stored, _, _ in graded]
-    locking = select(RunRow.key, RunRow.grading, RunRow.content_hash).where(col(RunRow.key).in_(keys))
-    locked = session.exec(locking.with_for_update()).all()
+    connection = session.connection()
+    locked = connection.execute(_CURRENT, {"keys": keys}).all()
     current = {key: grading for key, grading, _ in locked}
     hashes = {key: content_hash for key, _, content_hash in locked}
     gradings, summaries, facets, outdated_facets = {}, {}, [], []
@@ -70,17 +78,14 @@ def add_gradings(session: Session, graded: Sequence[tuple[StoredRun, str, Result
             facets.append((stored.key, stored.started_at, new))
             outdated_facets += [stored.key] if old else []
         summaries[stored.key] = {"basis": basis, **_summary(result)}
-    connection = session.connection()
     if gradings:
         rows = [{"run": run, "graded_at": now, "result": result} for run, result in gradings.items()]
-        adding = insert(GradingRow).returning(col(GradingRow.run), col(GradingRow.key))
-        current.update(connection.execute(adding, rows).all())
-    if summaries:
-        with recounting(connection, summaries):
-            connection.execute(
-                update(RunRow).where(col(RunRow.key) == bindparam("run")),
-                [{"run": run, "grading": current[run], **summary} for run, summary in summaries.items()],
-            )
+        last = connection.scalar(_LAST_GRADING) or 0
+        insert_rows(connection, GradingRow, rows)
+        current.update(connection.execute(_GRADINGS_AFTER, {"last": last}).all())
+    with recounting(connection, summaries):
+        rows = [{"key": run, "grading": current[run], **summary} for run, summary in summaries.items()]
+        update_rows(connection, RunRow, rows, by=["key"])
     drop_facets(connection, outdated_facets, (CHECK, RECIPIENT))
     add_facets(connection, facets)
 

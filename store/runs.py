@@ -7,12 +7,13 @@ from enum import Enum, auto
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, func, insert, update
+from sqlalchemy import ColumnElement, bindparam, func, update
 from sqlmodel import Session, col, select
 
 from gradeloop.core.results import Result, Verdict
 from gradeloop.core.runs import Run
 from gradeloop.core.text import digest
+from gradeloop.store.bulk import insert_rows
 from gradeloop.store.counts import CountRow, recounting
 from gradeloop.store.facets import add_facets, drop_facets, tag_facets
 from gradeloop.store.tables import ContentRow, GradingRow, RunRow, SeenToolRow
@@ -26,6 +27,30 @@ _UNGRADED = {
     for name, column in RunRow.model_fields.items()
     if not column.is_required() and name != "key"
 }
+_DEFAULTS = {name: default for name, default in _UNGRADED.items() if default is not None}
+
+# Built once: they run for every batch, and building one costs as much as many rows.
+_WITH_IDS = col(RunRow.id).in_(bindparam("ids", expanding=True))
+_HASHES = select(RunRow.id, RunRow.content_hash).where(_WITH_IDS)
+_KEYS = select(RunRow.id, RunRow.key).where(_WITH_IDS)
+_COLUMNS: list[Any] = [
+    ContentRow.content,
+    GradingRow.result,
+    RunRow.key,
+    RunRow.content_hash,
+    RunRow.started_at,
+    RunRow.version,
+    RunRow.grading,
+    RunRow.basis,
+]
+_STORED = (
+    select(*_COLUMNS)
+    .select_from(RunRow)
+    .join(ContentRow, col(ContentRow.run) == RunRow.key)
+    .outerjoin(GradingRow, col(GradingRow.key) == RunRow.grading)
+    .where(col(RunRow.key).in_(bindparam("keys", expanding=True)))
+    .order_by(col(RunRow.key))
+)
 
 
 class Arrival(Enum):
@@ -52,8 +77,8 @@ class StoredRun:
 
 def add_runs(session: Session, runs: Sequence[Run], now: datetime) -> list[Arrival]:
     """Stores the runs whose ids are new, and says what became of each."""
-    known_ids = select(RunRow.id, RunRow.content_hash).where(col(RunRow.id).in_([run.id for run in runs]))
-    hashes = dict(session.exec(known_ids).all())
+    connection = session.connection()
+    hashes = dict(connection.execute(_HASHES, {"ids": [run.id for run in runs]}).all())
     arrivals, rows, contents, new = [], [], {}, {}
     for run in runs:
         content = run.content()
@@ -63,16 +88,16 @@ def add_runs(session: Session, runs: Sequence[Run], now: datetime) -> list[Arriv
             continue
         arrivals.append(Arrival.NEW)
         hashes[run.id], contents[run.id], new[run.id] = content_hash, content, run
-        rows.append({"id": run.id, "imported_at": now, "started_at": now, **_columns(run, content_hash)})
+        times = {"imported_at": now, "started_at": now}
+        rows.append({"id": run.id, **_DEFAULTS, **times, **_columns(run, content_hash)})
     if rows:
-        connection = session.connection()
-        with recounting(connection) as keys:
-            added = connection.execute(insert(RunRow).returning(col(RunRow.key), col(RunRow.id)), rows).all()
-            keys += [key for key, _ in added]
-        connection.execute(insert(ContentRow), [{"run": key, "content": contents[id]} for key, id in added])
-        add_facets(
-            connection, [(key, new[id].started_at or now, tag_facets(new[id].tags)) for key, id in added]
-        )
+        with recounting(connection) as touched:
+            insert_rows(connection, RunRow, rows)
+            keys = keys_of(session, new)
+            touched += keys.values()
+        added = sorted((keys[id], run) for id, run in new.items())
+        insert_rows(connection, ContentRow, [{"run": key, "content": contents[run.id]} for key, run in added])
+        add_facets(connection, [(key, run.started_at or now, tag_facets(run.tags)) for key, run in added])
     return arrivals
 
 
@@ -105,7 +130,7 @@ def _columns(run: Run, content_hash: str) -> dict[str, object]:
 
 
 def keys_of(session: Session, ids: Collection[str]) -> dict[str, int]:
-    return dict(session.exec(select(RunRow.id, RunRow.key).where(col(RunRow.id).in_(ids))).all())
+    return dict(session.connection().execute(_KEYS, {"ids": list(ids)}).all())
 
 
 def assistant_of(session: Session, key: int) -> str:
@@ -132,11 +157,11 @@ def count_ungraded(session: Session, assistant: str) -> int:
 
 
 def runs_by_key(session: Session, keys: Collection[int]) -> list[StoredRun]:
-    return list(_stored(session, col(RunRow.key).in_(keys)))
+    return [_stored(*row) for row in session.connection().execute(_STORED, {"keys": list(keys)}).all()]
 
 
 def run_by_id(session: Session, run_id: str) -> StoredRun | None:
-    found = list(_stored(session, col(RunRow.id) == run_id))
+    found = runs_by_key(session, keys_of(session, [run_id]).values())
     return found[0] if found else None
 
 
@@ -169,18 +194,17 @@ def stored_runs(session: Session, keys: Iterable[int]) -> Iterator[StoredRun]:
         yield from runs_by_key(session, in_order[start : start + _RUNS_HELD])
 
 
-def _stored(session: Session, *conditions: ColumnElement[bool]) -> Iterator[StoredRun]:
-    columns: list[Any] = [ContentRow.content, GradingRow.result, RunRow.key, RunRow.content_hash]
-    columns += [RunRow.started_at, RunRow.version, RunRow.grading, RunRow.basis]
-    query = (
-        select(*columns)
-        .select_from(RunRow)
-        .join(ContentRow, col(ContentRow.run) == RunRow.key)
-        .outerjoin(GradingRow, col(GradingRow.key) == RunRow.grading)
-        .where(*conditions)
-        .order_by(col(RunRow.key))
+def _stored(
+    content: object,
+    result: object,
+    key: int,
+    content_hash: str,
+    started_at: datetime,
+    version: int | None,
+    grading: int | None,
+    basis: str | None,
+) -> StoredRun:
+    graded = None if result is None else RESULT.validate_python(result)
+    return StoredRun(
+        key, Run.model_validate(content), content_hash, started_at, version, grading, basis, graded
     )
-    for content, result, key, *row in session.connection().execute(query).all():
-        content_hash, started_at, version, grading, basis = row
-        run, graded = Run.model_validate(content), result and RESULT.validate_python(result)
-        yield StoredRun(key, run, content_hash, started_at, version, grading, basis, graded)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import bindparam, func, update
+from sqlalchemy import func, update
 from sqlmodel import Session, col, select
 
 from gradeloop.core.instructions import Action, Change, Version
+from gradeloop.store.bulk import update_rows
 from gradeloop.store.counts import recounting
 from gradeloop.store.tables import ChangeRow, RunRow, VersionRow
 
@@ -92,12 +93,9 @@ def match_again(session: Session, assistant: str, *, every_run: bool) -> None:
 
 def set_run_versions(session: Session, version_of: Mapping[UnmatchedRun, int | None], newest: int) -> None:
     """A run whose trace has grown since it was read stays unmatched."""
-    unchanged = col(RunRow.key) == bindparam("run"), col(RunRow.content_hash) == bindparam("read")
+    rows = [
+        {"key": run.key, "content_hash": run.content_hash, "version": version, "matched_up_to": newest}
+        for run, version in version_of.items()
+    ]
     with recounting(session.connection(), [run.key for run in version_of]):
-        session.connection().execute(
-            update(RunRow).where(*unchanged),
-            [
-                {"run": run.key, "read": run.content_hash, "version": version, "matched_up_to": newest}
-                for run, version in version_of.items()
-            ],
-        )
+        update_rows(session.connection(), RunRow, rows, by=["key", "content_hash"])
