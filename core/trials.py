@@ -37,6 +37,10 @@ class Bar:
     counts_as_failure: tuple[Lapse, ...]
     pin: str | None
 
+    @property
+    def can_be_met(self) -> bool:
+        return self.runs >= fewest_to_conclude(self.significance)
+
 
 @dataclass(frozen=True, slots=True)
 class Failures:

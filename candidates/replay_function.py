@@ -1,0 +1,210 @@
+"""Replays a run through the user's own function, in a process where marked delivery tools are stubs."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import uuid
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from gradeloop.candidates.replay import Recorded, with_error, with_fault
+from gradeloop.candidates.replay_tools import Toolbox
+from gradeloop.capture.masking import Masker
+from gradeloop.capture.trial_stage import Scene
+from gradeloop.core.errors import InputError
+from gradeloop.core.exchanges import Usage
+from gradeloop.core.runs import Call, Run
+from gradeloop.core.settings import Settings
+from gradeloop.core.trial_mode import TRIAL_VARIABLE
+from gradeloop.core.trial_settings import Sender
+from gradeloop.llm.budget import Budget
+from gradeloop.llm.connection import INTERRUPTED
+from gradeloop.store.trials import Outcome
+
+SECONDS_TO_LOAD = 600
+SECONDS_TO_LEAVE = 5
+_CALLS = TypeAdapter(list[Call])
+_ODD_RETURN = 'the function must return text, None, or a list of calls such as {"tool": …, "arguments": {…}}'
+
+
+class _Worker:
+    """One process, in a group of its own so that its children end with it."""
+
+    def __init__(self, reference: str, folder: Path, stage: Path) -> None:
+        paths = [str(Path(path).absolute()) for path in sys.path]
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "gradeloop.candidates.replay_worker", reference, *paths],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            cwd=folder,
+            env=os.environ | {TRIAL_VARIABLE: str(stage)},
+            start_new_session=True,
+        )
+
+    def ask(self, question: object, seconds: float) -> dict[str, Any]:
+        """With no question, waits for the function to be loaded."""
+        process = self._process
+        assert process.stdin
+        assert process.stdout
+        deadline = threading.Timer(seconds, self.kill)
+        deadline.daemon = True
+        deadline.start()
+        try:
+            with suppress(OSError):
+                process.stdin.write(json.dumps(question).encode() + b"\n" if question else b"")
+                process.stdin.flush()
+            answer: dict[str, Any] = json.loads(process.stdout.readline() or "null") or {
+                "error": f"its process ended, or took more than {seconds:g} s",
+                "leaving": True,
+            }
+            if answer.get("leaving"):
+                process.wait()
+            return answer
+        finally:
+            deadline.cancel()
+
+    def kill(self) -> None:
+        with suppress(OSError):
+            if sys.platform == "win32":
+                self._process.kill()
+            elif self._process.poll() is None:
+                os.killpg(self._process.pid, signal.SIGKILL)
+
+    def close(self) -> None:
+        with suppress(subprocess.TimeoutExpired, OSError):
+            self._process.communicate(timeout=SECONDS_TO_LEAVE)
+        self.kill()
+        self._process.wait()
+
+
+class FunctionReplayer:
+    """gradeloop cannot see what the function spends, so each call of it counts as one against the budget."""
+
+    concurrency = 1
+
+    def __init__(
+        self, settings: Settings, assistant: str, toolbox: Toolbox, budget: Budget, masker: Masker | None
+    ) -> None:
+        self._settings, self._own = settings, settings.assistants[assistant].trial
+        self._toolbox, self._budget, self._masker = toolbox, budget, masker
+        self._stage = TemporaryDirectory(prefix="gradeloop-trial-", ignore_cleanup_errors=True)
+        self._stopped = threading.Event()
+        self._worker: _Worker | None = None
+
+    def replay(
+        self, recorded: Recorded, template: str, filled: str, so_far: Outcome, keep: Callable[[Outcome], None]
+    ) -> Outcome:
+        most, used = Usage(calls=1, money=0), Usage()
+        if no_room := self._budget.reserve(most, self._stopped):
+            return with_fault(so_far, "the function", no_room)
+        try:
+            answer, runs = self._call(recorded, template, filled)
+            used = Usage(calls=1)
+        finally:
+            self._budget.settle(most, used)
+        so_far = replace(so_far, spent=so_far.spent + used)
+        if self._stopped.is_set():
+            return with_fault(so_far, "the function", INTERRUPTED)
+        if unfilled := answer.get("unfilled"):
+            return replace(so_far, unfilled=unfilled)
+        # A send that the guard stopped often ends the run. That is the instructions' failure, and no outage.
+        was_blocked = any(call.blocked for run in runs for call in run.calls)
+        error = answer.get("error") or next((run.error for run in runs if run.failed), None)
+        if error and not was_blocked:
+            words = self._masker.texts([error], recorded.run)[0] if self._masker else error
+            return with_error(so_far, f"the function failed: {words}")
+        replayed = self._run(recorded, filled, runs, answer.get("returned"))
+        if replayed is None:
+            return with_error(so_far, _ODD_RETURN)
+        # The function may have looked up people's details afresh.
+        return replace(so_far, replayed=self._masker.run(replayed) if self._masker else replayed)
+
+    def stop(self) -> None:
+        self._stopped.set()
+        if worker := self._worker:
+            worker.kill()
+
+    def close(self) -> None:
+        self._dismiss()
+        self._stage.cleanup()
+
+    def _call(self, recorded: Recorded, template: str, filled: str) -> tuple[dict[str, Any], list[Run]]:
+        """The worker's answer, and the runs that the client made meanwhile."""
+        worker, run, stage = self._worker or self._start(), recorded.run, Path(self._stage.name)
+        results = {
+            call.tool: call.result
+            for call in run.calls
+            if recorded.delivers(call) and call.error is None and call.result is not None
+        }
+        scene = Scene(run.assistant, template, run.variables, results, str(stage / uuid.uuid4().hex))
+        scene.put_on(stage)
+        shown = run.model_copy(update={"instructions": filled, "turns": recorded.turns}).model_dump()
+        shown |= {"started_at": run.started_at and run.started_at.isoformat(), "trial": True}
+        answer = worker.ask({"run": shown, "instructions": filled}, self._own.timeout_seconds)
+        if answer.get("leaving"):
+            self._dismiss()
+        return answer, scene.handed_in()
+
+    def _start(self) -> _Worker:
+        reference = self._own.function or ""
+        self._worker = worker = _Worker(reference, self._settings.folder, Path(self._stage.name))
+        if error := worker.ask(None, SECONDS_TO_LOAD).get("error"):
+            self._dismiss()
+            raise InputError(
+                f"{self._settings.path.name}: trial.function {reference} cannot be used: {error}"
+            )
+        return worker
+
+    def _dismiss(self) -> None:
+        worker, self._worker = self._worker, None
+        if worker:
+            worker.close()
+
+    def _run(self, recorded: Recorded, filled: str, runs: Sequence[Run], returned: object) -> Run | None:
+        """What the stubs were given outranks what the function returns. None if neither can be read."""
+        calls = [call for run in runs for call in run.calls]
+        text = returned if isinstance(returned, str) else None
+        if not any(map(recorded.delivers, calls)):
+            if text is not None:
+                calls += recorded.sending(text) if self._text_is_message(runs) else ()
+            elif (listed := self._calls_in(returned)) is not None:
+                calls += listed
+            elif not runs:
+                return None
+        if all(map(recorded.delivers, calls)):
+            calls = [*recorded.lookups, *calls]
+        # The function's own run may count afresh, and knows why its model stopped.
+        own = {
+            name: value
+            for run in runs
+            for name in ("facts", "finish_reason", "model")
+            if (value := getattr(run, name)) is not None
+        }
+        reply = text or next((run.reply for run in reversed(runs) if run.reply), None)
+        return recorded.again(filled, calls, reply, **own)
+
+    def _text_is_message(self, runs: Sequence[Run]) -> bool:
+        """After a run of its own that sent nothing, the text is only the assistant's account."""
+        return self._own.sent_by is Sender.CODE if self._own.sent_by else not runs
+
+    def _calls_in(self, returned: object) -> list[Call] | None:
+        try:
+            calls = _CALLS.validate_python([returned] if isinstance(returned, dict) else returned or [])
+        except ValidationError:
+            return None
+        toolbox = self._toolbox
+        return [
+            toolbox.delivery(call.tool, call.arguments)
+            if toolbox.delivers(call.tool) and not call.sent
+            else call
+            for call in calls
+        ]
