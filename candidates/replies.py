@@ -87,6 +87,6 @@ def opinion_in(reply: str, _: Shown) -> Opinion | Unanswered:
 
 def _referred_to(references: object, shown: Shown) -> Sequence[tuple[str, str]]:
     """An edit that names no failure of the prompt is taken to answer them all."""
-    numbers = set(re.findall(r"\d+", str(references)))
+    numbers = set(re.findall(r"-?\d+", str(references)))
     named = [failure for number, failure in enumerate(shown.failures, start=1) if str(number) in numbers]
     return named or shown.failures

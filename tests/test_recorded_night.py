@@ -30,7 +30,9 @@ def test_a_real_judges_replies_become_verdicts_with_quotes_from_the_message(nigh
         assert (results[id]["verdict"], text[reading["start"] : reading["end"]]) == ("pass", reading["quote"])
 
 
-def test_a_real_drafters_edit_of_words_that_are_not_in_the_instructions_is_refused(night):
-    by_model, stock = night.candidates()
-    assert (by_model["status"], by_model["objections"][0]["guard"]) == ("refused", "bad_edit")
+def test_a_real_drafter_is_refused_three_times_and_then_gives_its_opinion(night):
+    """It is a weak drafter: its edits are empty, or of words that are not in the instructions."""
+    *by_model, stock = night.candidates()
+    assert [one["objections"][0]["guard"] for one in by_model] == ["no_change", "bad_edit", "bad_edit"]
     assert stock["status"] == "pending"
+    assert "the fault is in the instructions: The fault lies" in night.ok("candidates").out

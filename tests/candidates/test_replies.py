@@ -15,7 +15,7 @@ def read(*edits):
     return edits_in(json.dumps({"edits": edits}), SHOWN)
 
 
-@pytest.mark.parametrize("references", [[3], 3, ["3"], "Failure 3", [0, 3, 3, 99]])
+@pytest.mark.parametrize("references", [[3], 3, ["3"], "Failure 3", [-1, 0, 3, 3, 99]])
 def test_an_edit_answers_the_failures_that_it_names_however_it_names_them(references):
     assert read(EDIT | {"failures": references}) == (Edit("", "Be exact.", "figures", ("c",), ("numbers",)),)
 

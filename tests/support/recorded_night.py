@@ -3,6 +3,8 @@
 To record them again, after a change of a prompt:
 
     python tests/support/recorded_night.py http://127.0.0.1:11434/v1 MODEL
+
+A request that is already in the recording, word for word, keeps its answer. Delete the file to ask them all.
 """
 
 import json
@@ -24,7 +26,10 @@ MESSAGES = {
 
 
 def play(project, server, model):
-    sections = (server.section(name, "max_tokens = 400", model=model) for name in ("judge", "drafter"))
+    sections = (
+        server.section(name, "max_tokens = 400", "timeout_seconds = 900", model=model)
+        for name in ("judge", "drafter")
+    )
     project.settings(SETTINGS, *sections)
     project.set_instructions()
     project.grade(*(run(id, body) for id, body in MESSAGES.items()), *failures(3), live=True)
@@ -36,12 +41,15 @@ def recorded():
 
 
 def record(base_url, model):
-    exchanges = []
+    before, exchanges = recorded() if RECORDING.exists() else [], []
+
+    def ask(body):
+        return httpx.post(f"{base_url}/chat/completions", json=body, timeout=900).raise_for_status().json()
 
     def forward(request):
-        response = httpx.post(f"{base_url}/chat/completions", json=request.body, timeout=900)
-        exchanges.append({"request": request.body, "response": response.raise_for_status().json()})
-        return Response(response.json())
+        known = next((one["response"] for one in before if one["request"] == request.body), None)
+        exchanges.append({"request": request.body, "response": (response := known or ask(request.body))})
+        return Response(response)
 
     with tempfile.TemporaryDirectory() as folder, ScriptedModel(forward) as server:
         play(Project(Path(folder)), server, model)
