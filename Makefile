@@ -20,6 +20,7 @@ test: .venv/installed-dev-$(FILE_LIST)
 	$(BIN)/lint-imports
 	$(BIN)/gradeloop suites
 	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile --store postgres --skip-storeless
 
 clean:
 	rm -rf .venv .demo build *.egg-info

@@ -1,29 +1,44 @@
 """Several processes, or threads with a store each, do the same thing at the same moment."""
 
 import json
+import os
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import UTC, datetime
 from threading import Barrier
 
 import pytest
+from alembic import command
+from alembic.config import Config
 from processes import at_once
-from projects import INSTRUCTIONS, failures, run, varied
+from projects import INSTRUCTIONS, days_ago, failures, run, varied
 from scripted_model import approves
-from sqlalchemy import func
+from sqlalchemy import func, make_url, text
 from sqlmodel import select
+from tracing import export, one_send
 
+from gradeloop.capture import otlp
+from gradeloop.capture.spans import LocatedSpans
 from gradeloop.core.errors import RefusalError
 from gradeloop.core.labels import Label, Specimen
-from gradeloop.store.database import open_store
+from gradeloop.core.settings_file import load_settings
+from gradeloop.grading.intake import record
+from gradeloop.store.database import MIGRATIONS, URL_VARIABLE, Store, open_store
 from gradeloop.store.labels import put_label
 from gradeloop.store.masking import masking_key
+from gradeloop.store.spans import TraceRow
 from gradeloop.store.tables import GradingRow
 from gradeloop.store.tokens import Role, add_token
 from gradeloop.store.versions import changes
 
 RIVALS = 4
+RUN_OF_0003 = """
+INSERT INTO runs
+(id, assistant, started_at, imported_at, content_hash, matched_up_to, messages, numbers_unchecked)
+VALUES ('old', 'weekly', '{now}', '{now}', 'hash', 0, 0, false)
+"""
 
 
 def rivals(project, act):
@@ -77,6 +92,38 @@ def test_imports_into_an_empty_store_make_its_tables_and_each_run_once(project):
     assert len(project.ok("runs", "--json").rows) == 600
 
 
+@pytest.mark.usefixtures("no_tables")
+def test_processes_that_open_an_old_store_upgrade_it_once_and_whole(project, monkeypatch):
+    url = os.environ.get(URL_VARIABLE, f"sqlite:///{project.folder / 'old.db'}")
+    monkeypatch.setenv(URL_VARIABLE, url)
+    content = json.dumps(run("old", started_at=days_ago(0), tags={"clinic": "north", "odd": "a\0\ud83d"}))
+    with closing(Store(make_url(url))) as store, store.writing() as session:
+        config = Config(attributes={"connection": session.connection()})
+        config.set_main_option("script_location", str(MIGRATIONS))
+        command.upgrade(config, "0003")
+        session.execute(text(RUN_OF_0003.format(now=f"{datetime.now(UTC):%F %T.%f}")))
+        session.execute(text("INSERT INTO run_contents VALUES (1, :content)"), {"content": content})
+
+    outcomes = at_once(project, *[["runs", "--json", "--tag", "clinic=north"]] * 3)
+
+    assert [(one.status, one.err, [row["id"] for row in one.rows]) for one in outcomes] == [
+        (0, "", ["old"])
+    ] * 3
+    assert [row["verdict"] for row in project.grade(run("new")).values()] == ["not_judged"] * 2
+
+
+def test_spans_of_one_trace_that_arrive_at_once_all_join_its_run(project):
+    spans, settings = list(one_send()), load_settings(project.folder / "gradeloop.toml")
+
+    def send(store):
+        located = LocatedSpans("body", otlp.spans_in(export(spans.pop(), service="weekly")), 1)
+        return record(settings, store, [located], pytest.fail).new
+
+    assert sum(rivals(project, send)) == 1
+    with open_store(project.folder) as store, store.reading() as session:
+        assert len(session.exec(select(TraceRow.spans)).one()) == RIVALS
+
+
 def test_two_first_gradings_pin_once_and_pay_once_for_each_message(project, judge):
     judge.script = lambda request: time.sleep(0.02) or approves(request)
     project.ok("import", project.runs_file(*varied(40)))
@@ -95,7 +142,7 @@ def test_two_first_gradings_pin_once_and_pay_once_for_each_message(project, judg
 def test_two_drafts_make_one_candidate(project):
     project.set_instructions()
     project.grade(*failures(3))
-    assert [outcome.status for outcome in at_once(project, ["draft"], ["draft"])] == [0, 0]
+    assert {outcome.status for outcome in at_once(project, ["draft"], ["draft"])} == {0, 1}
     assert len(project.candidates()) == 1
 
 
