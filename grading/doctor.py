@@ -19,11 +19,12 @@ from gradeloop.grading.doctor_alerts import Alert, Gravity, absent_details
 from gradeloop.grading.doctor_capture import Sight
 from gradeloop.grading.doctor_rhythm import DAYS_REMEMBERED, unusual_silence
 from gradeloop.grading.doctor_spool import unstored_runs
-from gradeloop.grading.drops import Watch, keep_watch
+from gradeloop.grading.drops import Watch
 from gradeloop.grading.examine import examine, unknown_assistant
 from gradeloop.grading.funnel import Funnel, funnel_of
 from gradeloop.grading.grader import basis_of
 from gradeloop.grading.judge_health import judge_warnings
+from gradeloop.grading.kept_drops import watch_of
 from gradeloop.grading.versions import match_runs_to_versions
 from gradeloop.judge.lock import read_pins
 from gradeloop.store.database import Store
@@ -40,6 +41,7 @@ from gradeloop.store.versions import active_version, changes
 
 # Of each assistant. All the others are only counted.
 RUNS_READ = 500
+RUNS_READ_BRIEFLY = 40
 
 _RUNS_HELD = 50
 _RUNS_FOR_PATHS = 100
@@ -65,14 +67,18 @@ def checkups(
     *,
     assistant: str | None = None,
     since: datetime | None = None,
-    runs_read: int = RUNS_READ,
+    brief: bool = False,
 ) -> list[Checkup]:
-    """One for each assistant in the settings or on record. `since` limits the runs that are tallied."""
+    """One for each assistant in the settings or on record. `since` limits the runs that are tallied.
+
+    `brief` is for a page: it reads fewer runs, and its `watch` may hold only the drops.
+    """
+    runs_read = RUNS_READ_BRIEFLY if brief else RUNS_READ
     with store.reading() as session:
         names = [assistant] if assistant else sorted({*settings.assistants, *assistants_with_runs(session)})
     for name in names:
         match_runs_to_versions(store, name)
-    watches = {name: keep_watch(store, settings, name) for name in names}
+    watches = {name: watch_of(store, settings, name, drops_suffice=brief) for name in names}
     with store.reading() as session:
         return [
             _checkup(

@@ -11,7 +11,7 @@ from gradeloop.core.instructions import version_name
 from gradeloop.core.results import Verdict
 from gradeloop.core.settings import Settings
 from gradeloop.core.statistics import Rate
-from gradeloop.grading.doctor import RUNS_READ, Checkup, checkups
+from gradeloop.grading.doctor import Checkup, checkups
 from gradeloop.grading.doctor_alerts import Alert
 from gradeloop.grading.drops import Watch
 from gradeloop.grading.funnel import Funnel, funnel_of
@@ -24,8 +24,6 @@ from gradeloop.store.tallies import Tally, tallies, tallies_by_facet, tallies_of
 from gradeloop.store.versions import changes
 
 TREND_DAYS = 7
-# Of each assistant, for a page, which has no time for as many as the doctor reads.
-RUNS_READ_FOR_A_PAGE = 40
 _EVERY_RUN = RunFilter()
 
 Key = TypeVar("Key")
@@ -82,10 +80,10 @@ def build_report(
     *,
     grouping: Grouping | None = None,
     trend_days: int = TREND_DAYS,
-    runs_read: int = RUNS_READ,
+    brief: bool = False,
 ) -> Report:
     """Alerts and the judge's health are about the loop, so of the filter only its start bears on them."""
-    found = checkups(settings, store, assistant=wanted.assistant, since=wanted.since, runs_read=runs_read)
+    found = checkups(settings, store, assistant=wanted.assistant, since=wanted.since, brief=brief)
     reports, everyones = [], []
     with store.reading() as session:
         for checkup in found:

@@ -112,7 +112,9 @@ def _from_counts(
     within = [] if assistant is None else [col(CountRow.assistant) == assistant]
     within += ([day >= first.date()] if first else []) + ([day < end.date()] if end else [])
     stretches: list[tuple[list[ColumnElement[bool]], list[Any]]] = [(within, [day])]
-    if apart is not None:
+    if apart == 0:
+        stretches = [(within, [])]
+    elif apart:
         days = select(day).where(*within).distinct().order_by(day.desc())
         if folded := session.connection().scalar(days.offset(apart).limit(1)):
             stretches = [([*within, day <= folded], []), ([*within, day > folded], [day])]

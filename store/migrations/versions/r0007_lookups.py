@@ -23,6 +23,12 @@ def upgrade() -> None:
     _count_runs()
     _count_answers()
     _list_facets()
+    op.create_table(
+        "kept_drops",
+        Column("assistant", Text, primary_key=True),
+        Column("grounds", String, nullable=False),
+        Column("drops", Text, nullable=False),
+    )
 
 
 def _index_runs() -> None:
