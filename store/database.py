@@ -189,6 +189,9 @@ def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute("PRAGMA foreign_keys=ON")
     # What masking replaces must not linger in free pages.
     connection.execute("PRAGMA secure_delete=ON")
+    # Ids and recipients land all over their indexes, so one batch after another changes the same pages.
+    connection.execute("PRAGMA cache_size=-16000")
+    connection.execute("PRAGMA wal_autocheckpoint=10000")
 
 
 def _begin_sqlite(connection: Connection) -> None:
