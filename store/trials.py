@@ -172,7 +172,9 @@ def replays_in(session: Session, trial: int) -> list[Replay]:
 
 def keep_outcome(session: Session, replay: Replay, outcome: Outcome) -> None:
     row = update(ReplayRow).where(col(ReplayRow.trial) == replay.trial, col(ReplayRow.place) == replay.place)
-    session.exec(row.values(outcome=_OUTCOME.dump_python(outcome, exclude_defaults=True)))
+    content = _OUTCOME.dump_python(outcome, exclude={"replayed"})
+    content["replayed"] = outcome.replayed and outcome.replayed.content()
+    session.exec(row.values(outcome=content))
 
 
 def newest_run_keys(session: Session, assistant: str, limit: int) -> list[int]:

@@ -2,7 +2,7 @@
 
 import json
 
-from projects import SETTINGS, name_for, run
+from projects import SETTINGS, days_ago, name_for, run
 from scripted_model import Response, anthropic_message, completion
 
 BASE = "You write a short weekly review for {owner}.\nEnd with: Reply STOP to opt out\n"
@@ -17,7 +17,8 @@ GOOD, BAD = (
 def recorded(count, start=0, **fields):
     """Distinct runs, each for another owner."""
     return [
-        run(f"r{n}", **{"variables": {"owner": name_for(n)}, **fields}) for n in range(start, start + count)
+        run(f"r{n}", **{"variables": {"owner": name_for(n)}, "started_at": days_ago(1), **fields})
+        for n in range(start, start + count)
     ]
 
 
