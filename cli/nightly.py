@@ -7,6 +7,7 @@ from gradeloop.cli.prefect_settings import importing_prefect
 from gradeloop.cli.project import opened
 from gradeloop.cli.report import say_report
 from gradeloop.cli.terminal import notice, progress, say
+from gradeloop.cli.trial import say_trials
 from gradeloop.core.errors import InputError
 from gradeloop.grading.night_turn import NoTurnError
 from gradeloop.store.nights import Outcome, last_night_now
@@ -40,6 +41,7 @@ def nightly(*, live: Live = False, config: Config = None) -> int:
         say_report(night.report)
         say()
     say_drafts(night.drafts or [], config)
+    say_trials(night.trials or [], config)
     if night.troubles:
         notice(f"The night {'failed' if night.errors else 'is incomplete'}: {'; '.join(night.troubles)}.")
     if night.counts.refused or any(isinstance(error, InputError) for error in night.errors.values()):

@@ -6,10 +6,13 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import TypeVar
 
+from prefect import State
 from prefect.context import FlowRunContext
-from prefect.states import Completed, Failed, State
+from prefect.states import Completed, Failed
 
 from gradeloop.candidates.drafting import Withheld
+from gradeloop.candidates.trial import Untried
+from gradeloop.candidates.trial_results import TrialResult
 from gradeloop.core.errors import InputError
 from gradeloop.core.exchanges import Usage
 from gradeloop.core.instructions import Candidate, CandidateStatus
@@ -41,6 +44,7 @@ class Night:
     imported: Imported | None = None
     graded: Graded | None = None
     drafts: list[Candidate | Withheld] | None = None
+    trials: list[list[TrialResult] | Untried] | None = None
     report: Report | None = None
     spent: Usage = field(default_factory=Usage)
     # By step. They may quote recorded text, so they never go to Prefect.
@@ -87,7 +91,7 @@ class Night:
                 with self.attempt("start"):
                     flow_runs.tidy_up(run, killed)
                     night_turn.outwait_earlier_shards(store, self.record)
-                    yield store
+                yield store
             except BaseException:
                 # Whoever stopped it must not be told of the store in its place.
                 with suppress(InputError):
@@ -129,6 +133,7 @@ class Night:
 
     def ended(self) -> State[None]:
         """Tells whoever started the night, and gives the state for Prefect to keep."""
+        state: State[None]
         if self.skipped:
             state = Completed(name="Skipped", message=str(self.skipped))
         else:

@@ -1,11 +1,12 @@
-"""The whole loop, once: import, grade, draft, report."""
+"""The whole loop, once: import, grade, draft, try, report."""
 
+from functools import partial
 from pathlib import Path
 
-from prefect import flow
-from prefect.states import State
+from prefect import State, flow
 
 from gradeloop.candidates.drafting import draft_all
+from gradeloop.candidates.trial import nightly_trials
 from gradeloop.core.settings_file import load_settings
 from gradeloop.flows.artifact import publish_report
 from gradeloop.flows.grading import grade_here, grade_in_shards
@@ -30,6 +31,9 @@ def nightly(config: str, live: bool = False, deployed: Deployed | None = None) -
         with night.attempt("grade"):
             (grade_in_shards if deployed else grade_here)(night, store)
         night.drafts = night.step("draft", lambda: draft_all(settings, store, live=live, budget=night.budget))
+        if live:
+            trying = partial(nightly_trials, settings, store, live=live, progress=WATCHER.get().progress)
+            night.trials = night.step("trial", lambda: trying(budget=night.budget))
         night.report = night.step("report", lambda: build_report(settings, store))
 
     # Telling people comes here, which is reached whatever failed above, even the store.
