@@ -10,6 +10,7 @@ half-applied or bought again.
 """
 
 import argparse
+import gc
 import mmap
 import multiprocessing
 import os
@@ -147,10 +148,8 @@ def look(project: Project) -> tuple[Facts, set[str]]:
     # As a writer, it waits for a commit that the dead command had already sent.
     with open_store(project.folder) as store, store.writing() as session:
         rows = [(kind, *row) for kind, query in FACTS.items() for row in session.execute(text(query))]
-        exchanges = [
-            one for _, occasion, one in find_exchanges(session, None) if occasion.purpose != "canary"
-        ]
-    return Counter(rows), {digest(one.prompt.user) for one in exchanges if not one.fault}
+        paid = [one for _, occasion, one in find_exchanges(session, None) if occasion.purpose != "canary"]
+    return Counter(rows), {digest(one.prompt.user) for one in paid if not one.fault}
 
 
 def words_for(project: Project, command: str) -> list[str]:
@@ -171,6 +170,13 @@ def new_project(model: ScriptedModel, postgres: Postgres | None) -> Iterator[Pro
         project.settings(SETTINGS, model.section("judge"), model.section("drafter"))
         project.runs_file(*RUNS)
         yield project
+
+
+def warm_up(project: Project) -> None:
+    """Loads here all that the commands load, and keeps the forks' collectors from copying it."""
+    for command in COMMANDS:
+        project.ok(*words_for(project, command))
+    gc.freeze()
 
 
 def unharmed_round(project: Project) -> dict[str, Unharmed]:
@@ -210,28 +216,26 @@ def kill_once(
         "bought a stored answer again": paid.intersection(calls.read_text().split()),
         "ended otherwise than when it is left alone": look(project)[0] != after,
     }
-    return [place for place, is_so in places.items() if is_so], [
-        one for one, is_so in faults.items() if is_so
-    ]
+    return list(filter(places.get, places)), list(filter(faults.get, faults))
 
 
 def measure(name: str, options: argparse.Namespace, model: ScriptedModel, calls: Path) -> int:
     """Prints a table, and returns the number of faults."""
     chance, began, faults = random.Random(options.seed), time.monotonic(), 0
+    sent = signal.Signals[f"SIG{options.signal}"]
     landed: dict[str, Counter[str]] = {command: Counter() for command in COMMANDS}
     with ExitStack() as stack:
         postgres = stack.enter_context(Postgres()) if name == "postgres" else None
+        with new_project(model, postgres) as project:
+            warm_up(project)
         for done in range(0, options.kills, len(COMMANDS)):
-            # Timed anew now and then, for the machine's load may change. The first time warms this process.
-            for _ in range((done == 0) + (done % 40 == 0)):
+            # Timed anew now and then, for the machine's load may change.
+            if done % 40 == 0:
                 with new_project(model, postgres) as project:
                     unharmed = unharmed_round(project)
             with new_project(model, postgres) as project:
                 for command in list(COMMANDS)[: options.kills - done]:
-                    stop = (
-                        chance.uniform(0, unharmed[command].seconds),
-                        signal.Signals[f"SIG{options.signal}"],
-                    )
+                    stop = chance.uniform(0, unharmed[command].seconds), sent
                     places, broken = kill_once(project, command, unharmed[command], stop, calls)
                     landed[command].update(places)
                     faults += len(broken)

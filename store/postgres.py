@@ -1,5 +1,6 @@
 """Makes PostgreSQL behave as SQLite does, so that no table, migration or query need tell the two apart."""
 
+import logging
 from typing import Any
 
 from psycopg import Connection as PsycopgConnection
@@ -27,6 +28,9 @@ _SESSION_SETTINGS = {
     "tcp_keepalives_interval": "10",
     "tcp_keepalives_count": "3",
 }
+
+# The driver logs a second time what it raises, and Python prints a log that has no handler.
+logging.getLogger("psycopg").addHandler(logging.NullHandler())
 
 
 def postgres_engine(url: URL, seconds_to_wait: int) -> Engine:

@@ -106,9 +106,8 @@ def test_processes_that_open_an_old_store_upgrade_it_once_and_whole(project, mon
 
     outcomes = at_once(project, *[["runs", "--json", "--tag", "clinic=north"]] * 3)
 
-    assert [(one.status, one.err, [row["id"] for row in one.rows]) for one in outcomes] == [
-        (0, "", ["old"])
-    ] * 3
+    for outcome in outcomes:
+        assert (outcome.status, outcome.err, [row["id"] for row in outcome.rows]) == (0, "", ["old"])
     assert [row["verdict"] for row in project.grade(run("new")).values()] == ["not_judged"] * 2
 
 
