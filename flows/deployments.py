@@ -3,6 +3,7 @@
 import re
 import socket
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from typing import Any, cast
 from uuid import UUID
 
@@ -65,6 +66,11 @@ def deploy(settings: Settings, store: Store, pool_name: str, *, live: bool) -> t
                 f'The pool "{pool.name}" is of type {pool.type}, so it runs flows where they cannot '
                 f"reach the SQLite store {store}. Set {URL_VARIABLE} to a PostgreSQL database, "
                 "or use a pool of type process on this machine."
+            )
+        if is_sqlite(store) and not Path(str(store)).is_absolute():
+            raise InputError(
+                f"{URL_VARIABLE} has a relative path, and workers run flows in folders of their own. "
+                f"Write it as sqlite:///{Path(str(store)).absolute()}."
             )
         variables = {"PREFECT_FLOWS_HEARTBEAT_FREQUENCY": str(HEARTBEAT_SECONDS)}
         on_pool = {"work_pool_name": pool.name, "job_variables": {"env": variables}}

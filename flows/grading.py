@@ -89,6 +89,7 @@ class _Offers:
         self.withdraw(shard)
         night = self._night
         assert night.deployed
+        assert night.deployed.shards
         parameters = {"night": night.record.id, "number": shard.number}
         with flow_runs.if_prefect_answers(f"offer shard {shard.number} to the pool"):
             run = run_deployment(

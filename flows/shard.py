@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from prefect import flow
-from prefect.states import Completed, State
+from prefect import State, flow
+from prefect.states import Completed
 
 from gradeloop.core.settings_file import load_settings
 from gradeloop.flows.steps import private_errors

@@ -57,11 +57,17 @@ class SharedBudget(Budget):
         except Exception as error:
             self._lost = error
 
-    @contextmanager
-    def _ledger(self) -> Iterator[tuple[Ledger, float]]:
+    def _admit(self, most: Usage, model: ModelSettings | None) -> Unanswered | float | None:
+        """It is tried on a copy first, so that those who must wait do not hold up those who write."""
         # A reservation that could not be settled would be waited for without end.
         if self._lost:
             raise self._lost
+        with self._store.reading() as session:
+            copy, now = _read(session, self._night), shards.clock(session)
+        return copy.admit(self._holder, most, self.settings, model, now) or super()._admit(most, model)
+
+    @contextmanager
+    def _ledger(self) -> Iterator[tuple[Ledger, float]]:
         with self._store.writing() as session, _opened(session, self._night) as ledger:
             yield ledger, shards.clock(session)
 
@@ -97,11 +103,13 @@ def write_off(session: Session, night: int, holder: int) -> None:
         ledger.write_off(holder)
 
 
+def _read(session: Session, night: int) -> Ledger:
+    if (note := shards.read_note(session, night, _NOTE)) is None:
+        raise NightIsOverError
+    return _LEDGER.validate_python(note)
+
+
 @contextmanager
 def _opened(session: Session, night: int) -> Iterator[Ledger]:
-    if (before := shards.read_note(session, night, _NOTE)) is None:
-        raise NightIsOverError
-    ledger = _LEDGER.validate_python(before)
-    yield ledger
-    if (after := _LEDGER.dump_python(ledger)) != before:
-        shards.write_note(session, night, _NOTE, after)
+    yield (ledger := _read(session, night))
+    shards.write_note(session, night, _NOTE, _LEDGER.dump_python(ledger))

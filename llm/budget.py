@@ -57,8 +57,7 @@ class Budget:
             )
         with self._changed:
             while not stopped.is_set():
-                with self._ledger() as (ledger, now):
-                    answer = ledger.admit(self._holder, most, self.settings, model, now)
+                answer = self._admit(most, model)
                 if not isinstance(answer, float):
                     return answer
                 self._wait(answer)
@@ -77,6 +76,10 @@ class Budget:
         """Makes those who wait look at their `stopped` again."""
         with self._changed:
             self._changed.notify_all()
+
+    def _admit(self, most: Usage, model: ModelSettings | None) -> Unanswered | float | None:
+        with self._ledger() as (ledger, now):
+            return ledger.admit(self._holder, most, self.settings, model, now)
 
     @contextmanager
     def _ledger(self) -> Iterator[tuple[Ledger, float]]:

@@ -3,39 +3,31 @@
 import socket
 import sqlite3
 from contextlib import closing
-from importlib import import_module
 
 import httpx
 import pytest
 import stamina
-from projects import CLEAN, SETTINGS, failures, run
+from prefects import last_night_of
+from projects import CLEAN, SETTINGS, failures, run, varied
+from scripted_model import disapproves, error
+
+from gradeloop.store.database import open_store
+from gradeloop.store.nights import nights_turn
 
 SOURCES = 'sources = "runs.jsonl"'
 PRIVATE = "Quillfeather"
 
-
-@pytest.fixture(scope="module", autouse=True)
-def prefect_settings(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        # Prefect reads its settings on import, so the folder and gradeloop's defaults come first.
-        patch.setenv("PREFECT_HOME", str(tmp_path_factory.mktemp("prefect")))
-        import_module("gradeloop.flows")
-        from prefect.settings import get_current_settings
-        from prefect.testing.utilities import prefect_test_harness
-
-        with prefect_test_harness(server_startup_timeout=300):
-            yield get_current_settings()
+pytestmark = pytest.mark.usefixtures("prefect")
 
 
-def stored_by_prefect(settings):
+def stored_by_prefect(server):
     """Every row of Prefect's database, as SQL. The server writes it in the background."""
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker
 
     APILogWorker.drain_all()
     EventsWorker.drain_all()
-    path = settings.server.database.connection_url.get_secret_value().partition(":///")[2]
-    with closing(sqlite3.connect(path)) as database:
+    with closing(sqlite3.connect(server.home / "prefect.db")) as database:
         return list(database.iterdump())
 
 
@@ -51,6 +43,10 @@ def test_a_live_night_imports_grades_drafts_and_reports_and_promotes_nothing(pro
     assert project.results()["good"]["verdict"] == "pass"
     assert [candidate["status"] for candidate in project.candidates()] == ["pending"]
     assert project.active() == before
+    record = last_night_of(project)
+    assert (record.outcome, record.live, record.scheduled) == ("done", True, False)
+    assert (record.counts.imported, record.counts.graded, record.counts.candidates) == (4, 4, 1)
+    assert record.counts.calls == len(judge.requests)
 
     asked = len(judge.requests)
     project.ok("nightly", "--live")
@@ -66,6 +62,7 @@ def test_a_bad_line_is_named_and_the_rest_of_the_night_is_done(project):
     assert night.status == 2
     assert "runs.jsonl:2:" in night.err
     assert night.out.startswith("weekly: 1 recorded, 1 captured, 1 checked")
+    assert last_night_of(project).outcome == "incomplete"
 
 
 def test_an_error_in_a_step_reads_as_it_does_without_prefect(project, judge):
@@ -75,9 +72,9 @@ def test_an_error_in_a_step_reads_as_it_does_without_prefect(project, judge):
 
     night = project("nightly", "--live")
 
-    assert night == project("grade", "--live")
     assert night.status == 2
-    assert "judge.lock: is damaged" in night.err
+    assert night.err.count(project("grade", "--live").err) == night.err.count("judge.lock: is damaged") == 1
+    assert "Traceback" not in night.err
 
 
 def test_an_unreachable_prefect_server_is_named_with_the_mend(project):
@@ -95,12 +92,13 @@ def test_an_unreachable_prefect_server_is_named_with_the_mend(project):
     assert "Traceback" not in night.err
 
 
-def test_the_server_has_analytics_off(prefect_settings):
-    served = httpx.get(f"{prefect_settings.api.url}/admin/settings").json()
+def test_the_server_has_analytics_off(prefect):
+    served = httpx.get(f"{prefect.url}/admin/settings").json()
     assert served["server"]["analytics_enabled"] is False
 
 
-def test_prefect_stores_no_message_text_even_when_an_error_quotes_it(project, prefect_settings):
+@pytest.mark.only_on("sqlite")
+def test_prefect_stores_no_message_text_even_when_an_error_quotes_it(project, prefect):
     project.settings(SOURCES, SETTINGS)
     project.runs_file(run("good", f"Hi {PRIVATE}. {CLEAN}"))
     project.ok("nightly")
@@ -112,7 +110,72 @@ def test_prefect_stores_no_message_text_even_when_an_error_quotes_it(project, pr
 
     for attempt in stamina.retry_context(on=AssertionError, attempts=None, timeout=60, wait_max=0.5):
         with attempt:
-            stored = stored_by_prefect(prefect_settings)
+            stored = stored_by_prefect(prefect)
             tables = {row.split('"')[1] for row in stored if "import failed with InputError" in row}
             assert tables >= {"flow_run_state", "task_run_state", "log", "events"}
     assert [row for row in stored if PRIVATE in row] == []
+
+
+def test_a_step_that_crashes_does_not_lose_the_others(project, prefect, monkeypatch):
+    def crash(*_, **__):
+        raise KeyError("a fault of the drafter")
+
+    monkeypatch.setattr("gradeloop.flows.nightly.draft_all", crash)
+    project.settings(SOURCES, SETTINGS)
+    project.runs_file(run("good"))
+
+    night = project("nightly")
+
+    assert (night.status, "a fault of the drafter" in night.err) == (1, True)
+    assert night.out.startswith("weekly: 1 recorded, 1 captured, 1 checked")
+    record = last_night_of(project)
+    assert (record.outcome, record.troubles) == ("failed", ("the step draft failed with KeyError",))
+    assert prefect.flow_run(record.id)["state_type"] == "FAILED"
+    assert "the step draft failed" in project("doctor").out
+
+
+@pytest.mark.parametrize(
+    ("script", "budget", "status"),
+    [(lambda _: error(401), "", 1), (lambda _: error(503), "", 1), (disapproves, "calls = 19", 0)],
+)
+def test_the_exit_status_tells_a_judge_that_cannot_be_used_from_bad_verdicts_and_a_spent_budget(
+    project, model, script, budget, status
+):
+    model.script = script
+    project.settings(SOURCES, SETTINGS, model.section("judge"), "[budget]", budget)
+    project.runs_file(*varied(3))
+
+    night = project("nightly", "--live")
+
+    assert (night.status, "the judge could not be used" in night.err) == (status, bool(status))
+    assert last_night_of(project).counts.not_judged >= 2
+
+
+def test_a_night_does_nothing_while_another_has_the_turn(project):
+    project.settings(SOURCES, SETTINGS)
+    project.runs_file(run("good"))
+
+    with open_store(project.folder) as store, nights_turn(store):
+        night = project("nightly")
+
+    assert (night.status, night.err) == (1, "Another night is still running, so this one did nothing.\n")
+    assert (project.results(), last_night_of(project)) == ({}, None)
+
+
+def test_the_report_is_an_artifact_with_counts_and_nothing_that_was_recorded(project, prefect):
+    project.settings(SOURCES, SETTINGS)
+    unlisted = [{"tool": f"send_sms_to_{PRIVATE}", "arguments": {"to": "+15550100", "text": CLEAN}}]
+    project.runs_file(
+        run("blank", f"Hi [name], {PRIVATE} called."),
+        run("stranger", assistant=PRIVATE),
+        run("unlisted", calls=unlisted),
+    )
+
+    assert PRIVATE in project.ok("nightly").out
+
+    of_the_night = {"artifacts": {"flow_run_id": {"any_": [last_night_of(project).id]}}}
+    (artifact,) = prefect.post("/artifacts/filter", of_the_night)
+    assert "## weekly\n\n- 2 recorded, 1 captured, 1 checked, 0 judged" in artifact["data"]
+    assert "1 blank" in artifact["data"]
+    assert "that the settings do not name: 1 run" in artifact["data"]
+    assert PRIVATE not in str(artifact)

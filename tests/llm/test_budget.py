@@ -108,3 +108,13 @@ def test_the_most_is_never_below_the_likely_or_a_token_a_byte(text):
     likely, most = estimate(ModelSettings(base_url="http://127.0.0.1/v1", model="m"), prompt(text))
     assert 0 < likely.tokens <= most.tokens
     assert most.input_tokens > len(prompt(text).user.encode())
+
+
+def test_requests_a_minute_are_spaced_out_and_stop_ends_the_wait(model, client):
+    asked = client(requests_per_minute=1)
+    assert asked.ask(prompt()).sent
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(asked.ask, prompt())
+        time.sleep(0.3)
+        asked.stop()
+        assert (waiting.result(timeout=20).sent, len(model.requests)) == (False, 1)

@@ -1,0 +1,177 @@
+"""`deploy`, and deployed nights on real workers."""
+
+import json
+from datetime import UTC, datetime, timedelta
+from uuid import uuid4
+
+import pytest
+from nights import gradings_per_run, is_canary
+from prefects import ended_night, eventually, kill_with_children, last_night_of, tries_of
+from projects import SETTINGS, Project, varied
+
+from gradeloop.grading.grader import Grader
+from gradeloop.judge.canaries import ASKED_AT_PINNING, STOCK
+
+# It never comes due while a test runs.
+FAR_OFF = f'[schedule]\ncron = "0 0 1 {(datetime.now(UTC).month + 5) % 12 + 1} *"'
+
+
+def test_both_flows_are_registered_by_module_path_and_deploying_again_replaces_them(project, prefect):
+    pool = prefect.new_pool()
+    project.ok("deploy", "--pool", pool, "--live")
+    project.settings(SETTINGS, '[schedule]\ncron = "30 2 * * 1-5"\ntimezone = "europe/berlin"')
+
+    said = project.ok("deploy", "--pool", pool).out
+
+    (nightly,), (shard,) = prefect.deployments(pool)
+    assert nightly["entrypoint"] == "gradeloop.flows.nightly.nightly"
+    assert shard["entrypoint"] == "gradeloop.flows.shard.shard"
+    (schedule,) = (one["schedule"] for one in nightly["schedules"])
+    assert (schedule["cron"], schedule["timezone"]) == ("30 2 * * 1-5", "Europe/Berlin")
+    assert (nightly["parameters"]["live"], nightly["global_concurrency_limit"]) == (False, None)
+    assert "02:30 CE" in said
+    assert sum(nightly["name"] in one["name"] for one in prefect.post("/automations/filter")) == 1
+
+
+def test_two_projects_with_one_folder_name_do_not_collide(tmp_path, prefect, monkeypatch):
+    monkeypatch.delenv("GRADELOOP_DATABASE_URL", raising=False)
+    pool = prefect.new_pool()
+    for owner in ("one", "other"):
+        Project(tmp_path / owner / "Quality & co").ok("deploy", "--pool", pool)
+    nightly, shards = prefect.deployments(pool)
+    assert (len(nightly), len(shards)) == (2, 2)
+
+
+def test_deploying_needs_a_server(project, prefect):
+    from prefect.settings import PREFECT_API_URL, temporary_settings
+
+    with temporary_settings({PREFECT_API_URL: None}):
+        refusal = project("deploy", "--pool", "any")
+    assert (refusal.status, "PREFECT_API_URL" in refusal.err) == (1, True)
+
+
+def test_a_misspelt_pool_is_named_with_the_nearest(project, prefect):
+    prefect.new_pool(name="graders")
+    refusal = project("deploy", "--pool", "grader")
+    assert (refusal.status, 'no work pool "grader". Did you mean "graders"?' in refusal.err) == (2, True)
+
+
+@pytest.mark.only_on("sqlite")
+def test_a_sqlite_store_is_refused_for_workers_that_run_elsewhere(project, prefect):
+    pool = prefect.new_pool("kubernetes")
+    refusal = project("deploy", "--pool", pool)
+    assert (refusal.status, "PostgreSQL" in refusal.err, prefect.deployments(pool)) == (1, True, [[], []])
+
+
+@pytest.mark.only_on("postgres")
+def test_prefect_is_given_no_key_and_no_password(project, prefect, model, store_url, monkeypatch):
+    from postgres import PASSWORD
+
+    monkeypatch.setenv("JUDGE_KEY", "key-of-the-judge")
+    project.settings(SETTINGS, model.section("judge", 'api_key_env = "JUDGE_KEY"'))
+    pool = prefect.new_pool()
+
+    said = project.ok("deploy", "--pool", pool, "--live")
+
+    assert PASSWORD in store_url
+    seen = json.dumps([prefect.deployments(pool), prefect.post("/automations/filter"), said.out, said.err])
+    assert (pool in seen, PASSWORD in seen, "key-of-the-judge" in seen) == (True, False, False)
+
+
+@pytest.mark.only_on("sqlite")
+def test_a_worker_without_the_deployed_store_refuses_to_make_an_empty_one(project, prefect, capsys):
+    from gradeloop.flows.nightly import nightly
+
+    config = str(project.folder / "gradeloop.toml")
+    state = nightly(config, deployed={"store_is_named": True}, return_state=True)
+
+    assert state.is_failed()
+    assert "GRADELOOP_DATABASE_URL is not set on this worker" in capsys.readouterr().err
+    assert not (project.folder / ".gradeloop").exists()
+
+
+def deployed_night_here(project):
+    """Its shards' deployment does not exist, so no worker ever helps it."""
+    from gradeloop.flows.nightly import nightly
+    from gradeloop.flows.workers import store_is_named
+
+    project.ok("import", project.runs_file(*varied(50)))
+    deployed = {"shards": uuid4(), "store_is_named": store_is_named()}
+    nightly(str(project.folder / "gradeloop.toml"), deployed=deployed, return_state=True)
+    return last_night_of(project)
+
+
+def test_a_night_that_cannot_offer_its_shards_grades_them_itself(project, prefect, capsys):
+    night = deployed_night_here(project)
+    assert (night.outcome, tries_of(project, night), gradings_per_run(project)) == ("done", [1, 1], {1: 50})
+    assert "could not offer shard 1" in capsys.readouterr().err
+
+
+def test_a_shard_that_keeps_failing_is_given_up_and_the_others_are_kept(project, prefect, monkeypatch):
+    grade = Grader.grade
+
+    def fail_on_the_first_run(grader, keys, after_each):
+        if 1 in keys:
+            raise MemoryError
+        grade(grader, keys, after_each)
+
+    monkeypatch.setattr(Grader, "grade", fail_on_the_first_run)
+    night = deployed_night_here(project)
+    assert (night.outcome, night.counts.graded, tries_of(project, night)) == ("failed", 25, [3, 1])
+    assert gradings_per_run(project) == {0: 25, 1: 25}
+
+
+def test_the_shard_of_a_killed_worker_is_run_again_and_every_run_has_one_verdict(
+    project, prefect, model, gate
+):
+    runs, pool = varied(75), prefect.new_pool()
+    project.settings('sources = "runs.jsonl"', SETTINGS, model.section("judge", "concurrency = 64"), FAR_OFF)
+    project.runs_file(*runs)
+    project.ok("deploy", "--pool", pool, "--live")
+    flow_run = prefect.start_night(pool)
+
+    with prefect.worker(pool):
+        eventually(lambda: gate.holds(runs[-1]))
+        with prefect.worker(pool) as second:
+            eventually(lambda: gate.holds(runs[0]) or gate.holds(runs[25]))
+            kill_with_children(second)
+        gate.open()
+        state = prefect.final_state(flow_run)
+
+    night = last_night_of(project)
+    assert (state["name"], night.outcome, night.counts.graded) == ("Completed", "done", 75)
+    assert sorted(tries_of(project, night)) == [1, 1, 2]
+    assert gradings_per_run(project) == {1: 75}
+    assert {row["verdict"] for row in project.results().values()} == {"pass"}
+    assert sum(map(is_canary, model.requests)) == len(STOCK) * ASKED_AT_PINNING
+    assert night.counts.calls >= len(model.requests)
+    shard_runs = prefect.shard_runs(pool)
+    assert {one["state_type"] for one in shard_runs} == {"CRASHED", "CANCELLED"}
+    assert "Call the" not in json.dumps(shard_runs)
+
+
+def test_after_a_killed_night_the_overdue_ones_collapse_to_one_which_carries_on_in_a_single_slot(
+    project, prefect, model, gate
+):
+    pool = prefect.new_pool()
+    project.settings('sources = "runs.jsonl"', SETTINGS, model.section("judge"), FAR_OFF)
+    project.runs_file(*varied(50))
+    project.ok("deploy", "--pool", pool, "--live")
+    first = prefect.start_night(pool)
+    with prefect.worker(pool):
+        eventually(lambda: gate.held)
+    killed = ended_night(project)
+    assert killed.outcome == "killed"
+
+    gate.open()
+    due = [(datetime.now(UTC) - timedelta(days=days)).isoformat() for days in (3, 2, 1)]
+    states = [{"type": "SCHEDULED", "state_details": {"scheduled_time": time}} for time in due]
+    overdue = [prefect.start_night(pool, state=state, tags=["catching-up"]) for state in states]
+    with prefect.worker(pool):
+        ends = [prefect.final_state(flow_run)["name"] for flow_run in overdue]
+
+    night = last_night_of(project)
+    assert (night.key, night.outcome, night.scheduled) == (killed.key + 1, "done", True)
+    assert sorted(ends) == ["Cancelled", "Cancelled", "Completed"]
+    assert prefect.flow_run(first)["state_type"] == "CRASHED"
+    assert gradings_per_run(project) == {1: 50}

@@ -1,0 +1,40 @@
+"""What tests of nights share: a judge that can be held up, and a count of every run's verdicts."""
+
+import threading
+from collections import Counter
+
+from scripted_model import approves
+from sqlmodel import select
+
+from gradeloop.store.database import open_store
+from gradeloop.store.tables import GradingRow, RunRow
+
+
+def is_canary(request):
+    return not request.message.startswith("Call the z")
+
+
+class Gate:
+    """A script that answers canaries, and holds every other request until it is opened."""
+
+    def __init__(self, script=approves):
+        self._script, self._opened, self.held = script, threading.Event(), set()
+
+    def __call__(self, request):
+        if not is_canary(request):
+            self.held.add(request.message)
+            self._opened.wait()
+        return self._script(request)
+
+    def holds(self, run):
+        return run["calls"][0]["arguments"]["body"] in self.held
+
+    def open(self):
+        self._opened.set()
+
+
+def gradings_per_run(project):
+    """How many runs have one grading, how many have none, and so on."""
+    with open_store(project.folder) as store, store.reading() as session:
+        gradings = Counter(session.exec(select(GradingRow.run)))
+        return Counter(gradings[key] for key in session.exec(select(RunRow.key)))
