@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import groupby
+from os.path import commonprefix
 
 from gradeloop.candidates.diff import WORD, Change, Piece
 
 CONTEXT_ROWS = 3
 CONTEXT_CHARACTERS = 300
-_BREAK = re.compile(r"\r?\n")
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
@@ -59,7 +59,7 @@ class Layout:
 
 
 def lay_out(pieces: Sequence[Piece]) -> Layout:
-    rows = (part for row in _rows(_on_whole_lines(pieces)) for part in _long_line_apart(row))
+    rows = (part for row in _rows(_at_natural_breaks(pieces)) for part in _long_line_apart(row))
     groups = [(changed, list(group)) for changed, group in groupby(rows, lambda row: row.is_changed)]
     stretches: list[Stretch] = []
     for place, (changed, group) in enumerate(groups):
@@ -72,19 +72,32 @@ def _words(pieces: Iterable[Piece]) -> int:
     return sum(len(WORD.findall(piece.text)) for piece in pieces)
 
 
-def _on_whole_lines(pieces: Sequence[Piece]) -> list[Piece]:
-    """A line that was added with the break before it reads better with the break after it."""
+def _at_natural_breaks(pieces: Sequence[Piece]) -> list[Piece]:
+    """Where the text around an addition or a deletion repeats its edge, it can slide to a better start."""
     slid = list(pieces)
     for place in range(1, len(slid) - 1):
         before, piece, after = slid[place - 1 : place + 2]
-        found = _BREAK.match(piece.text)
-        if found and before.change is after.change is Change.KEPT and after.text.startswith(found[0]):
+        if before.change is after.change is Change.KEPT and piece.change is not Change.KEPT:
+            whole, start = (
+                before.text + piece.text + after.text,
+                _best_start(before.text, piece.text, after.text),
+            )
+            end = start + len(piece.text)
             slid[place - 1 : place + 2] = (
-                replace(before, text=before.text + found[0]),
-                replace(piece, text=piece.text[found.end() :] + found[0]),
-                replace(after, text=after.text[found.end() :]),
+                replace(before, text=whole[:start]),
+                replace(piece, text=whole[start:end]),
+                replace(after, text=whole[end:]),
             )
     return slid
+
+
+def _best_start(before: str, changed: str, after: str) -> int:
+    earliest = len(before) - len(commonprefix([before[::-1], changed[::-1]]))
+    shared = before[earliest:] + commonprefix([changed, after])
+    for ending in ("\n", ". "):
+        if (found := shared.rfind(ending)) >= 0:
+            return earliest + found + len(ending)
+    return len(before)
 
 
 def _rows(pieces: Sequence[Piece]) -> Iterator[Row]:

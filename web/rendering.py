@@ -1,6 +1,7 @@
 """Fills the templates. Whatever they are given is escaped, and its hidden characters are spelt out."""
 
 import shlex
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from fastapi import Request, Response
@@ -10,11 +11,14 @@ from markupsafe import Markup
 
 from gradeloop.core import addresses
 from gradeloop.core.instructions import candidate_id, version_name
+from gradeloop.core.results import Finding, Reading
 from gradeloop.core.statistics import Rate
 from gradeloop.core.text import counted, shorten
 from gradeloop.web.cookies import secret_of
 from gradeloop.web.forms import csrf_token
 from gradeloop.web.hidden_characters import evidence, spelt_out
+
+_MARK = Markup('<mark class="bad">{}</mark>')
 
 
 def _shown(value: object) -> object:
@@ -46,6 +50,21 @@ def _with_commands(text: str) -> Markup:
     )
 
 
+def _marked(text: str, faults: Iterable[Finding | Reading]) -> Markup:
+    """The text with the place of each fault marked. Where places overlap, the marks run on."""
+    pieces, done = [], 0
+    for start, end in sorted((one.start or 0, one.end or 0) for one in faults):
+        if end > (start := max(start, done)):
+            pieces += [evidence(text[done:start]), _MARK.format(evidence(text[start:end]))]
+            done = end
+    return Markup().join([*pieces, evidence(text[done:])])
+
+
+def _quote_marked(excerpt: str, quote: str) -> Markup:
+    before, found, after = excerpt.partition(quote) if quote else (excerpt, "", "")
+    return evidence(before) + (_MARK.format(evidence(found)) if found else "") + evidence(after)
+
+
 templates = Environment(
     loader=PackageLoader("gradeloop.web"),
     autoescape=True,
@@ -57,6 +76,8 @@ templates = Environment(
 templates.filters.update(
     evidence=evidence,
     with_commands=_with_commands,
+    marked=_marked,
+    quote_marked=_quote_marked,
     when=_when,
     percent=_percent,
     number="{:,}".format,

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -5,7 +6,9 @@ from gradeloop.candidates.diff import Change, word_diff
 from gradeloop.web.diffs import lay_out
 from gradeloop.web.hidden_characters import evidence, spelt_out
 
-TEXTS = st.lists(st.sampled_from(["one", "two", " ", "\n", "\r\n", "\r", "long " * 300]), max_size=14).map("".join)
+TEXTS = st.lists(st.sampled_from(["one", "two", " ", "\n", "\r\n", "\r", "long " * 300]), max_size=14).map(
+    "".join
+)
 
 
 def rows_of(old, new):
@@ -21,8 +24,9 @@ def test_the_rows_spell_both_texts_and_no_change_is_folded(old, new):
     assert not any(row.is_changed for stretch in stretches if stretch.folded for row in stretch.rows)
 
 
-def test_an_added_line_is_a_row_of_its_own_and_moves_the_numbers_after_it():
-    rows = rows_of("First.\r\nLast.\r\n", "First.\r\nSecond one.\r\nLast.\r\n")
+@pytest.mark.parametrize("line", ["Second one.", "Do not swear.", "Do not shout, ever.", "Be first."])
+def test_an_added_line_is_a_row_of_its_own_and_moves_the_numbers_after_it(line):
+    rows = rows_of("Go first.\r\nDo not shout.\r\n", f"Go first.\r\n{line}\r\nDo not shout.\r\n")
     assert [(row.old_line, row.new_line, row.changes) for row in rows] == [
         (1, 1, {Change.KEPT}),
         (None, 2, {Change.ADDED}),

@@ -38,9 +38,9 @@ def test_the_page_is_the_same_whatever_the_judge_said_until_the_label_is_given(p
     assert stored(project) == [("Mind the desk.", True, True, "Ana")]
 
 
-@pytest.mark.parametrize("keys_sampled", [2, 1000])
-def test_the_queue_offers_each_message_that_cleared_the_rules_once(project, visit, monkeypatch, keys_sampled):
-    monkeypatch.setattr(labels, "_KEYS_SAMPLED", keys_sampled)
+@pytest.mark.parametrize("runs_drawn", [2, 1000])
+def test_the_queue_offers_each_message_that_cleared_the_rules_once(project, visit, monkeypatch, runs_drawn):
+    monkeypatch.setattr(labels, "RUNS_DRAWN", runs_drawn)
     project.settings(SETTINGS, SETTINGS.replace("weekly", "other"))
     project.grade(*varied(4), *failures(3), run("theirs", assistant="other"))
     ana = visit("Ana")
@@ -85,6 +85,6 @@ def test_the_judges_page_shows_the_figures_that_the_command_printed(project, jud
     said = words_of(ana.get(JUDGE))
     assert printed.splitlines()[-1] in said
     assert ("62.5% (45 to 77)" in printed, "62.5% (45.3% to 77.1%)" in said) == (True, True)
-    assert said.index("no answer on 0 of 32") < said.index("12 of 12")
+    assert said.index("Errors: 0 of 32") < said.index("12 of 12")
     working = sum(Specimen(row["message"]).is_in(Split.WORKING) for row in rows[20:])
     assert 0 < said.count("failed it, and the judge passed it") == working < 12

@@ -1,0 +1,23 @@
+"""Cuts a list that is already in memory into pages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil
+from typing import Generic, TypeVar
+
+PAGE_SIZE = 25
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Portion(Generic[Item]):
+    items: Sequence[Item]
+    number: int
+    last: int
+
+
+def portion_of(items: Sequence[Item], wanted: int) -> Portion[Item]:
+    """A page past either end is the one at that end."""
+    last = max(1, ceil(len(items) / PAGE_SIZE))
+    number = min(max(wanted, 1), last)
+    return Portion(items[(number - 1) * PAGE_SIZE : number * PAGE_SIZE], number, last)
