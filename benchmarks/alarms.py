@@ -1,4 +1,4 @@
-"""Simulates the alarms and the comparison of versions, seeded, with every baseline estimated from its runs."""
+"""Simulates the alarms and the comparison of versions, seeded, with each baseline estimated from runs."""
 
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -86,7 +86,13 @@ def runs_to_notice(
 def _delay_row(before: float, after: float, history: int, tries: int) -> str:
     found = delays(before, after, history=history, tries=tries)
     seen = sum(delay < HORIZON for delay in found) / tries
-    return f"| {before:.0%} | {after:.1%} | {history:,} | {mean_of(found):.0f} | {median(found):.0f} | {seen:.0%} |"
+    case = f"| {before:.0%} | {after:.1%} | {history:,} |"
+    return f"{case} {mean_of(found):.0f} | {median(found):.0f} | {seen:.0%} |"
+
+
+def _long_steady_row(chance: float) -> str:
+    called = Rate(len(runs_to_notice(chance, chance, old=1000, new=5000, tries=500, each=25)), 500)
+    return f"An equal version at {chance:.0%}, looked at every 25 of 5,000 runs, is called worse in {called}"
 
 
 def main() -> None:
@@ -112,6 +118,8 @@ def main() -> None:
         found = runs_to_notice(before, after, old=old, new=500, tries=500)
         typical = f"{median(found):.0f}" if before != after and found else ""
         print(f"| {before:.0%} | {after:.0%} | {old:,} | {Rate(len(found), 500)} | {typical} |", flush=True)
+    for chance in (0.01, 0.05):
+        print(_long_steady_row(chance), flush=True)
 
 
 if __name__ == "__main__":

@@ -130,8 +130,8 @@ def _version_drops(settings: Settings, assistant: str, comparison: Comparison) -
                 since=comparison.since,
                 before=one.before,
                 after=one.after,
-                words=f"{new}, active since {comparison.since:%Y-%m-%d %H:%M} UTC, has more {one.series.name} "
-                f"than {old}: {comparison.rates(one)}.",
+                words=f"{new}, active since {comparison.since:%Y-%m-%d %H:%M} UTC, "
+                f"has more {one.series.name} than {old}: {comparison.rates(one)}.",
                 rollback=_rollback(settings, assistant, comparison.new),
             )
 
@@ -147,8 +147,8 @@ def _alarm_drop(
     since = track.runs[alarm.start].started_at
     words = (
         f"{track.series.name} have risen since {since:%Y-%m-%d %H:%M} UTC: {alarm.rate}, against "
-        f"{alarm.baseline} before. The alarm clears after {counted(alarm.runs_to_clear, 'more run')} "
-        "without one, or later if there are few."
+        f"{alarm.baseline} before. It clears when they fall back, "
+        f"in {counted(alarm.runs_to_clear, 'run')} at the soonest."
     )
     rollback = None
     if comparison and _is_suspect(comparison, track, alarm):

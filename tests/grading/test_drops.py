@@ -138,7 +138,7 @@ def test_an_outage_of_the_judge_neither_raises_nor_clears_an_alarm(project, judg
 
 def test_a_stricter_judge_under_a_new_pin_is_no_drop(project, judge):
     project.grade(*runs(0, "." * 40), live=True)
-    project.settings(SETTINGS.replace("do next", "do now"), judge.section("judge"))
+    project.settings(SETTINGS, judge.section("judge", "temperature = 0.5"))
     judge.script = for_message("A dull week.", disapproves)
     project.ok("judge", "pin", "--live")
     assert project.grade(*runs(40, "x" * 10, "A dull week."), live=True)["r45"]["verdict"] == "fail"
