@@ -15,7 +15,7 @@ from gradeloop.core.results import Blindness, Result
 from gradeloop.core.runs import Run
 from gradeloop.core.settings import AssistantSettings, NumberSource, Settings
 from gradeloop.core.text import counted
-from gradeloop.grading.doctor_alerts import Alert, Gravity, absent_details
+from gradeloop.grading.doctor_alerts import Alert, Gravity, Topic, absent_details
 from gradeloop.grading.doctor_capture import Sight
 from gradeloop.grading.doctor_rhythm import DAYS_REMEMBERED, unusual_silence
 from gradeloop.grading.doctor_spool import unstored_runs
@@ -159,7 +159,7 @@ def _capture(
     imports = latest_imports(session, name, runs_read)
     if not imports:
         mend = "Import some, set `sources`, or check that its runs carry this name."
-        yield Alert(Gravity.BLIND, "no run of it has been recorded", mend)
+        yield Alert(Gravity.BLIND, "no run of it has been recorded", mend, Topic.SILENCE)
         return
     basis = basis_of(settings, name)
     sample = _Sample(settings, name, basis, runs_read)
@@ -225,6 +225,7 @@ def _gaps_in_runs(sample: _Sample, own: Sequence[Tally]) -> Iterator[Alert]:
             Gravity.WARNING,
             f"{_in_runs(sample.stale, sample)}, the assistant used stale instructions: the last that it knew",
             "Check that it can reach the server, or a rollback will not reach it.",
+            Topic.VERSION,
         )
 
 
@@ -238,6 +239,7 @@ def _silence(session: Session, name: str, now: datetime) -> Iterator[Alert]:
             f"it has gone quiet: no run since {silence.since:%Y-%m-%d}, "
             f"{counted(silence.length.days, 'day')} ago, and it used to pause for {pause} at most",
             "Check that it runs and that its runs arrive. If it is retired, take it out of the settings.",
+            Topic.SILENCE,
         )
 
 
@@ -253,7 +255,7 @@ def _judge(settings: Settings, name: str, own: Sequence[Tally]) -> Iterator[Aler
     for problem in judge_warnings(pin, own):
         has_mend = "`gradeloop " in problem
         mend = "Name a fixed model in the settings; `gradeloop judge pin` shows what differs."
-        yield Alert(Gravity.WARNING, problem, "" if has_mend else mend)
+        yield Alert(Gravity.WARNING, problem, "" if has_mend else mend, Topic.JUDGE)
 
 
 def _versions(
@@ -266,6 +268,7 @@ def _versions(
             Gravity.WARNING,
             f"in {counted(unmatched, 'run')}, the instructions match no version; such runs draft nothing",
             "Deploy the active version, or put the text in use through `gradeloop propose`.",
+            Topic.VERSION,
         )
     others = sorted({tally.version for tally in own if tally.version} - {active.number})
     for version, runs in runs_on_versions(session, name, others, changes(session, name)[-1].at).items():
@@ -274,5 +277,6 @@ def _versions(
             f"{counted(runs, 'run')} used {version_name(version)} after {active.name} became active; "
             "is the active version deployed?",
             "`gradeloop instructions show` prints it.",
+            Topic.VERSION,
         )
     yield from absent_details(settings, active.text)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import Enum, IntEnum, auto
 
 from gradeloop.core.settings import AssistantSettings
 from gradeloop.core.text import flatten, shorten
@@ -15,12 +15,21 @@ class Gravity(IntEnum):
     ADVICE = 2
 
 
+class Topic(Enum):
+    SETUP = auto()
+    SILENCE = auto()
+    JUDGE = auto()
+    VERSION = auto()
+    MISSED_NIGHT = auto()
+
+
 @dataclass(frozen=True, slots=True)
 class Alert:
     gravity: Gravity
     problem: str
     # Empty where the problem's own words hold it.
     mend: str = ""
+    topic: Topic = Topic.SETUP
 
     @property
     def label(self) -> str:

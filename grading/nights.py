@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
 from gradeloop.core.settings import Settings
-from gradeloop.grading.doctor_alerts import Alert, Gravity
+from gradeloop.grading.doctor_alerts import Alert, Gravity, Topic
 from gradeloop.store.nights import NightRecord, Outcome
 
 # For a worker to pick the night up, and for clocks that change.
@@ -72,10 +72,10 @@ def night_alerts(settings: Settings, last: NightRecord | None, now: datetime) ->
     night, missed = f"the night of {when(last.start)}", missed_night(settings, last, now)
     if missed and last.outcome is Outcome.RUNNING:
         mend = "Nights never overlap, so the next one cannot start. If it hangs, stop it."
-        yield Alert(Gravity.WARNING, f"{night} is still running", mend)
+        yield Alert(Gravity.WARNING, f"{night} is still running", mend, Topic.MISSED_NIGHT)
     elif missed:
         mend = "Check what starts it: `gradeloop schedule`, a worker, or cron. The next night catches up."
-        yield Alert(Gravity.WARNING, f"a night is overdue: {missed}", mend)
+        yield Alert(Gravity.WARNING, f"a night is overdue: {missed}", mend, Topic.MISSED_NIGHT)
     if last.outcome in (Outcome.KILLED, Outcome.STOPPED):
         mend = "What it finished is stored, and the next night carries on."
         yield Alert(Gravity.WARNING, f"{night} was {last.outcome}", mend)

@@ -51,6 +51,13 @@ def find_candidates(session: Session, assistant: str | None = None) -> list[Cand
     return [_candidate(row) for row in session.exec(query)]
 
 
+def pending_candidates(session: Session, assistant: str) -> list[Candidate]:
+    query = select(CandidateRow).where(
+        CandidateRow.assistant == assistant, CandidateRow.status == CandidateStatus.PENDING
+    )
+    return [_candidate(row) for row in session.exec(query.order_by(col(CandidateRow.number)))]
+
+
 def close_candidate(
     session: Session, number: int, status: CandidateStatus, *, by: str, reason: str | None, now: datetime
 ) -> None:

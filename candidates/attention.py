@@ -1,0 +1,195 @@
+"""What needs a person today, the gravest first. The overview and notices share this list."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import StrEnum
+
+from sqlmodel import Session
+
+from gradeloop.candidates.diagnoses import open_diagnoses
+from gradeloop.core.addresses import address, assistant_address, candidate_address
+from gradeloop.core.instructions import Candidate, candidate_id, version_name
+from gradeloop.core.results import Verdict
+from gradeloop.core.settings import Settings
+from gradeloop.core.text import counted, digest
+from gradeloop.core.trials import Conclusion, conclude
+from gradeloop.grading.doctor import Checkup, checkups
+from gradeloop.grading.doctor_alerts import Alert, Gravity, Topic
+from gradeloop.grading.drops import Drop
+from gradeloop.grading.nights import night_alerts
+from gradeloop.grading.report import AssistantReport
+from gradeloop.store.candidates import pending_candidates
+from gradeloop.store.database import Store
+from gradeloop.store.nights import NightRecord, last_night_now
+from gradeloop.store.trials import trials_of
+
+
+class Kind(StrEnum):
+    """In the order of their gravity."""
+
+    BROKEN_HARNESS = "broken_harness"
+    GONE_QUIET = "gone_quiet"
+    MISSED_NIGHT = "missed_night"
+    FAILED_NIGHT = "failed_night"
+    DROP = "drop"
+    CANDIDATE = "candidate"
+    DIAGNOSIS = "diagnosis"
+    # It has drifted, or has stopped for another reason, or its answers look wrong.
+    JUDGE = "judge"
+    # Runs do not use the active version.
+    VERSION = "version"
+    SETUP = "setup"
+
+
+@dataclass(frozen=True, slots=True)
+class Need:
+    kind: Kind
+    # The same for as long as it stands, and no other's. A fault that is mended and returns may have it again.
+    key: str
+    # None for a night, which is every assistant's.
+    assistant: str | None
+    # These three hold no text of any run. Commands stand in backticks.
+    title: str
+    words: str
+    todo: str
+    # Of its page in the review app.
+    path: str
+    # These may quote a run, so they are only for someone who may read runs.
+    details: tuple[str, ...] = ()
+    # For a drop that came with the active version: the command that undoes it.
+    rollback: str | None = None
+
+
+FAILURES = (Verdict.FAILED_RULES, Verdict.REJECTED_NUMBERS, Verdict.FAIL)
+
+_OVERVIEW = "/"
+_PASS_IT_ON = "Whoever runs gradeloop can mend it; `gradeloop doctor` says how."
+_TRIED = {
+    Conclusion.BETTER: "did better than {base}",
+    Conclusion.WORSE: "did worse than {base}",
+    Conclusion.INCONCLUSIVE: "was not clearly better or worse than {base}",
+}
+
+
+def what_needs_a_person(settings: Settings, store: Store) -> list[Need]:
+    return needs_in(settings, store, checkups(settings, store), last_night_now(store))
+
+
+def needs_in(
+    settings: Settings, store: Store, looks: Iterable[Checkup | AssistantReport], night: NightRecord | None
+) -> list[Need]:
+    """For a caller who has looked at the assistants already."""
+    needs = list(_of_nights(settings, night))
+    with store.reading() as session:
+        for look in looks:
+            name, drops = look.assistant, look.watch.drops
+            of_drops = [drop.alert for drop in drops]
+            needs += _of_alerts(name, [alert for alert in look.alerts if alert not in of_drops])
+            needs += map(_of_drop, drops)
+            needs += (_of_candidate(session, one) for one in pending_candidates(session, name))
+            needs += _of_diagnoses(session, settings, name)
+    return sorted(needs, key=lambda need: list(Kind).index(need.kind))
+
+
+def _of_nights(settings: Settings, last: NightRecord | None) -> Iterator[Need]:
+    for alert in night_alerts(settings, last, datetime.now(UTC)) if last else ():
+        kind, title = (
+            (Kind.MISSED_NIGHT, "The nightly check is overdue, so new runs are not being graded")
+            if alert.topic is Topic.MISSED_NIGHT
+            else (Kind.FAILED_NIGHT, "The last nightly check did not finish its work")
+        )
+        key = f"{kind}/{last and last.key}"
+        yield Need(kind, key, None, title, _sentence(alert.problem), alert.mend, _OVERVIEW)
+
+
+def _of_alerts(name: str, alerts: Sequence[Alert]) -> Iterator[Need]:
+    overview = address(_OVERVIEW, assistant=name)
+    of_setup = [alert for alert in alerts if alert.topic is Topic.SETUP]
+    if blind := [alert for alert in of_setup if alert.gravity is Gravity.BLIND]:
+        yield Need(
+            Kind.BROKEN_HARNESS,
+            f"{Kind.BROKEN_HARNESS}/{name}",
+            name,
+            f"gradeloop cannot see all that {name} sends",
+            "The harness is broken: messages may be reaching people unchecked, "
+            "and the figures leave them out.",
+            _PASS_IT_ON,
+            overview,
+            details=tuple(map(_in_full, blind)),
+        )
+    if flaws := [alert for alert in of_setup if alert.gravity is Gravity.WARNING]:
+        title = f"The set-up of {name} needs a look"
+        words = f"It has {counted(len(flaws), 'problem')} that may weaken the checks."
+        details = tuple(map(_in_full, flaws))
+        yield Need(Kind.SETUP, f"{Kind.SETUP}/{name}", name, title, words, _PASS_IT_ON, overview, details)
+    runs, judge = address("/runs", assistant=name), assistant_address(name, "judge")
+    in_own_words = {
+        Topic.SILENCE: (Kind.GONE_QUIET, f"No runs are arriving from {name}", runs),
+        Topic.JUDGE: (Kind.JUDGE, f"The judge of {name} needs a look", judge),
+        Topic.VERSION: (Kind.VERSION, f"Some runs of {name} may not use its active instructions", runs),
+    }
+    for alert in alerts:
+        if alert.topic in in_own_words:
+            kind, title, path = in_own_words[alert.topic]
+            key = f"{kind}/{name}/{_without_counts(alert.problem)}"
+            yield Need(kind, key, name, title, _sentence(alert.problem), alert.mend, path)
+
+
+def _of_drop(drop: Drop) -> Need:
+    name = drop.assistant
+    todo, path = "Read the latest failures.", address("/runs", assistant=name, verdict=FAILURES)
+    if drop.rollback:
+        todo, path = "Read the latest failures, or roll back.", assistant_address(name, "history")
+    title, words = f"{name} has got worse", _sentence(drop.words)
+    return Need(Kind.DROP, f"{Kind.DROP}/{drop.key}", name, title, words, todo, path, rollback=drop.rollback)
+
+
+def _of_candidate(session: Session, candidate: Candidate) -> Need:
+    return Need(
+        Kind.CANDIDATE,
+        f"{Kind.CANDIDATE}/{candidate.id}",
+        candidate.assistant,
+        f"New instructions for {candidate.assistant} wait for a decision ({candidate.id})",
+        _trial_in_brief(session, candidate),
+        "Read what would change, then promote or reject it.",
+        candidate_address(candidate.id),
+    )
+
+
+def _trial_in_brief(session: Session, candidate: Candidate) -> str:
+    """From the trial's tally, without reading its replays."""
+    trials = trials_of(session, candidate.number)
+    if not (finished := [trial for trial in trials if trial.finished_at]):
+        return "Its trial has not finished." if trials else "It has not been tried on recorded runs."
+    tally, bar = finished[-1].tallies[candidate.number], finished[-1].bars[candidate.number]
+    outcome = _TRIED[conclude(tally.paired, bar.significance, tally.doubtful)]
+    errors = f"Its trial had errors in {counted(tally.errors, 'run')}. " * bool(tally.errors)
+    return (
+        f"{errors}In the trial it {outcome.format(base=version_name(candidate.base))}: "
+        f"it fixed {tally.fixed:,} and broke {tally.broken:,} of {counted(tally.paired.total, 'run')}."
+    )
+
+
+def _of_diagnoses(session: Session, settings: Settings, name: str) -> Iterator[Need]:
+    for one in open_diagnoses(session, name, settings):
+        title = f"No draft could mend a failure of {name}"
+        path = candidate_address(candidate_id(max(one.refused)))
+        yield Need(Kind.DIAGNOSIS, one.key, name, title, one.headline, one.advice, path, (one.opinion,))
+
+
+def _without_counts(problem: str) -> str:
+    """What stays of it from day to day. The names of versions stay."""
+    counts = r"\b[0-9][0-9,]*(?: (?:run|day)s?)?(?: of the latest [0-9]+)?"
+    return digest(re.sub(counts, "", problem))[:12]
+
+
+def _in_full(alert: Alert) -> str:
+    return f"{_sentence(alert.problem)} {alert.mend}".rstrip()
+
+
+def _sentence(words: str) -> str:
+    """A name such as v2 keeps its small letter."""
+    opening = words[:1] if words[1:2].isdigit() else words[:1].upper()
+    return opening + words[1:] + ("" if words.endswith((".", "?")) else ".")
