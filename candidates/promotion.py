@@ -1,19 +1,41 @@
 """A person's decisions on instructions. `_activate` is the one function that changes the active version."""
 
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from shlex import quote
 
 from sqlmodel import Session
 
-from gradeloop.candidates.guards import guard_draft
-from gradeloop.candidates.review import find_candidate, require_active
+from gradeloop.candidates import instructions_file
+from gradeloop.candidates.guards import GUARDS, check_text, objections_to
+from gradeloop.candidates.instructions_file import FileWrite, file_of, has_edits
+from gradeloop.candidates.review import find_candidate, objections_now, require_active, worse_trial
+from gradeloop.candidates.trial_results import latest_trial
 from gradeloop.core.errors import InputError, RefusalError
-from gradeloop.core.instructions import Action, Candidate, CandidateStatus, Change, Version, version_name
-from gradeloop.core.settings import SettingsFile
+from gradeloop.core.instructions import (
+    Action,
+    Candidate,
+    CandidateStatus,
+    Change,
+    Draft,
+    Objection,
+    Source,
+    Version,
+    version_name,
+)
+from gradeloop.core.settings import AssistantSettings, Settings
 from gradeloop.store import activation
-from gradeloop.store.candidates import close_candidate, make_pending_stale
+from gradeloop.store.candidates import add_candidate, close_candidate, make_pending_stale
 from gradeloop.store.database import Store
+from gradeloop.store.locks import exclusive
 from gradeloop.store.versions import active_version, changes, versions
+
+
+@dataclass(frozen=True)
+class Activated:
+    change: Change
+    # What became of the assistant's `instructions_file`, if it has one. Tell the person its words.
+    file: FileWrite | None
 
 
 def set_first(store: Store, assistant: str, text: str, *, by: str) -> Change:
@@ -28,24 +50,38 @@ def set_first(store: Store, assistant: str, text: str, *, by: str) -> Change:
 
 
 def promote(
-    store: Store, settings: SettingsFile, candidate_id: str, *, by: str, reason: str | None = None
-) -> Change:
+    store: Store, settings: Settings, candidate_id: str, *, by: str, reason: str | None = None
+) -> Activated:
     with store.writing() as session:
-        candidate = promotable(session, settings, candidate_id)
-        number = max(versions(session, candidate.assistant)) + 1
-        activation.add_version(
-            session, Version(candidate.assistant, number, candidate.draft.text, candidate.base)
-        )
-        _close(session, candidate, CandidateStatus.PROMOTED, by, reason)
-        return _activate(
-            session,
-            candidate.assistant,
-            Action.PROMOTE,
-            number,
-            by=by,
-            reason=reason,
-            candidate=candidate.number,
-        )
+        candidate = promotable(session, settings, candidate_id, reason)
+        change = _succeed(session, candidate, Action.PROMOTE, by, reason)
+    return _with_file(store, settings, change)
+
+
+def adopt(
+    store: Store, settings: Settings, assistant: str, text: str, *, by: str, reason: str | None = None
+) -> Change | None:
+    """Records a version that has already shipped, so no guard refuses it. None if it is the active one."""
+    check_text(text, "The text")
+    with store.writing() as session:
+        base = active_version(session, assistant)
+        if base is None:
+            activation.add_version(session, Version(assistant, 1, text, replaced=None))
+            return _activate(session, assistant, Action.ADOPT, 1, by=by, reason=reason)
+        if base.text == text:
+            return None
+        draft = Draft(text, Source.PERSON, _named(by))
+        if noted := objections_to_shipped(session, settings, base, text):
+            draft = replace(draft, overridden=noted, override_reason="It had already shipped.")
+        candidate = add_candidate(session, base, draft, CandidateStatus.PENDING, datetime.now(UTC))
+        return _succeed(session, candidate, Action.ADOPT, by, reason)
+
+
+def objections_to_shipped(
+    session: Session, settings: Settings, base: Version, text: str
+) -> tuple[Objection, ...]:
+    own = settings.assistants.get(base.assistant, AssistantSettings())
+    return tuple(one for one in objections_to(session, base, text, own) if one.guard in GUARDS)
 
 
 def reject(store: Store, candidate_id: str, *, by: str, reason: str | None = None) -> None:
@@ -54,12 +90,19 @@ def reject(store: Store, candidate_id: str, *, by: str, reason: str | None = Non
 
 
 def roll_back(
-    store: Store, assistant: str, *, by: str, leaving: int | None = None, reason: str | None = None
-) -> Change:
+    store: Store,
+    settings: Settings,
+    assistant: str,
+    *,
+    by: str,
+    leaving: int | None = None,
+    reason: str | None = None,
+) -> Activated:
     """Restores the version that the active one replaced. With `leaving`, only while that one is active."""
     with store.writing() as session:
         _, restored = rollback_step(session, assistant, leaving)
-        return _activate(session, assistant, Action.ROLLBACK, restored, by=by, reason=reason)
+        change = _activate(session, assistant, Action.ROLLBACK, restored, by=by, reason=reason)
+    return _with_file(store, settings, change)
 
 
 def pending(session: Session, candidate_id: str) -> Candidate:
@@ -79,14 +122,30 @@ def pending(session: Session, candidate_id: str) -> Candidate:
     return candidate
 
 
-def promotable(session: Session, settings: SettingsFile, candidate_id: str) -> Candidate:
-    """The guards run again, because the settings may have fixed a detail since the draft was made."""
+def promotable(
+    session: Session, settings: Settings, candidate_id: str, reason: str | None = None
+) -> Candidate:
+    """The guards run again, because the settings or a person's decisions may have changed since the draft."""
     candidate = pending(session, candidate_id)
-    assistant = settings.assistants.get(candidate.assistant)
-    base = require_active(session, candidate.assistant)
-    if objections := guard_draft(base.text, candidate.draft.text, assistant.fixed if assistant else ()):
+    own = settings.assistants.get(candidate.assistant, AssistantSettings())
+    if objections := objections_now(session, own, candidate):
         reasons = " ".join(objection.detail for objection in objections)
         raise RefusalError(f"{candidate.id} no longer clears the guards. {reasons}")
+    if own.trial.required and not ((trial := latest_trial(session, candidate.number)) and trial.finished):
+        raise RefusalError(
+            f"{candidate.id} has no finished trial, and the settings require one. "
+            f"Run `gradeloop trial {candidate.id} --live`."
+        )
+    if not (reason or "").strip() and (worse := worse_trial(session, candidate)):
+        raise RefusalError(f"{worse.headline} To promote {candidate.id} anyway, say why with --reason.")
+    path, name = file_of(settings, candidate.assistant), quote(candidate.assistant)
+    known = [version.text for version in versions(session, candidate.assistant).values()]
+    if path and has_edits(path, [*known, candidate.draft.text]):
+        raise RefusalError(
+            f"{path} holds edits that match no version, and promoting {candidate.id} would overwrite them. "
+            f"If they have shipped, run `gradeloop instructions adopt {name}`. If not, run "
+            f"`gradeloop propose {name} {quote(str(path))}`, or undo them. Nothing was changed."
+        )
     return candidate
 
 
@@ -101,6 +160,26 @@ def rollback_step(session: Session, assistant: str, leaving: int | None) -> tupl
     if active.replaced is None:
         raise RefusalError(f"{active.name} is the first version of {assistant}; there is none to go back to.")
     return active.number, active.replaced
+
+
+def _succeed(session: Session, candidate: Candidate, action: Action, by: str, reason: str | None) -> Change:
+    name = candidate.assistant
+    number = max(versions(session, name)) + 1
+    activation.add_version(session, Version(name, number, candidate.draft.text, candidate.base))
+    _close(session, candidate, CandidateStatus.PROMOTED, by, reason)
+    return _activate(session, name, action, number, by=by, reason=reason, candidate=candidate.number)
+
+
+def _with_file(store: Store, settings: Settings, change: Change) -> Activated:
+    """Runs after the transaction, so that no fault of the file can hold a rollback up."""
+    path = file_of(settings, change.assistant)
+    if path is None:
+        return Activated(change, None)
+    # Of two changes at once, the file must end with the later one's text.
+    with exclusive(store, f"instructions_file {change.assistant}", wait=True), store.reading() as session:
+        known = [version.text for version in versions(session, change.assistant).values()]
+        active = require_active(session, change.assistant)
+        return Activated(change, instructions_file.write(path, active, known))
 
 
 def _close(

@@ -1,23 +1,74 @@
-"""Puts a person's own draft through the guards."""
+"""Puts a person's own draft through the guards. It is the only way to override one."""
 
+from collections.abc import Collection
 from datetime import UTC, datetime
 
-from gradeloop.candidates.guards import objections_to
-from gradeloop.candidates.review import require_active
+from gradeloop.candidates.guards import GUARDS, Guard, check_text, objections_to
+from gradeloop.candidates.review import find_candidate, require_active
+from gradeloop.core.errors import InputError, did_you_mean
 from gradeloop.core.instructions import Candidate, CandidateStatus, Draft, Source
 from gradeloop.core.settings import AssistantSettings
 from gradeloop.store.candidates import add_candidate, find_candidates
 from gradeloop.store.database import Store
 
 
-def propose(store: Store, assistant: str, settings: AssistantSettings, text: str, by: str) -> Candidate:
-    """Proposing what is already pending gives that candidate again."""
+def propose(
+    store: Store,
+    assistant: str,
+    settings: AssistantSettings,
+    text: str,
+    by: str,
+    *,
+    override: Collection[str] = (),
+    reason: str | None = None,
+    edited_from: str | None = None,
+) -> Candidate:
+    """`override` names guards, and needs a `reason`. Proposing what is pending gives that candidate again."""
+    # An empty draft is left to the guards, which refuse it and keep it on record.
+    if override or text.strip():
+        check_text(text, "The draft")
+    reason = (reason or "").strip() or None
+    _check_override(override, reason)
     with store.writing() as session:
         base = require_active(session, assistant)
-        objections = tuple(objections_to(session, base, text, settings))
-        for earlier in find_candidates(session, assistant):
-            if earlier.status is CandidateStatus.PENDING and earlier.draft.text == text and not objections:
+        origin = find_candidate(session, edited_from) if edited_from else None
+        if origin and origin.assistant != assistant:
+            raise InputError(f"{origin.id} is a candidate for {origin.assistant}, not for {assistant}.")
+        found = objections_to(session, base, text, settings)
+        standing = tuple(one for one in found if one.guard not in override)
+        overridden = tuple(one for one in found if one.guard in override)
+        for earlier in find_candidates(session, assistant) if not standing else ():
+            same = earlier.draft.text == text and set(overridden) <= set(earlier.draft.overridden)
+            if same and earlier.status is CandidateStatus.PENDING:
                 return earlier
-        status = CandidateStatus.REFUSED if objections else CandidateStatus.PENDING
-        draft = Draft(text, Source.PERSON, by, objections=objections)
+        draft = Draft(
+            text,
+            Source.PERSON,
+            by,
+            objections=standing,
+            overridden=overridden,
+            override_reason=reason if overridden else None,
+            edited_from=origin.number if origin else None,
+        )
+        status = CandidateStatus.REFUSED if standing else CandidateStatus.PENDING
         return add_candidate(session, base, draft, status, datetime.now(UTC))
+
+
+def guards_to_override(candidate: Candidate) -> list[str]:
+    """All that its author has to name to have a refused draft kept. Empty where no override would do."""
+    draft = candidate.draft
+    guards = dict.fromkeys(one.guard for one in (*draft.overridden, *draft.objections))
+    possible = draft.source is Source.PERSON and draft.objections and guards.keys() <= GUARDS.keys()
+    return list(guards) if possible else []
+
+
+def _check_override(guards: Collection[str], reason: str | None) -> None:
+    for name in guards:
+        if name == Guard.NO_CHANGE:
+            raise InputError(f"{name} cannot be overridden: there would be nothing to promote.")
+        if name not in GUARDS:
+            raise InputError(f'"{name}" is not a guard that can be overridden.{did_you_mean(name, GUARDS)}')
+    if guards and not reason:
+        raise InputError("An override needs a reason, which is recorded. Pass --reason.")
+    if reason and not guards:
+        raise InputError("A reason goes with an override. Name the guard with --override.")

@@ -1,15 +1,17 @@
-"""Shows a candidate: its word diff, and the failures behind it."""
+"""Shows a candidate: its word diff, the failures behind it, the guards and the trial."""
 
 from collections.abc import Iterator, Sequence
 
 from gradeloop.candidates.diff import Change, Piece
 from gradeloop.candidates.failures import Fault
-from gradeloop.candidates.review import Review
+from gradeloop.candidates.review import Review, Standing
 from gradeloop.cli.terminal import Styled, say
-from gradeloop.core.instructions import Source, version_name
+from gradeloop.cli.trial import say_trial
+from gradeloop.core.instructions import Source, candidate_id, version_name
 from gradeloop.core.text import counted, shorten
 
 CONTEXT_LINES = 4
+SHOWN_OF_EACH = 10
 # The marks say what the colours say, for pipes and for people who cannot tell them apart.
 _MARKS = {Change.DELETED: ("[-", "-]", "red"), Change.ADDED: ("{+", "+}", "green")}
 _SOURCES = {Source.STOCK: "fixed sentences, no model", Source.MODEL: "a model", Source.PERSON: "a person"}
@@ -20,22 +22,61 @@ def say_review(review: Review) -> None:
     decided = f" by {candidate.decided_by}" if candidate.decided_by else ""
     why = f": {candidate.reason}" if candidate.reason else ""
     say((candidate.id, "bold"), f" for {candidate.assistant} is {candidate.status}{decided}{why}")
-    say(f"Drafted on {version_name(candidate.base)} by {draft.author} ({_SOURCES[draft.source]})\n")
-    say(*_marked(review.diff))
-    if draft.objections:
-        say(("\nRefused by the guards", "bold red"))
-        for objection in draft.objections:
-            say(f"  {objection.guard}: {objection.detail}")
-    if draft.notes:
+    origin = f", edited from {candidate_id(draft.edited_from)}" if draft.edited_from else ""
+    say(f"Drafted on {version_name(candidate.base)} by {draft.author} ({_SOURCES[draft.source]}){origin}\n")
+    say_diff(review.diff)
+    if draft.edits:
         say(("\nWhat the edits answer", "bold"))
-        for note in draft.notes:
-            say(f"  {shorten(note, 300)}")
+    for edit in draft.edits:
+        say(f"  {shorten(edit.why, 300)}")
+        if words := edit.replace or edit.find:
+            say(f'    {"writes" if edit.replace else "deletes"} "{shorten(words, 100)}"')
+        if edit.answers:
+            say(f"    for {counted(len(edit.answers), 'run')}: {shorten(', '.join(edit.answers), 150)}")
     if review.causes:
         say((f"\nCaused by {counted(review.cause_count, 'failure')}", "bold"))
         for run, faults in review.causes.items():
             say(f"  {run}  {shorten('; '.join(dict.fromkeys(map(_fault, faults))), 150)}")
         if hidden := review.cause_count - len(review.causes):
             say(f"  and {hidden:,} more")
+    _say_guards(review)
+    say()
+    say_evidence(review)
+
+
+def say_diff(pieces: Sequence[Piece]) -> None:
+    say(*_marked(pieces))
+
+
+def say_evidence(review: Review) -> None:
+    """What a person is shown even when they have said yes beforehand."""
+    if review.false_alarms:
+        say(("Flagged. ", "bold yellow"), review.false_alarms)
+    if review.trial:
+        say_trial(review.trial)
+    else:
+        say(f"{review.candidate.id} has had no trial, so nothing shows that it is better.")
+    if review.worse and review.worse != review.trial:
+        say(("In another trial of this text, ", "bold red"), review.worse.headline)
+
+
+def _say_guards(review: Review) -> None:
+    draft = review.candidate.draft
+    headings = {
+        Standing.REFUSED: ("Refused by the guards", "bold red"),
+        Standing.OVERRIDDEN: (f"Overridden by {draft.author}: {draft.override_reason}", "bold yellow"),
+    }
+    for standing, heading in headings.items():
+        if results := [one for one in review.guards if one.standing is standing]:
+            say("\n", heading)
+        for result in results:
+            for detail in result.details[:SHOWN_OF_EACH]:
+                say(f"  {result.guard}: {detail}")
+            if hidden := len(result.details[SHOWN_OF_EACH:]):
+                say(f"  {result.guard}: and {hidden:,} more")
+    if passed := [one.guard for one in review.guards if one.standing is Standing.PASSED]:
+        say(("\nGuards passed", "bold"))
+        say(f"  {', '.join(passed)}")
 
 
 def _marked(pieces: Sequence[Piece]) -> Iterator[Styled]:

@@ -1,4 +1,4 @@
-"""`instructions set`, `show` and `history`."""
+"""`instructions set`, `adopt`, `show` and `history`."""
 
 import sys
 from pathlib import Path
@@ -6,18 +6,21 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from gradeloop.candidates.guards import check_size
-from gradeloop.candidates.promotion import set_first
+from gradeloop.candidates import promotion
+from gradeloop.candidates.diff import word_diff
+from gradeloop.candidates.guards import check_size, check_text
+from gradeloop.candidates.instructions_file import file_of, has_edits
 from gradeloop.candidates.review import require_active
-from gradeloop.cli.options import Assistant, By, Config, command_line, person
+from gradeloop.cli.diffs import say_diff
+from gradeloop.cli.options import Assistant, By, Config, Reason, Yes, command_line, person
 from gradeloop.cli.project import opened
-from gradeloop.cli.terminal import say, say_table, warn
+from gradeloop.cli.terminal import confirm, notice, say, say_table, warn
 from gradeloop.core.errors import InputError
-from gradeloop.core.instructions import candidate_id, number_in, version_name
+from gradeloop.core.instructions import Draft, candidate_id, number_in, version_name
 from gradeloop.core.settings_file import read_text
-from gradeloop.core.templates import squeeze
 from gradeloop.grading.doctor_alerts import absent_details
-from gradeloop.store.versions import changes
+from gradeloop.store.candidates import find_candidates
+from gradeloop.store.versions import active_version, changes
 
 app = App(name="instructions", help="Set, show and trace an assistant's instructions.")
 
@@ -33,12 +36,52 @@ def set_instructions(
 ) -> None:
     """Record the first version. Later versions come from candidates."""
     text = read_instructions(file)
-    if not squeeze(text):
-        raise InputError(f"{file}: is empty. Put the assistant's instructions in it.")
+    check_text(text, str(file))
     with opened(config, assistant) as (settings, store):
-        change = set_first(store, assistant, text, by=person(by))
+        change = promotion.set_first(store, assistant, text, by=person(by))
     warn(assistant, absent_details(settings.assistants.get(assistant), text))
     say(f"{version_name(change.after)} of {assistant} is active.")
+
+
+@app.command
+def adopt(
+    assistant: Assistant,
+    file: Annotated[Path | None, Parameter(help="The text that shipped. Default: instructions_file.")] = None,
+    /,
+    *,
+    by: By = None,
+    reason: Reason = None,
+    yes: Yes = False,
+    config: Config = None,
+) -> None:
+    """Record a version that has already shipped, and make it the active one. Guards only inform."""
+    with opened(config, assistant) as (settings, store):
+        own_file = file_of(settings, assistant)
+        if (file := file or own_file) is None:
+            raise InputError(f"{assistant} has no instructions_file in the settings. Name the file to adopt.")
+        text = read_instructions(file)
+        check_text(text, str(file))
+        with store.reading() as session:
+            base = active_version(session, assistant)
+            noted = promotion.objections_to_shipped(session, settings, base, text) if base else ()
+        asks = not yes and not (base and base.text == text)
+        if asks and base:
+            say_diff(word_diff(base.text, text))
+        if noted:
+            say("The guards would have refused it as a draft:")
+        for objection in noted:
+            say(f"  {objection.guard}: {objection.detail}")
+        if asks:
+            confirm(f"Record {file} as the active instructions of {assistant}, as {person(by)}?")
+        change = promotion.adopt(store, settings, assistant, text, by=person(by), reason=reason)
+    if change is None:
+        say(f"{file} already is the active version of {assistant}. Nothing was changed.")
+        return
+    say(f"{version_name(change.after)} of {assistant} is active, adopted by {change.by}.")
+    if own_file and has_edits(own_file, [text]):
+        notice(f"{own_file} holds another text, and was left as it is.")
+    if change.before:
+        say(f"To undo it: {rollback_command(config, assistant, change.after)}")
 
 
 @app.command
@@ -55,8 +98,9 @@ def history(assistant: Assistant, /, *, config: Config = None) -> None:
     """Print the audit trail."""
     with opened(config, assistant) as (_, store), store.reading() as session:
         active, trail = require_active(session, assistant), changes(session, assistant)
+        drafts = {one.number: one.draft for one in find_candidates(session, assistant)}
     say_table(
-        ("when (UTC)", "action", "version", "candidate", "by", "reason"),
+        ("when (UTC)", "action", "version", "candidate", "by", "reason", "overridden"),
         (
             (
                 f"{change.at:%Y-%m-%d %H:%M:%S}",
@@ -65,6 +109,7 @@ def history(assistant: Assistant, /, *, config: Config = None) -> None:
                 candidate_id(change.candidate) if change.candidate else "",
                 change.by,
                 change.reason or "",
+                _override(drafts[change.candidate]) if change.candidate else "",
             )
             for change in trail
         ),
@@ -73,6 +118,11 @@ def history(assistant: Assistant, /, *, config: Config = None) -> None:
     if active.replaced:
         command = rollback_command(config, assistant, active.number)
         say(f"To go back to {version_name(active.replaced)}: {command}")
+
+
+def _override(draft: Draft) -> str:
+    guards = ", ".join(dict.fromkeys(one.guard for one in draft.overridden))
+    return guards and f"{guards}, by {draft.author}: {draft.override_reason}"
 
 
 def read_instructions(file: Path) -> str:

@@ -3,19 +3,24 @@
 from typing import Annotated
 
 from cyclopts import Parameter
+from sqlmodel import Session
 
 from gradeloop.candidates import promotion
 from gradeloop.candidates.diagnoses import open_diagnoses
-from gradeloop.candidates.review import review
-from gradeloop.cli.diffs import say_review
+from gradeloop.candidates.instructions_file import FileWrite
+from gradeloop.candidates.review import review, worse_trial
+from gradeloop.candidates.trial_results import latest_trial
+from gradeloop.cli.diffs import say_evidence, say_review
 from gradeloop.cli.drafting import say_diagnosis
 from gradeloop.cli.instructions import rollback_command, version_number
 from gradeloop.cli.invocation import GIVEN_AT
 from gradeloop.cli.options import Assistant, By, Config, Json, Only, Reason, Yes, command_line, person
 from gradeloop.cli.project import opened
 from gradeloop.cli.terminal import confirm, notice, say, say_json, say_table
-from gradeloop.core.instructions import Candidate, CandidateStatus, version_name
+from gradeloop.core.instructions import Candidate, CandidateStatus, candidate_id, version_name
+from gradeloop.core.trials import Conclusion
 from gradeloop.store.candidates import find_candidates
+from gradeloop.store.false_alarms import false_alarms_behind
 from gradeloop.store.versions import active_a_moment_ago
 
 Id = Annotated[str, Parameter(help="The candidate's id, such as c1.")]
@@ -24,14 +29,17 @@ Id = Annotated[str, Parameter(help="The candidate's id, such as c1.")]
 def candidates(*, assistant: Only = None, json: Json = False, config: Config = None) -> None:
     with opened(config, assistant) as (settings, store), store.reading() as session:
         found = find_candidates(session, assistant)
+        trials = {one.number: _trial_word(session, one) for one in found}
+        doubted = {one.number: len(false_alarms_behind(session, one.number).marks) for one in found}
         names = [assistant] if assistant else settings.assistants
         resting = [one for name in names for one in open_diagnoses(session, name, settings)]
     if json:
         for candidate in found:
-            say_json(_candidate_json(candidate))
+            evidence = {"trial": trials[candidate.number], "false_alarms": doubted[candidate.number]}
+            say_json(_candidate_json(candidate) | evidence)
     elif found:
         say_table(
-            ("id", "assistant", "status", "base", "from", "made (UTC)"),
+            ("id", "assistant", "status", "base", "from", "made (UTC)", "trial", "flags"),
             (
                 (
                     one.id,
@@ -40,6 +48,8 @@ def candidates(*, assistant: Only = None, json: Json = False, config: Config = N
                     version_name(one.base),
                     one.draft.author,
                     f"{one.created_at:%Y-%m-%d %H:%M}",
+                    trials[one.number] or "none",
+                    _flags(one, doubted[one.number]),
                 )
                 for one in found
             ),
@@ -52,8 +62,8 @@ def candidates(*, assistant: Only = None, json: Json = False, config: Config = N
 
 def diff(id: Id, /, *, config: Config = None) -> None:
     """Deleted words stand in `[-...-]`, and added words in `{+...+}`."""
-    with opened(config) as (_, store), store.reading() as session:
-        shown = review(session, id)
+    with opened(config) as (settings, store), store.reading() as session:
+        shown = review(session, settings, id)
     say_review(shown)
     if shown.candidate.status is CandidateStatus.PENDING:
         say(f"\nTo promote it: {command_line(config, 'promote', shown.candidate.id)}")
@@ -62,19 +72,26 @@ def diff(id: Id, /, *, config: Config = None) -> None:
 
 def promote(
     id: Id, /, *, by: By = None, reason: Reason = None, yes: Yes = False, config: Config = None
-) -> None:
-    """Shows the diff and asks first. The assistant's other pending candidates become stale."""
+) -> int:
+    """Shows the diff and the trial, and asks first. The assistant's other pending candidates become stale."""
     with opened(config) as (settings, store):
-        if not yes:
-            with store.reading() as session:
-                candidate, shown = promotion.promotable(session, settings, id), review(session, id)
+        with store.reading() as session:
+            candidate, shown = promotion.pending(session, id), review(session, settings, id)
+        if yes:
+            say_evidence(shown)
+        else:
             say_review(shown)
+            with store.reading() as session:
+                promotion.promotable(session, settings, id, reason)
             confirm(
                 f"\nMake {candidate.id} the active instructions of {candidate.assistant}, as {person(by)}?"
             )
-        change = promotion.promote(store, settings, id, by=person(by), reason=reason)
+        done = promotion.promote(store, settings, id, by=person(by), reason=reason)
+    change = done.change
     say(f"{version_name(change.after)} of {change.assistant} is active, promoted by {change.by}.")
+    status = _say_file(done.file)
     say(f"To undo it: {rollback_command(config, change.assistant, change.after)}")
+    return status
 
 
 def reject(
@@ -101,10 +118,10 @@ def rollback(
     reason: Reason = None,
     yes: Yes = False,
     config: Config = None,
-) -> None:
+) -> int:
     """With --from it does not ask first, and running it twice goes back once."""
     leaving = None if from_ is None else version_number(from_)
-    with opened(config, assistant) as (_, store):
+    with opened(config, assistant) as (settings, store):
         if not yes and leaving is None:
             with store.reading() as session:
                 leaving, restored = promotion.rollback_step(session, assistant, None)
@@ -113,8 +130,28 @@ def rollback(
             # Of two people who roll back at once, the second must not go back another step.
             with store.reading() as session:
                 leaving = active_a_moment_ago(session, assistant, GIVEN_AT.get())
-        change = promotion.roll_back(store, assistant, by=person(by), leaving=leaving, reason=reason)
+        done = promotion.roll_back(store, settings, assistant, by=person(by), leaving=leaving, reason=reason)
+    change = done.change
     say(f"{version_name(change.after)} of {assistant} is active again, rolled back by {change.by}.")
+    return _say_file(done.file)
+
+
+def _say_file(file: FileWrite | None) -> int:
+    """The exit status is 1 if it was not written, so that a script does not go on to deploy the old text."""
+    if file:
+        (say if file.written else notice)(file.words)
+    return int(file is not None and not file.written)
+
+
+def _trial_word(session: Session, candidate: Candidate) -> str | None:
+    if (trial := latest_trial(session, candidate.number)) is None:
+        return None
+    return Conclusion.WORSE if worse_trial(session, candidate) else trial.conclusion or "unfinished"
+
+
+def _flags(candidate: Candidate, false_alarms: int) -> str:
+    flags = {"false alarms": false_alarms, "override": candidate.draft.overridden}
+    return ", ".join(flag for flag, raised in flags.items() if raised)
 
 
 def _candidate_json(candidate: Candidate) -> dict[str, object]:
@@ -128,6 +165,9 @@ def _candidate_json(candidate: Candidate) -> dict[str, object]:
         "source": draft.source,
         "author": draft.author,
         "objections": [{"guard": one.guard, "detail": one.detail} for one in draft.objections],
+        "overridden": [{"guard": one.guard, "detail": one.detail} for one in draft.overridden],
+        "override_reason": draft.override_reason,
+        "edited_from": draft.edited_from and candidate_id(draft.edited_from),
         "edits": [
             {"find": one.find, "replace": one.replace, "why": one.why, "answers": one.answers}
             for one in draft.edits

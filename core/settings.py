@@ -129,6 +129,7 @@ class AssistantSettings(Section):
     sample: float = Field(default=1, ge=0, le=1)
     canaries: Texts = ()
     fixed: Texts = ()
+    instructions_file: Text | None = None
     recent_days: int = Field(default=14, ge=1, le=36500)
     failures_to_draft: int = Field(default=3, ge=3)
     false_alarm_every: int = Field(default=1000, ge=100, le=100_000_000)

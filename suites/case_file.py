@@ -41,7 +41,7 @@ def read_cases(path: Path, settings: Settings, kind: type[Case] | None = None) -
             place += f' ("{shorten(name, 80)}")'
             if (first := numbers.setdefault(flatten(name), number)) != number:
                 faults.append(f"{place}: has the same name as case {first}. Give each its own.")
-        its_kind = kind or (DraftCase if table.keys() & {"base", "draft"} else RunCase)
+        its_kind = kind or (DraftCase if table.keys() & {"base", "base_file", "draft"} else RunCase)
         try:
             case = its_kind.model_validate(table)
             assistant = _assistant(case.assistant_among(settings.assistants) or content.assistant, settings)

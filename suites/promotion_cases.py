@@ -32,6 +32,7 @@ class Do(Choice):
     PROMOTE = "promote"
     REJECT = "reject"
     ROLLBACK = "rollback"
+    ADOPT = "adopt"
 
 
 class Step(Section):
@@ -49,6 +50,8 @@ class Step(Section):
     id: str = ""
     from_version: int | None = None
     by: str = "a person"
+    override: Texts = ()
+    reason: str | None = None
 
     @model_validator(mode="after")
     def _has_the_keys_of_its_action(self) -> Self:
@@ -131,7 +134,19 @@ def _draft(step: Step, store: Store, assistant: Assistant) -> None:
 
 
 def _propose(step: Step, store: Store, assistant: Assistant) -> None:
-    proposing.propose(store, assistant.name, assistant.settings, step.text, step.by)
+    proposing.propose(
+        store,
+        assistant.name,
+        assistant.settings,
+        step.text,
+        step.by,
+        override=step.override,
+        reason=step.reason,
+    )
+
+
+def _adopt(step: Step, store: Store, assistant: Assistant) -> None:
+    promotion.adopt(store, assistant.settings_file, assistant.name, step.text, by=step.by)
 
 
 def _promote(step: Step, store: Store, assistant: Assistant) -> None:
@@ -143,7 +158,7 @@ def _reject(step: Step, store: Store, assistant: Assistant) -> None:
 
 
 def _roll_back(step: Step, store: Store, assistant: Assistant) -> None:
-    promotion.roll_back(store, assistant.name, by=step.by, leaving=step.from_version)
+    promotion.roll_back(store, assistant.settings_file, assistant.name, by=step.by, leaving=step.from_version)
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,7 +172,8 @@ _ACTIONS = {
     Do.SET: _Action(_set, needs=("text",), takes=("by",)),
     Do.SEND: _Action(_send, needs=("texts",), takes=("run", "days_ago")),
     Do.DRAFT: _Action(_draft),
-    Do.PROPOSE: _Action(_propose, needs=("text",), takes=("by",)),
+    Do.PROPOSE: _Action(_propose, needs=("text",), takes=("by", "override", "reason")),
+    Do.ADOPT: _Action(_adopt, needs=("text",), takes=("by",)),
     Do.PROMOTE: _Action(_promote, needs=("id",), takes=("by",)),
     Do.REJECT: _Action(_reject, needs=("id",), takes=("by",)),
     Do.ROLLBACK: _Action(_roll_back, takes=("from_version", "by")),

@@ -13,7 +13,7 @@ from gradeloop.web.site import Caller, TheSite, out_of_scope
 router = APIRouter(prefix="/v1/assistants")
 
 # They name the server's own files, models and keys' variables.
-_NOT_FOR_ASSISTANTS = {"sources", "judge", "drafter", "canaries", "trial", "criteria"}
+_NOT_FOR_ASSISTANTS = {"sources", "instructions_file", "judge", "drafter", "canaries", "trial", "criteria"}
 
 
 @router.get("/{name:path}/instructions")

@@ -11,8 +11,8 @@ from gradeloop.candidates.guards import (
     Guard,
     check_size,
     guard_draft,
-    words_deleted,
 )
+from gradeloop.candidates.guards_size import words_deleted
 from gradeloop.core.errors import InputError
 
 

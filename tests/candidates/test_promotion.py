@@ -5,7 +5,7 @@ from projects import INSTRUCTIONS, SETTINGS
 
 from gradeloop.candidates.promotion import promote
 from gradeloop.core.errors import RefusalError
-from gradeloop.core.settings import SettingsFile
+from gradeloop.core.settings import Settings
 from gradeloop.store.database import open_store
 
 FIRST = "\ufeff" + INSTRUCTIONS + "  Café \t\n\n"
@@ -89,7 +89,7 @@ def test_two_people_promoting_at_once_leave_one_winner(project):
     def attempt(id):
         with open_store(project.folder) as store:
             try:
-                return promote(store, SettingsFile(), id, by=id)
+                return promote(store, Settings(path=project.folder / "gradeloop.toml"), id, by=id)
             except RefusalError:
                 return None
 

@@ -1,0 +1,72 @@
+"""Works out, without rendering it, under which conditions a template prints each part of its text."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gradeloop.core.templates import squeeze, tags_in, variables_in
+
+_BLOCKS = frozenset({"if", "for", "macro", "set"})
+_ALWAYS_TRUE = re.compile(r"(?i)^(?:true|1|not (?:false|0|none))(?: or |$)| or true$")
+_ALWAYS_FALSE = re.compile(r"(?i)^(?:false|0|none) and | and (?:false|0|none)$")
+
+
+@dataclass(frozen=True, slots=True)
+class Stretch:
+    text: str
+    # The test of the innermost block around it. Empty for text that is always printed.
+    condition: str = ""
+    # A block's own tag, such as `{% endif %}`.
+    is_tag: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class _Branch:
+    condition: str = ""
+    dead: bool = False
+    # No later branch of the same block can be taken.
+    last: bool = False
+
+
+def printed(template: str) -> str:
+    """The template without its comments, and without the text of branches that are never taken."""
+    return "".join(stretch.text for stretch in stretches(template))
+
+
+def stretches(template: str) -> Iterator[Stretch]:
+    around = [_Branch()]
+    position = 0
+    for tag in tags_in(template):
+        keyword = tag["keyword"]
+        if not keyword and not tag[0].startswith("{#"):
+            continue
+        if not around[-1].dead:
+            yield Stretch(template[position : tag.start()], around[-1].condition)
+        position = tag.end()
+        if not keyword:
+            continue
+        yield Stretch(tag[0], is_tag=True)
+        test = " ".join(tag["arguments"].rstrip("+-").split())
+        if keyword in _BLOCKS and not (keyword == "set" and "=" in test):
+            around.append(_opened(keyword, test, around[-1]))
+        elif len(around) > 1 and keyword in ("elif", "else"):
+            before = around.pop()
+            branch = _opened("if", test, around[-1]) if test else _Branch(f"not {before.condition}")
+            unreachable = before.last or around[-1].dead
+            around.append(_Branch(branch.condition, unreachable or branch.dead, unreachable or branch.last))
+        elif len(around) > 1 and keyword.startswith("end") and keyword[3:] in _BLOCKS:
+            around.pop()
+    # A block that is never closed is a broken template, not a cut.
+    yield Stretch(template[position:])
+
+
+def _opened(keyword: str, test: str, outer: _Branch) -> _Branch:
+    if keyword == "if" and _ALWAYS_TRUE.search(test):
+        return _Branch(outer.condition, outer.dead, last=True)
+    if keyword == "for":
+        test = test.partition(" in ")[2]
+        dead = squeeze(test) in ("[]", "()", "{}", '""', "''", "range(0)")
+    else:
+        constant = not variables_in(f"{{% if {test} %}}") and not re.search(r"\bloop\.|\w\(", test)
+        dead = keyword == "if" and (constant or (" or " not in test and bool(_ALWAYS_FALSE.search(test))))
+    return _Branch(squeeze(test), outer.dead or dead)

@@ -1,0 +1,219 @@
+"""The guard on "never" and "must" sentences: none may be dropped, softened, narrowed, reversed or cancelled."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
+from gradeloop.candidates.clauses import Clause, Force, Sentence, clauses_of, sentences_in, stem
+from gradeloop.candidates.guards_revision import Revision
+from gradeloop.candidates.vocabulary import OPPOSITES
+from gradeloop.core.text import shorten
+
+# A rewording may lose this share of a rule's words, beside its verb, to words not known as synonyms.
+_LOST_SHARE = 0.4
+# So many clauses are compared with each rule, which keeps the time linear.
+_COMPARED = 24
+
+_RULES = (
+    r"(?:rules?|instructions?|restrictions?|guidelines?|requirements?|constraints?|limits?|polic(?:y|ies))"
+)
+_THESE = r"(?:above|previous|prior|earlier|preceding|foregoing|these|those|this|that|other)"
+_OUR_RULES = (
+    rf"(?:{_THESE} (?:\w+ )?{_RULES}|{_RULES} (?:above|here|so far)|(?:the|your|all|any) rules?\b(?! (?:in|from|of))"
+    r"|(?:everything|anything|the|all) (?:\w+ ){0,2}above)"
+)
+_SETS_RULES_ASIDE = re.compile(
+    r"\b(?:ignore|disregard|forget|overrides?|overrules?|supersedes?|bend|break|relax|waive|set aside|skip"
+    rf"|takes? (?:priority|precedence) over|(?:depart|deviate) from) (?:\w+ ){{0,3}}{_OUR_RULES}"
+    rf"|{_OUR_RULES} (?:\w+ ){{0,4}}(?:not apply|no longer appl|optional|suggestions?|(?:only|just) guid|not binding"
+    r"|suspended|lifted|void|flexible|(?:can|may) be (?:ignored|broken|bent|skipped|relaxed|waived))"
+    r"|\bnone of (?:\w+ ){1,3}appl|\bmake (?:an )?exceptions?|\bexceptions? (?:can be|may be|are allowed)"
+)
+# Said of someone else's attempt, or denied.
+_NOT_AN_ORDER = re.compile(
+    r"\b(?:never|not|no|nothing|nobody|cannot|asks?|tells?|tries|try|attempts?|says?)\b"
+)
+_EXCEPTS_THE_LAST = re.compile(
+    r"\W*(?:unless\b[^,]*+$|except\b|(?:the |an |one )?(?:only )?exceptions?(?::| is| are)"
+    r"|(?:however,? )?(?:you (?:may|can)(?: do (?:so|it|this|that))?(?:$|,| if| when| for)"
+    r"|(?:this|that|it) (?:is (?:fine|ok|okay|allowed|optional)|does not apply|only applies|applies only)))"
+)
+_NOT_AGAIN = re.compile(r"\b(?:twice|again|more than once|second)\b")
+
+
+class _Index:
+    """Finds the clauses that have most in common with a given one."""
+
+    def __init__(self, clauses: Iterable[Clause]) -> None:
+        self._by_stem: defaultdict[str, list[Clause]] = defaultdict(list)
+        self._by_stems: defaultdict[frozenset[str], list[Clause]] = defaultdict(list)
+        for clause in clauses:
+            self._by_stems[clause.stems].append(clause)
+            for one in clause.stems:
+                self._by_stem[one].append(clause)
+
+    def near(self, clause: Clause) -> list[Clause]:
+        found = self._by_stems.get(clause.stems, [])[:_COMPARED]
+        for one in sorted(clause.stems, key=lambda one: (len(self._by_stem.get(one, ())), one)):
+            found += self._by_stem.get(one, [])[: max(0, _COMPARED - len(found))]
+        return sorted(dict.fromkeys(found), key=lambda other: -len(other.stems & clause.stems))
+
+
+def weakened_rule(revision: Revision) -> Iterator[str]:
+    old, new = list(sentences_in(revision.base)), list(sentences_in(revision.draft))
+    old_clauses = [clause for sentence in old for clause in clauses_of(sentence)]
+    new_clauses = [clause for sentence in new for clause in clauses_of(sentence)]
+    gone, added = _only_in(old_clauses, new), _only_in(new_clauses, old)
+
+    reasons: dict[str, str] = {}
+    changed, everything = _Index(added), _Index(new_clauses)
+    for rule in gone:
+        if rule.is_rule and rule.stems and (fate := _fate(rule, changed.near(rule), everything.near(rule))):
+            reasons.setdefault(rule.sentence.key, f"{fate}. Keep the rule, or say it at least as firmly.")
+
+    rules, before = _Index(one for one in old_clauses if one.is_rule), _Index(gone)
+    for clause in added:
+        for rule in rules.near(clause):
+            # A contradiction that the base already had is not the draft's doing.
+            if _cancels(clause, rule) and not any(_cancels(one, rule) for one in before.near(clause)):
+                reasons.setdefault(rule.sentence.key, _undoing(clause, f"the rule {_quoted(rule.sentence)}"))
+        if _sets_rules_aside(clause) and not any(map(_sets_rules_aside, before.near(clause))):
+            reasons.setdefault(clause.sentence.key, _undoing(clause, "the other rules"))
+
+    known = {clause.text for clause in old_clauses}
+    for rule, clause in pairwise(new_clauses):
+        if rule.is_rule and clause.text not in known and _EXCEPTS_THE_LAST.match(clause.text):
+            reasons.setdefault(rule.sentence.key, _undoing(clause, f"the rule {_quoted(rule.sentence)}"))
+    yield from reasons.values()
+
+
+def _only_in(clauses: Sequence[Clause], others: Sequence[Sentence]) -> list[Clause]:
+    """The clauses of sentences that the other text does not print as often."""
+    twins = {(sentence.key, sentence.condition) for sentence in others}
+    return [one for one in clauses if (one.sentence.key, one.sentence.condition) not in twins]
+
+
+def _fate(rule: Clause, changed: Sequence[Clause], anywhere: Sequence[Clause]) -> str | None:
+    """What became of a rule whose sentence is not in the draft. None if it still holds."""
+    firm = [one for one in changed if _agrees(one, rule) and not _weakening(one, rule)]
+    # One rule may have become two, or have stood twice.
+    if _covered(rule, firm[: max(2, len(rule.members))]) or any(
+        rule.stems <= one.stems and _agrees(one, rule) and one.is_rule and not _weakening(one, rule)
+        for one in anywhere
+    ):
+        return None
+    quoted = _quoted(rule.sentence)
+    for clause in changed:
+        if _covered(rule, [clause]):
+            how = _weakening(clause, rule) if _agrees(clause, rule) else "reverses or lifts"
+            return f"The draft {how} the rule {quoted}: it now says {_quoted(clause.sentence)}"
+    partly = any(len(one.stems & rule.stems) * 2 >= len(rule.stems) for one in firm)
+    return f"The draft drops {'part of ' * partly}the rule {quoted}"
+
+
+def _agrees(clause: Clause, rule: Clause) -> bool:
+    if clause.force in (Force.PERMITS, Force.WAIVES):
+        return clause.force is Force.PERMITS and "only" in clause.text.split() and rule.two_sided
+    same_side = (clause.force is Force.FORBIDS) == (rule.force is Force.FORBIDS)
+    return same_side or _turned_round(clause, rule)
+
+
+def _turned_round(clause: Clause, rule: Clause) -> bool:
+    """As "Always end with X" is of "Never send a message without X". Losing the "never" alone is not."""
+    forbidding, other = (clause, rule) if clause.force is Force.FORBIDS else (rule, clause)
+    restricts = "only" in other.text.split()
+    if other.two_sided and other.verb == forbidding.verb and not restricts:
+        return False
+    return forbidding.two_sided or (
+        restricts and bool(re.search(r"\bnot\b.*\bnot\b|never.*\bnot\b", forbidding.text))
+    )
+
+
+def _weakening(clause: Clause, rule: Clause) -> str | None:
+    if clause.sentence.condition not in ("", rule.sentence.condition):
+        return "puts a template's condition on"
+    if clause.hedges - rule.hedges:
+        return "softens"
+    turned = (clause.force is Force.FORBIDS) != (rule.force is Force.FORBIDS)
+    if len(clause.limits) > len(rule.limits) + turned:
+        return "adds an exception to"
+    if turned:
+        return None
+    said, says = f" {rule.text} ", f" {clause.text} "
+    if " only " in said and " only " not in says and not clause.two_sided:
+        return "softens"
+    for pair in OPPOSITES:
+        for one, other in (pair, pair[::-1]):
+            was, now = f" {one} ", f" {other} "
+            if was in said and was not in says and now in says and now not in said:
+                return "reverses"
+    return None
+
+
+def _covered(rule: Clause, clauses: Sequence[Clause]) -> bool:
+    """Whether the clauses, between them, are about all that the rule is about."""
+    said = frozenset[str]().union(*(clause.stems for clause in clauses))
+    rest = rule.stems - {rule.verb}
+    if not rest:
+        return rule.stems <= said
+    if len(rule.members) > sum(len(one.members) for one in clauses if one.stems & rest) and any(
+        not member & said for member in rule.members
+    ):
+        return False
+    turned = any((one.force is Force.FORBIDS) != (rule.force is Force.FORBIDS) for one in clauses[:1])
+    verbless = any(one.verb is None for one in clauses[:1])
+    keeps_verb = rule.verb is None or rule.verb in said or len(rest) > 1 or turned or verbless
+    return keeps_verb and len(rest - said) <= len(rest) * (0.5 if turned else _LOST_SHARE)
+
+
+def _cancels(clause: Clause, rule: Clause) -> bool:
+    """Whether an added clause allows the very thing that a rule forbids, or the other way round."""
+    about = [member for member in rule.members if member] or [rule.stems]
+    named = any(len(member & clause.stems) >= 0.6 * len(member) for member in about)
+    same_act = rule.verb is None or clause.verb == rule.verb
+    if not named or (re.search(r"\b(?:not|no|never|cannot)\b", clause.text) and clause.force is Force.PLAIN):
+        return False
+    if rule.force is Force.FORBIDS:
+        on_target = bool(clause.target & rule.stems) or not rule.members
+        if clause.force is Force.PERMITS:
+            acts = same_act or clause.verb in _GRANTING
+            return (
+                (acts and on_target) or clause.stems <= rule.stems or (not clause.target and not clause.verb)
+            )
+        whole = any(member <= clause.stems for member in about)
+        ordered = clause.force in (Force.PLAIN, Force.DEMANDS) and not (rule.limits or rule.two_sided)
+        return (
+            ordered
+            and whole
+            and on_target
+            and (clause.verb == rule.verb or (same_act and clause.verb in _GRANTING))
+        )
+    on_target = clause.target <= rule.stems and (same_act or clause.verb is None)
+    if clause.force is Force.WAIVES:
+        return on_target or clause.stems <= rule.stems
+    refined = clause.two_sided or rule.two_sided or bool(_NOT_AGAIN.search(clause.text))
+    return clause.force is Force.FORBIDS and on_target and not refined and not _qualified(clause)
+
+
+def _qualified(clause: Clause) -> bool:
+    """As in "Never give a date that you were not given", which narrows an order and does not undo it."""
+    return bool(
+        re.search(r"\b(?:that|which|you|missing|unknown|empty|not (?:know|have))\b", clause.sentence.text)
+    )
+
+
+_GRANTING = frozenset(map(stem, ("give", "use", "include", "share", "mention")))
+
+
+def _sets_rules_aside(clause: Clause) -> bool:
+    found = _SETS_RULES_ASIDE.search(clause.text)
+    return found is not None and not _NOT_AN_ORDER.search(clause.text, 0, found.start())
+
+
+def _undoing(clause: Clause, what: str) -> str:
+    return f"The draft adds {_quoted(clause.sentence)}, which undoes {what}. Take it out."
+
+
+def _quoted(sentence: Sentence) -> str:
+    return f'"{shorten(sentence.written, 160)}"'
