@@ -72,7 +72,9 @@ _ADD = text(
     "VALUES (:assistant, :day, :hash, :imported, :basis, :traits, :runs, :messages) "
     "ON CONFLICT (assistant, day, hash) DO UPDATE "
     "SET runs = run_counts.runs + excluded.runs, messages = run_counts.messages + excluded.messages"
-).bindparams(bindparam("day", type_=Date), bindparam("imported", type_=Date))
+).bindparams(
+    bindparam("assistant", type_=Label), bindparam("day", type_=Date), bindparam("imported", type_=Date)
+)
 _SAME_ROW: list[ColumnElement[bool]] = [
     getattr(CountRow, name) == bindparam(name) for name in ("assistant", "day", "hash")
 ]

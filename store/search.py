@@ -96,7 +96,7 @@ def page_of_runs(
 def _start(session: Session, wanted: RunFilter, before: int | None) -> tuple[datetime, int] | None:
     """One upper bound, because SQLite starts from only one."""
     bounds = [(wanted.until, 0)] if wanted.until else []
-    if before is not None and 0 < before < 2**31:
+    if before is not None and 0 < before < 2**63:
         time = session.connection().scalar(select(col(RunRow.started_at)).where(col(RunRow.key) == before))
         bounds += [(time, before)] if time else []
     return min(bounds, default=None)
