@@ -1,5 +1,6 @@
 """Names the cause of a fault: its check or criterion, and its shape where that calls for another mend."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
@@ -12,7 +13,12 @@ class Shape(StrEnum):
     TOKEN_LIMIT = "at the token limit"
     AGAINST_A_FACT = "at odds with a fact"
     SUBJECT = "in the subject"
+    SIGNATURE = "in the signature"
 
+
+_SENDERS_NAME = re.compile(
+    r"(?<![a-z])(?:(?:your|my|sender(?:['’]?s)?)[ _-]?(?:full[ _-]?)?name|signature)", re.IGNORECASE
+)
 
 _MEANINGS: dict[str, str] = {
     Check.BLANK: "a placeholder was left unfilled",
@@ -52,4 +58,6 @@ def shape_of(finding: Finding) -> Shape | None:
         return Shape.TOKEN_LIMIT
     if finding.check == Check.NUMBERS and not finding.detail.startswith("not in the counted set"):
         return Shape.AGAINST_A_FACT
-    return Shape.SUBJECT if finding.part is Part.SUBJECT else None
+    if finding.part is Part.SUBJECT:
+        return Shape.SUBJECT
+    return Shape.SIGNATURE if finding.check == Check.BLANK and _SENDERS_NAME.search(finding.quote) else None

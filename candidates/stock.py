@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from gradeloop.candidates.causes import Cause
+from gradeloop.candidates.causes import Cause, Shape
 from gradeloop.candidates.drafter import Brief, NoDraft, Offer
 from gradeloop.candidates.failures import by_cause, with_causes
 from gradeloop.core.instructions import Edit, Source
@@ -30,6 +30,8 @@ REMEDIES: dict[str, str] = {
         "Never estimate, add up or invent a figure."
     ),
 }
+# A model that has no name to sign with needs to be told what to write instead.
+UNSIGNED = 'If you were given no name to sign with, close with a plain "Thank you." and no signature.'
 # Instructions may be a template, where a brace in a user's sentence would become a variable.
 _NO_BRACES = str.maketrans("{}", "()")
 
@@ -59,6 +61,8 @@ def _edit(sentence: str, causes: Sequence[str], brief: Brief) -> Edit:
 
 
 def _remedy(cause: Cause, brief: Brief) -> str | None:
+    if cause.shape is Shape.SIGNATURE and flatten(UNSIGNED) not in flatten(brief.base.text):
+        return UNSIGNED
     if not cause.judged:
         return REMEDIES.get(cause.kind)
     if criterion := brief.settings.criteria.get(cause.kind):

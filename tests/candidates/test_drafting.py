@@ -4,7 +4,7 @@ from projects import INSTRUCTIONS, SETTINGS, days_ago, failures, run
 from scripted_model import MODEL, Response, completion, disapproves
 
 from gradeloop.candidates.gate import GATE
-from gradeloop.candidates.stock import REMEDIES
+from gradeloop.candidates.stock import REMEDIES, UNSIGNED
 from gradeloop.core.table_checker import check_table
 from gradeloop.store.database import open_store
 from gradeloop.store.locks import exclusive
@@ -255,3 +255,21 @@ def test_a_second_process_does_not_buy_the_same_draft(project, drafter):
     with open_store(project.folder) as store, exclusive(store, "drafting for weekly"):
         assert "another process is drafting" in project("draft", "--live").err
     assert drafter.requests == []
+
+
+@pytest.mark.parametrize(
+    ("blank", "known", "remedy"),
+    [
+        ("[Your Name]", "", UNSIGNED),
+        ("{sender_name}", "", UNSIGNED),
+        ("[Your Name]", UNSIGNED, REMEDIES["blank"]),
+        ("[Company Name]", "", REMEDIES["blank"]),
+    ],
+)
+def test_a_blank_signature_gets_its_own_remedy_and_then_the_general_one(project, blank, known, remedy):
+    project.set_instructions(INSTRUCTIONS + known)
+    project.grade(*(run(word, f"It was a {word} week.\nBest,\n{blank}") for word in ("good", "slow", "busy")))
+    project.ok("draft")
+
+    [candidate] = project.candidates()
+    assert candidate["text"].removeprefix(INSTRUCTIONS + known).strip() == remedy
