@@ -101,8 +101,7 @@ def checks_in(own: Iterable[Tally]) -> set[str]:
 
 def _from_runs(session: Session, wanted: RunFilter) -> list[Tally]:
     query = select(*SUMS, DAY, *TRAITS).where(*wanted.conditions()).group_by(DAY, *TRAITS)
-    rows: Iterable[Any] = session.connection().execute(query)
-    return [Tally(runs, messages, day, *_typed(*traits)) for runs, messages, day, *traits in rows]
+    return [Tally(row[0], row[1], row[2], *_typed(*row[3:])) for row in session.connection().execute(query)]
 
 
 def _from_counts(

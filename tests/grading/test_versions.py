@@ -3,7 +3,9 @@ import re
 import pytest
 from projects import INSTRUCTIONS, days_ago, failures, run
 
-SECOND = INSTRUCTIONS + "Be kind to {reader}"
+from gradeloop.grading import versions
+
+SECOND = INSTRUCTIONS + "Be kind to {owner}"
 
 
 def version_of(project, id):
@@ -21,7 +23,7 @@ def version_of(project, id):
         ({"instructions_version": "a1b2c3", "instructions": SECOND}, "v2"),
         ({"instructions_version": 7}, None),
         ({"instructions": INSTRUCTIONS.format(owner="Dr Ana Ruiz").replace("\r\n", "\n")}, "v1"),
-        ({"instructions": SECOND.format(owner="Ana", reader="all"), "started_at": days_ago(3)}, "v2"),
+        ({"instructions": SECOND.format(owner="Ana"), "started_at": days_ago(3)}, "v2"),
         ({"instructions": "Write whatever you like."}, None),
     ],
 )
@@ -69,3 +71,22 @@ def test_the_report_names_the_active_version_before_any_run_has_used_it(project)
     project.propose(SECOND)
     project.ok("promote", "c1", "--yes")
     assert re.search(r"v2 \(active\) +none checked", project.ok("report").out)
+
+
+def test_a_version_that_claims_a_late_run_is_compared_with_all(project, monkeypatch):
+    monkeypatch.setattr(versions, "RUNS_TRIED_ON_A_NEW_VERSION", 1)
+    text = INSTRUCTIONS.format(owner="Ana") + "A calm week. Be kind."
+    project.set_instructions(INSTRUCTIONS + "{context}")
+    project.grade(*(run(f"r{n}", instructions=text, started_at=days_ago(n)) for n in range(3)))
+    project.propose(INSTRUCTIONS + "{context} Be kind.")
+    project.ok("promote", "c1", "--yes")
+    assert {row["version"] for row in project.results().values()} == {"v2"}
+
+
+def test_a_version_that_claims_no_late_run_still_takes_old_runs_that_had_none(project, monkeypatch):
+    monkeypatch.setattr(versions, "RUNS_TRIED_ON_A_NEW_VERSION", 1)
+    project.set_instructions()
+    project.grade(run("late"), run("old", instructions_version="v2", started_at=days_ago(9)))
+    project.propose(SECOND)
+    project.ok("promote", "c1", "--yes")
+    assert {id: row["version"] for id, row in project.results().items()} == {"late": "v1", "old": "v2"}

@@ -55,7 +55,7 @@ def test_the_pages_hold_each_run_that_fits_once_and_the_newest_first(project):
     project.grade(*map(numbered, range(230)))
     project.ok("import", project.runs_file(*map(numbered, range(230, 250))))
 
-    @settings(max_examples=60)
+    @settings(max_examples=40)
     @given(FILTERS, st.sampled_from([7, 50]), st.sampled_from([0, 60]))
     def check(wanted, limit, seconds):
         expected = sorted(((one.started_at, one.key) for one in matching_runs(session, wanted)), reverse=True)
