@@ -2,12 +2,14 @@
 
 import os
 import re
-import sqlite3
 import subprocess
 import sys
 
 from projects import CLEAN, INSTRUCTIONS, SETTINGS, days_ago, failures, run
 from scripted_model import Response, approves, completion, disapproves, for_message, report
+from sqlalchemy import text
+
+from gradeloop.store.database import open_store
 
 
 def test_only_a_judge_passes_a_run(project, judge):
@@ -71,13 +73,13 @@ def test_only_a_person_promotes(project):
 def test_a_promotion_and_its_audit_record_are_one_transaction(project):
     project.set_instructions()
     project.propose(INSTRUCTIONS + "Be kind.")
-    database = sqlite3.connect(project.folder / ".gradeloop" / "gradeloop.db", isolation_level=None)
-    database.execute("CREATE TRIGGER jam BEFORE INSERT ON changes BEGIN SELECT RAISE(ABORT, 'jam'); END")
+    with open_store(project.folder) as store, store.writing() as session:
+        session.execute(text("CREATE UNIQUE INDEX jam ON changes (assistant)"))
 
     assert project("promote", "c1", "--yes").status != 0
     assert (project.active(), project.candidates()[0]["status"]) == (INSTRUCTIONS, "pending")
-    assert database.execute("SELECT count(*) FROM versions").fetchone() == (1,)
-    database.close()
+    with open_store(project.folder) as store, store.reading() as session:
+        assert session.scalar(text("SELECT count(*) FROM versions")) == 1
 
 
 def test_undo_is_one_step(project):

@@ -63,6 +63,7 @@ def test_diff_names_the_failures_behind_a_candidate(project):
     assert all(f'bad{n}  blank "[name]"' in project.ok("diff", "c1").out for n in range(3))
 
 
+@pytest.mark.only_on("sqlite")
 def test_settings_elsewhere_keep_their_store_beside_them_and_printed_commands_name_them(project):
     config = project.write("my team/loop.toml", SETTINGS)
     project.ok("--config", config, "instructions", "set", "weekly", project.write("first.txt", INSTRUCTIONS))

@@ -60,9 +60,7 @@ def export(*spans):
 
 
 def leaks(project):
-    files = list((project.folder / ".gradeloop").glob("gradeloop.db*"))
-    assert files
-    return {secret for file in files for secret in SECRETS.findall(file.read_bytes())}
+    return set(SECRETS.findall(project.stored_bytes()))
 
 
 def post(server, route, body):
@@ -111,6 +109,7 @@ def send_through(weekly):
 @pytest.mark.parametrize(
     "way_in", [by_file, by_trace_file, by_http, by_spans_apart, by_local_client, by_remote_client]
 )
+@pytest.mark.only_on("sqlite")
 def test_neither_the_store_nor_the_judge_gets_a_masked_value(project, model, way_in):
     project.settings(SETTINGS, PRIVACY, model.section())
     project.set_instructions()

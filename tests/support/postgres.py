@@ -26,6 +26,10 @@ def binaries():
     return found and Path(found).resolve().parent
 
 
+def dump(url):
+    return subprocess.run([binaries() / "pg_dump", url], check=True, stdout=subprocess.PIPE).stdout
+
+
 class Postgres:
     def __enter__(self):
         self._folder = Path(tempfile.mkdtemp(prefix="gradeloop-postgres-"))

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import sys
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
@@ -102,6 +103,16 @@ class Project:
             self.ok("import", self.runs_file(*runs))
         self.ok("grade", *["--live"] * live)
         return self.results()
+
+    def stored_bytes(self):
+        """All that the store holds: SQLite's files, free pages and all, or a dump of PostgreSQL."""
+        if (url := os.environ.get("GRADELOOP_DATABASE_URL", "")).startswith("postgres"):
+            from postgres import dump
+
+            return dump(url)
+        files = list(self.folder.glob(".gradeloop/gradeloop.db*"))
+        assert files
+        return b"\n".join(file.read_bytes() for file in files)
 
     def results(self):
         return {row["id"]: row for row in self.ok("runs", "--json").rows}

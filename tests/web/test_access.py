@@ -122,13 +122,17 @@ def test_no_page_is_cached_or_holds_inline_script_or_style(routes, visit):
         policy = response.headers["content-security-policy"]
         assert (policy.startswith("default-src 'none'"), "unsafe" in policy) == (True, False)
         assert response.headers["cache-control"] == "no-store"
-        assert not re.search(r"<style|<script(?![^>]* src=)| style=\"| on[a-z]+=\"|=\"(https?:)?//", response.text)
+        assert not re.search(
+            r"<style|<script(?![^>]* src=)| style=\"| on[a-z]+=\"|=\"(https?:)?//", response.text
+        )
 
 
 def test_pages_are_refused_under_an_unknown_host_name_and_ingest_is_not(routes, visit, server):
     host = {"Host": "store.example.com"}
     assert set(statuses(visit("Ana"), [*pages(routes), ("GET", "/sign-in")], headers=host).values()) == {400}
-    sent = visit().post("/v1/runs", json=run("new"), headers=host | {"Authorization": f"Bearer {server.token}"})
+    sent = visit().post(
+        "/v1/runs", json=run("new"), headers=host | {"Authorization": f"Bearer {server.token}"}
+    )
     assert sent.json()["stored"] == 1
 
 
@@ -161,7 +165,9 @@ def test_behind_an_https_proxy_the_cookie_is_secure(project, visit):
     project.settings(SETTINGS, '[web]\nurl = "https://review.example.com"')
     proxy = visit()
     form = proxy.get("/sign-in")
-    proxy.headers.update({"Origin": "https://review.example.com", "Cookie": form.headers["set-cookie"].split(";")[0]})
+    proxy.headers.update(
+        {"Origin": "https://review.example.com", "Cookie": form.headers["set-cookie"].split(";")[0]}
+    )
     cookie = proxy.submit(form, "/sign-in", token=token_of(project, "Ana")).headers["set-cookie"]
     assert cookie.startswith("__Host-")
     assert {"Secure", "HttpOnly", "SameSite=lax"} <= set(cookie.split("; "))
@@ -172,7 +178,7 @@ def test_signing_in_gives_a_new_secret_that_the_store_does_not_hold(project, vis
     [before] = client.get("/sign-in").cookies.values()
     [secret] = client.sign_in(f" {token_of(project, 'Ana')}\n").cookies.values()
     assert (is_signed_in(client), secret == before) == (True, False)
-    assert not any(secret.encode() in path.read_bytes() for path in project.folder.glob(".gradeloop/*.db*"))
+    assert secret.encode() not in project.stored_bytes()
 
 
 def test_an_assistants_token_cannot_sign_in(visit, server):

@@ -82,6 +82,7 @@ def test_many_senders_at_once_store_each_run_once(project, http):
     assert (sum(reply["stored"] for reply in replies), len(project.results())) == (10, 10)
 
 
+@pytest.mark.only_on("sqlite")
 def test_a_run_that_cannot_be_stored_is_not_acknowledged(project, server, http):
     with closing(sqlite3.connect(project.folder / ".gradeloop" / "gradeloop.db")) as database:
         database.execute("ALTER TABLE run_contents RENAME TO gone")
@@ -165,7 +166,7 @@ def test_an_assistants_token_reaches_no_other_assistant(project, http):
 
 def test_a_token_is_stored_hashed_and_listed_without_its_secret(project):
     secret = project.ok("token", "create", "laptop").out.strip()
-    stored = b"".join(path.read_bytes() for path in (project.folder / ".gradeloop").glob("gradeloop.db*"))
+    stored = project.stored_bytes()
     listed = project.ok("token", "list").out
     assert (secret.encode() in stored, secret in listed, "laptop" in listed) == (False, False, True)
     assert project("token", "create", "laptop").status == 1
