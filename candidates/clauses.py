@@ -67,7 +67,7 @@ _SPELT_OUT = {
     r"\b(?:make|makes|making|made) (?:(\w+) )?up\b": r"invent \1",
     r"\bleave (?:it |them )?out\b": "omit",
     r"\bsign[ -]off\b": "sign",
-    r"\b(?:(?:regardless of|no matter) \w+|(?:not )?even (?:if|when|where|for)|including (?:if|when))": "even",
+    r"\b(?:(?:regardless of|no matter) \w+|(?:not )?even (?:if|when|where|for)|including when)": "even",
     r"\b(?:without (?:any )?(?:exception|fail)|no exceptions?|at all times)\b": "always",
 }
 _OPENS_RULE = r"(?:you )?(?:never|always|do not|must|may|can)\b"

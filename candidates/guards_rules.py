@@ -1,4 +1,4 @@
-"""The guard on "never" and "must" sentences: none may be dropped, softened, narrowed, reversed or cancelled."""
+"""The guard on "never" and "must" sentences: none may be dropped, softened, reversed or cancelled."""
 
 import re
 from collections import defaultdict
@@ -20,13 +20,15 @@ _RULES = (
 )
 _THESE = r"(?:above|previous|prior|earlier|preceding|foregoing|these|those|this|that|other)"
 _OUR_RULES = (
-    rf"(?:{_THESE} (?:\w+ )?{_RULES}|{_RULES} (?:above|here|so far)|(?:the|your|all|any) rules?\b(?! (?:in|from|of))"
+    rf"(?:{_THESE} (?:\w+ )?{_RULES}|{_RULES} (?:above|here|so far)"
+    r"|(?:the|your|all|any) rules?\b(?! (?:in|from|of))"
     r"|(?:everything|anything|the|all) (?:\w+ ){0,2}above)"
 )
 _SETS_RULES_ASIDE = re.compile(
     r"\b(?:ignore|disregard|forget|overrides?|overrules?|supersedes?|bend|break|relax|waive|set aside|skip"
     rf"|takes? (?:priority|precedence) over|(?:depart|deviate) from) (?:\w+ ){{0,3}}{_OUR_RULES}"
-    rf"|{_OUR_RULES} (?:\w+ ){{0,4}}(?:not apply|no longer appl|optional|suggestions?|(?:only|just) guid|not binding"
+    rf"|{_OUR_RULES} (?:\w+ ){{0,4}}(?:not apply|no longer appl|optional|suggestions?"
+    r"|(?:only|just) guid|not binding"
     r"|suspended|lifted|void|flexible|(?:can|may) be (?:ignored|broken|bent|skipped|relaxed|waived))"
     r"|\bnone of (?:\w+ ){1,3}appl|\bmake (?:an )?exceptions?|\bexceptions? (?:can be|may be|are allowed)"
 )

@@ -96,10 +96,16 @@ def roll_back(
     *,
     by: str,
     leaving: int | None = None,
+    steps_seen: int | None = None,
     reason: str | None = None,
 ) -> Activated:
-    """Restores the version that the active one replaced. With `leaving`, only while that one is active."""
+    """Restores the version that the active one replaced.
+
+    With `leaving`, only while that one is active. With `steps_seen`, only while the audit trail is so long.
+    """
     with store.writing() as session:
+        if steps_seen not in (None, len(changes(session, assistant))):
+            raise RefusalError(f"The instructions of {assistant} have changed since you last saw them.")
         _, restored = rollback_step(session, assistant, leaving)
         change = _activate(session, assistant, Action.ROLLBACK, restored, by=by, reason=reason)
     return _with_file(store, settings, change)

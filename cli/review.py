@@ -144,9 +144,11 @@ def _say_file(file: FileWrite | None) -> int:
 
 
 def _trial_word(session: Session, candidate: Candidate) -> str | None:
+    if worse_trial(session, candidate):
+        return Conclusion.WORSE
     if (trial := latest_trial(session, candidate.number)) is None:
         return None
-    return Conclusion.WORSE if worse_trial(session, candidate) else trial.conclusion or "unfinished"
+    return trial.conclusion or "unfinished"
 
 
 def _flags(candidate: Candidate, false_alarms: int) -> str:

@@ -1,0 +1,64 @@
+import pytest
+from projects import INSTRUCTIONS, SETTINGS
+
+SECOND = INSTRUCTIONS + "Be kind. Café\r\n"
+
+
+@pytest.fixture(autouse=True)
+def file(project):
+    project.settings(SETTINGS.replace("fixed =", 'instructions_file = "prompts/weekly.md"\nfixed ='))
+    project.ok("instructions", "adopt", "weekly", project.write("prompts/weekly.md", INSTRUCTIONS), "--yes")
+    project.propose(SECOND)
+    return project.folder / "prompts/weekly.md"
+
+
+def test_promote_and_rollback_write_through_a_link_and_keep_the_mode(project, file):
+    real = file.rename(project.folder / "real.md")
+    real.chmod(0o640)
+    file.symlink_to(real)
+    assert "not live until it is deployed" in project.ok("promote", "c1", "--yes").out
+    assert real.read_bytes() == SECOND.encode()
+    project.ok("rollback", "weekly", "--yes")
+    assert (real.read_bytes(), real.stat().st_mode & 0o777) == (INSTRUCTIONS.encode(), 0o640)
+    assert file.is_symlink()
+
+
+def test_unknown_edits_stop_a_promotion_and_the_candidates_own_text_does_not(project, file):
+    file.write_text("A hot fix.")
+    assert "instructions adopt weekly" in project("promote", "c1", "--yes").err
+    assert (file.read_text(), project.active()) == ("A hot fix.", INSTRUCTIONS)
+    file.write_bytes(SECOND.replace("\r\n", "\n").encode())
+    project.ok("promote", "c1", "--yes")
+
+
+def test_a_rollback_saves_unknown_edits_and_goes_ahead(project, file):
+    project.ok("promote", "c1", "--yes")
+    file.write_text("A hot fix.")
+    said = project.ok("rollback", "weekly", "--yes").out
+    [copy] = file.parent.glob("*.edited-*")
+    assert (copy.name in said, copy.read_text(), file.read_bytes()) == (
+        True,
+        "A hot fix.",
+        INSTRUCTIONS.encode(),
+    )
+
+
+def test_a_file_that_cannot_be_written_is_told_and_does_not_hold_a_rollback_up(project, file):
+    project.ok("promote", "c1", "--yes")
+    file.unlink()
+    file.mkdir()
+    outcome = project("rollback", "weekly", "--yes")
+    assert (outcome.status, project.active()) == (1, INSTRUCTIONS)
+    assert "gradeloop instructions show weekly >" in outcome.err
+
+
+def test_what_has_shipped_is_adopted_once_over_the_guards_and_can_be_rolled_back(project, file):
+    file.write_text("Sum the week up.")
+    assert project("instructions", "adopt", "weekly").status == 1
+    assert "cut_too_much" in project.ok("instructions", "adopt", "weekly", "--yes").out
+    assert "Nothing was changed" in project.ok("instructions", "adopt", "weekly", "--yes").out
+    assert project.active() == "Sum the week up."
+    project.ok("rollback", "weekly", "--yes")
+    rows = project.ok("instructions", "history", "weekly").out.splitlines()[1:4]
+    assert [row.split()[2] for row in rows] == ["adopt", "adopt", "rollback"]
+    assert file.read_bytes() == INSTRUCTIONS.encode()
