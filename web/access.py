@@ -8,6 +8,8 @@ from sqlmodel import Session
 from starlette.convertors import Convertor, register_url_convertor
 
 from gradeloop.core.addresses import address, name_in, segment
+from gradeloop.core.errors import RefusalError
+from gradeloop.core.settings import AssistantSettings
 from gradeloop.store.runs import assistants_with_runs
 from gradeloop.store.sign_ins import Person, person_for
 from gradeloop.store.versions import changes
@@ -81,7 +83,7 @@ def assistants_for(session: Session, site: Site, person: Person) -> list[str]:
     return sorted(filter(person.covers, {*site.settings.assistants, *assistants_with_runs(session)}))
 
 
-def _assistant(name: str, site: TheSite, person: Reader) -> str:
+def known_assistant(name: str, site: TheSite, person: Reader) -> str:
     with site.store.reading() as session:
         if person.covers(name) and (
             name in site.settings.assistants
@@ -93,7 +95,13 @@ def _assistant(name: str, site: TheSite, person: Reader) -> str:
 
 
 # The `{name:any}` of a route, if it is an assistant that the person may see.
-Assistant = Annotated[str, Depends(_assistant)]
+Assistant = Annotated[str, Depends(known_assistant)]
+
+
+def own_settings(site: Site, assistant: str) -> AssistantSettings:
+    if own := site.settings.assistants.get(assistant):
+        return own
+    raise RefusalError(f'The settings have no assistant "{assistant}". Add it to gradeloop.toml first.')
 
 
 def not_found(what: str) -> HTTPException:

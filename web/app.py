@@ -7,7 +7,21 @@ from fastapi.staticfiles import StaticFiles
 
 from gradeloop.core.settings import Settings
 from gradeloop.store.database import Store
-from gradeloop.web import assistants, calibration, history, ingest, labelling, overview, sign_in
+from gradeloop.web import (
+    assistants,
+    calibration,
+    candidates,
+    decisions,
+    editing,
+    exports,
+    history,
+    ingest,
+    labelling,
+    overview,
+    run_page,
+    runs,
+    sign_in,
+)
 from gradeloop.web.errors import ANSWERS
 from gradeloop.web.owners_link import OwnersLink
 from gradeloop.web.shield import Shield
@@ -18,6 +32,12 @@ ROUTERS = (
     assistants.router,
     sign_in.router,
     overview.router,
+    runs.router,
+    run_page.router,
+    exports.router,
+    candidates.router,
+    decisions.router,
+    editing.router,
     history.router,
     labelling.router,
     calibration.router,

@@ -7,8 +7,7 @@ from gradeloop.grading.calibrating import scorecard_of
 from gradeloop.grading.judge_health import disagreements, judge_health
 from gradeloop.judge.lock import read_pins
 from gradeloop.store.labels import calibrations_of, count_labels, newest_labels
-from gradeloop.web.access import Assistant, Reader, page_router
-from gradeloop.web.labelling import own_settings
+from gradeloop.web.access import Assistant, Reader, own_settings, page_router
 from gradeloop.web.rendering import go_to, page
 from gradeloop.web.site import TheSite
 

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from itertools import groupby
-from os.path import commonprefix
+from itertools import groupby, takewhile
 
 from gradeloop.candidates.diff import WORD, Change, Piece
 
@@ -92,12 +91,18 @@ def _at_natural_breaks(pieces: Sequence[Piece]) -> list[Piece]:
 
 
 def _best_start(before: str, changed: str, after: str) -> int:
-    earliest = len(before) - len(commonprefix([before[::-1], changed[::-1]]))
-    shared = before[earliest:] + commonprefix([changed, after])
+    earliest = len(before) - len(_shared_start(before[::-1], changed[::-1]))
+    shared = before[earliest:] + _shared_start(changed, after)
     for ending in ("\n", ". "):
         if (found := shared.rfind(ending)) >= 0:
             return earliest + found + len(ending)
     return len(before)
+
+
+def _shared_start(one: str, other: str) -> str:
+    return "".join(
+        same for same, _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))
+    )
 
 
 def _rows(pieces: Sequence[Piece]) -> Iterator[Row]:

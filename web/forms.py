@@ -8,7 +8,7 @@ from fastapi import Depends, HTTPException, Request
 
 from gradeloop.core.instructions import number_in
 from gradeloop.web.cookies import secret_of
-from gradeloop.web.limits import MAX_FORM_BYTES, MAX_FORM_FIELDS, received
+from gradeloop.web.limits import MAX_FORM_BYTES, MAX_FORM_FIELDS, MAX_REASON, received
 from gradeloop.web.site import TheSite
 
 _UNREADABLE = "The form cannot be read. Reload the page and try again."
@@ -49,6 +49,13 @@ def whole_number(form: dict[str, str], field: str) -> int:
     if (number := number_in(form.get(field, ""), "v")) is None:
         raise HTTPException(400, _UNREADABLE)
     return number
+
+
+def reason_in(form: dict[str, str]) -> str | None:
+    reason = typed(form, "reason")
+    if reason and len(reason) > MAX_REASON:
+        raise HTTPException(413, f"The reason is over {MAX_REASON:,} characters. Go back and shorten it.")
+    return reason
 
 
 def typed(form: dict[str, str], field: str) -> str | None:

@@ -17,6 +17,10 @@ _HIDDEN = re.compile(f"[{_NEVER_INNOCENT}]")
 _ALL_HIDDEN = re.compile(f"[{_NEVER_INNOCENT}{_OFTEN_INNOCENT}]")
 
 
+def has_hidden(text: str) -> bool:
+    return _HIDDEN.search(text.replace("\r\n", "\n")) is not None
+
+
 def spelt_out(text: str) -> str:
     """Plain text, which may stand in a title or an attribute too."""
     return _HIDDEN.sub(lambda match: f"⟨{_code(match[0])}⟩", text.replace("\r\n", "\n"))

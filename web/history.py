@@ -42,7 +42,8 @@ def history_page(request: Request, site: Site, assistant: str, refusal: str | No
         versions=known,
         active=known[trail[-1].after] if trail else None,
         refusal=refusal,
-        rolled_back=request.query_params.get("rolled-back") == str(len(trail)),
+        rolled_back=request.query_params.get("undone") == str(len(trail) - 1),
+        file=site.file_written(trail[-1]) if trail else None,
     )
 
 

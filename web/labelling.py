@@ -13,7 +13,7 @@ from gradeloop.grading.labelling import Unlabelled, messages_of, picked, random_
 from gradeloop.judge.lock import read_pins
 from gradeloop.store.labels import count_labels, label_by_hash, put_label
 from gradeloop.store.runs import run_by_id, runs_by_key
-from gradeloop.web.access import Assistant, Reviewer, not_found, page_router
+from gradeloop.web.access import Assistant, Reviewer, not_found, own_settings, page_router
 from gradeloop.web.forms import Form, whole_number
 from gradeloop.web.rendering import go_to, page
 from gradeloop.web.site import Site, TheSite
@@ -81,12 +81,6 @@ def label(
         given = Label(shown.specimen, passed, "random" in form, person.name, shown.run)
         put_label(session, assistant, given, datetime.now(UTC))
     return go_to(assistant_address(assistant, "label", run=run, message=message, last=wanted))
-
-
-def own_settings(site: Site, assistant: str) -> AssistantSettings:
-    if own := site.settings.assistants.get(assistant):
-        return own
-    raise RefusalError(f'The settings have no assistant "{assistant}". Add it to gradeloop.toml first.')
 
 
 def _drawn(site: Site, assistant: str, own: AssistantSettings, skipped: str) -> Unlabelled | None:

@@ -1,0 +1,187 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import trials
+from browsers import hidden_fields, words_of
+from projects import INSTRUCTIONS, SETTINGS, failures
+
+from gradeloop.core.addresses import assistant_address
+from gradeloop.web.editing import with_line_ends_of
+
+SECOND, THIRD = INSTRUCTIONS + "Be brief.\r\n", INSTRUCTIONS + "Be brief.\r\nBe kind.\r\n"
+C1, PROMOTE, REJECT = "/candidates/c1", "/candidates/c1/promote", "/candidates/c1/reject"
+HISTORY, ROLLBACK, EDIT = (f"/assistants/weekly/{page}" for page in ("history", "rollback", "edit"))
+
+
+@pytest.fixture
+def ana(project, visit):
+    """A reviewer, with c1 waiting."""
+    project.set_instructions()
+    project.propose(SECOND)
+    return visit("Ana")
+
+
+def promoted(project, text):
+    assert project.propose(text).status == 0
+    project.ok("promote", project.candidates()[-1]["id"], "--yes", "--by", "Bo")
+
+
+def followed(client, response):
+    assert response.status_code == 303, words_of(response)
+    return client.get(response.headers["location"])
+
+
+def twice(action):
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(lambda _: action().status_code, range(2)))
+
+
+def test_a_double_click_promotes_once_under_the_tokens_name(project, ana):
+    page = ana.get(C1)
+    assert twice(lambda: ana.submit(page, PROMOTE, reason="Shorter.", by="Bo")) == [303, 303]
+    [candidate] = project.candidates()
+    assert (project.active(), candidate["decided_by"], candidate["reason"]) == (SECOND, "Ana", "Shorter.")
+    assert "Ana promoted candidate c1 Active Shorter." in words_of(ana.get(HISTORY))
+
+
+def test_a_page_from_before_another_promotion_cannot_promote(project, ana):
+    page = ana.get(C1)
+    promoted(project, THIRD)
+    project.ok("rollback", "weekly", "--yes")
+    refused = ana.submit(page, PROMOTE)
+    assert (refused.status_code, project.active()) == (409, INSTRUCTIONS)
+    assert ("Out of date" in refused.text, PROMOTE in refused.text) == (True, False)
+
+
+def test_a_worse_trial_outdates_an_open_page_and_then_needs_a_reason(project, model, visit):
+    model.script = trials.sends(active=trials.GOOD, candidate=trials.BAD)
+    trials.prepare(project, trials.replaying(model))
+    ana = visit("Ana")
+    early = ana.get(C1)
+    assert trials.tried(project)["conclusion"] == "worse"
+
+    fresh = ana.submit(early, PROMOTE, reason="It reads well.")
+    assert (fresh.status_code, "It reads well." in fresh.text, project.active()) == (409, True, trials.BASE)
+    said = words_of(fresh)
+    assert said.index("Errors: none") < said.index("c1 is worse than v1") < said.index("Newly broken 8 runs")
+    assert ana.get(f"{C1}/trial?runs=broken").text.count('<mark class="bad">[name]</mark>') == 8
+    assert ana.submit(fresh, PROMOTE, reason=" ").status_code == 409
+    assert (ana.submit(fresh, PROMOTE, reason="Known.").status_code, project.active()) == (
+        303,
+        trials.CANDIDATE,
+    )
+
+
+def test_a_required_trial_takes_the_button_away_and_refuses_an_older_page(project, ana, model):
+    page = ana.get(C1)
+    project.settings(SETTINGS, trials.replaying(model, trial="required = true"))
+    refused = ana.submit(page, PROMOTE)
+    assert (refused.status_code, "Promote c1" in refused.text, project.active()) == (409, False, INSTRUCTIONS)
+
+
+def test_a_candidate_shows_the_failures_behind_its_edit(project, visit):
+    project.set_instructions()
+    project.grade(*failures(7))
+    project.ok("draft")
+    page = visit("Vic", "viewer").get(C1)
+    assert "It answers 7 failures" in page.text
+    assert page.text.count('Hi <mark class="bad">[name]</mark>') == page.text.count('href="/runs/bad') == 5
+
+
+def test_rejecting_needs_a_reason(project, ana):
+    page = ana.get(C1)
+    assert ana.submit(page, REJECT, reason="\r\n").status_code == 409
+    assert ana.submit(page, REJECT, reason="x" * 2001).status_code == 413
+    assert twice(lambda: ana.submit(page, REJECT, reason="Curt.")) == [303, 303]
+    assert "Rejected by Ana: Curt." in words_of(ana.get("/candidates"))
+
+
+def test_a_double_click_rolls_back_once(project, ana):
+    promoted(project, SECOND)
+    promoted(project, THIRD)
+    page = ana.get(HISTORY)
+    assert twice(lambda: ana.submit(page, ROLLBACK, reason="Too soft.")) == [303, 303]
+    after = followed(ana, ana.submit(page, ROLLBACK))
+    assert (project.active(), "v2 is active again" in after.text, ROLLBACK in after.text) == (
+        SECOND,
+        True,
+        False,
+    )
+    assert "Ana rolled back from v3 to v2 Active Too soft." in words_of(after)
+
+
+def test_an_old_page_cannot_roll_back_though_its_version_is_active_again(project, ana):
+    promoted(project, SECOND)
+    page = ana.get(HISTORY)
+    promoted(project, THIRD)
+    project.ok("rollback", "weekly", "--yes", "--by", "Ana")
+    assert (ana.submit(page, ROLLBACK).status_code, project.active()) == (409, SECOND)
+
+
+def test_an_instructions_file_that_cannot_be_written_is_told(project, ana, server):
+    project.settings(SETTINGS.replace("fixed =", 'instructions_file = "prompt"\nfixed ='))
+    (project.folder / "prompt").mkdir()
+    page = followed(ana, ana.submit(ana.get(C1), PROMOTE))
+    assert ("could not be written" in page.text, "could not be written" in server.notices[-1]) == (True, True)
+
+
+def test_an_edit_is_a_new_candidate_and_changes_nothing_else(project, ana):
+    address = f"{EDIT}?candidate=c1"
+    page = followed(ana, ana.submit(ana.get(address), address, text=THIRD))
+    assert "It is an edit of candidate c1" in words_of(page)
+    assert [(one["status"], one["text"]) for one in project.candidates()] == [
+        ("pending", SECOND),
+        ("pending", THIRD),
+    ]
+    assert (project.candidates()[1]["author"], project.active()) == ("Ana", INSTRUCTIONS)
+
+
+def test_a_refused_edit_keeps_the_text_and_can_be_overridden_with_a_reason(project, ana):
+    text = INSTRUCTIONS.replace("STOP", "END")
+    page = followed(ana, ana.submit(ana.get(EDIT), EDIT, text=text))
+    assert (f"\n{text}</textarea>" in page.text, "Refused: drops a detail" in page.text) == (True, True)
+    assert ana.submit(page, "/candidates/c2/override").status_code == 409
+    made = followed(ana, ana.submit(page, "/candidates/c2/override", reason="A new keyword."))
+    assert ("Overridden: drops a detail" in made.text, "A new keyword." in made.text) == (True, True)
+    ana.submit(made, "/candidates/c3/promote")
+    assert project.active() == text
+
+
+@pytest.mark.parametrize("text", [INSTRUCTIONS, "word " * 20_001, "Be\0 brief."], ids=["same", "long", "NUL"])
+def test_an_edit_that_cannot_be_a_candidate_comes_back_whole(project, ana, text):
+    page = ana.submit(ana.get(EDIT), EDIT, text=text)
+    assert (page.status_code, f"\n{text}</textarea>" in page.text, len(project.candidates())) == (
+        409,
+        True,
+        1,
+    )
+
+
+def test_an_edit_of_replaced_instructions_is_held_once_and_keeps_the_text(project, ana):
+    page, text = ana.get(EDIT), SECOND + "Be warm.\r\n"
+    promoted(project, THIRD)
+    held = ana.submit(page, EDIT, text=text)
+    assert (held.status_code, text in held.text, hidden_fields(held.text)["base"]) == (409, True, "v2")
+
+
+@pytest.mark.parametrize(
+    ("base", "typed", "kept"),
+    [
+        ("a\nb\n", "a\r\nnew\r\nb\r\n", "a\nnew\nb\n"),
+        ("a\r\nb", "a\r\nnew\r\nb", "a\r\nnew\r\nb"),
+        ("a\r\n\nb\n\r\nc\n", "a\r\n\r\nb\r\n\r\nc\r\nnew\r\n", "a\r\n\nb\n\r\nc\nnew\n"),
+        ("one line", "one line\r\ntwo", "one line\ntwo"),
+    ],
+)
+def test_an_edit_keeps_the_line_endings_of_its_base(base, typed, kept):
+    assert with_line_ends_of(base, typed) == kept
+
+
+@pytest.mark.parametrize("name", ["team/a b?#%2F", "x/history", "..", "..~", "<b>é\n"])
+def test_an_assistant_of_any_name_has_its_own_history(project, visit, name):
+    project.settings(SETTINGS, f"[assistants.{json.dumps(name)}]")
+    project.ok("instructions", "set", name, project.write("first.txt", "Its own words."))
+    viewer, address = visit("Vic", "viewer"), assistant_address(name, "instructions")
+    assert f'href="{address}"' in viewer.get(assistant_address(name, "history")).text
+    assert "Its own words." in viewer.get(address).text

@@ -1,0 +1,138 @@
+"""The pages of candidates: the list, all that a person reads before deciding on one, and its trial's runs."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, Query, Request, Response
+from sqlmodel import Session
+
+from gradeloop.candidates.failures import Fault, faults_in
+from gradeloop.candidates.review import Review, review
+from gradeloop.candidates.trial_pairs import Change
+from gradeloop.candidates.trial_results import latest_trial
+from gradeloop.core.instructions import Candidate, CandidateStatus, Edit, number_in
+from gradeloop.core.settings import AssistantSettings
+from gradeloop.core.text import digest
+from gradeloop.store.candidates import candidate_by_number, find_candidates
+from gradeloop.store.runs import run_by_id
+from gradeloop.store.versions import changes
+from gradeloop.web.access import Reader, not_found, page_router
+from gradeloop.web.diffs import View, lay_out
+from gradeloop.web.portions import portion_of
+from gradeloop.web.rendering import page
+from gradeloop.web.site import Site, TheSite
+
+router = page_router()
+
+FAILURES_SHOWN_FOR_AN_EDIT = 5
+PageNumber = Annotated[int, Query(alias="page")]
+_TRIAL_GROUPS = {
+    Change.ERROR: "Left out by an error",
+    Change.BROKEN: "Newly broken",
+    Change.FIXED: "Fixed",
+    Change.BOTH_FAIL: "Failing with both",
+    Change.BOTH_CLEAN: "Clean with both",
+}
+
+
+@dataclass(frozen=True)
+class Answered:
+    """An edit, with the first of the failures behind it, by run id."""
+
+    edit: Edit
+    failures: dict[str, list[Fault]]
+
+
+def _candidate(id: str, site: TheSite, person: Reader) -> Candidate:
+    with site.store.reading() as session:
+        candidate = candidate_by_number(session, number_in(id, "c") or 0)
+    if candidate and person.covers(candidate.assistant):
+        return candidate
+    raise not_found(f'candidate "{id}"')
+
+
+# The `{id}` of a route, if it is a candidate that the person may see.
+TheCandidate = Annotated[Candidate, Depends(_candidate)]
+
+
+@router.get("/candidates")
+def candidates(request: Request, site: TheSite, person: Reader, number: PageNumber = 1) -> Response:
+    with site.store.reading() as session:
+        newest = find_candidates(session, person.assistant)[::-1]
+        waiting = [one for one in newest if one.status is CandidateStatus.PENDING]
+        trials = {one.number: latest_trial(session, one.number) for one in waiting}
+    closed = portion_of([one for one in newest if one.status is not CandidateStatus.PENDING], number)
+    return page(request, "candidates.html", waiting=waiting, trials=trials, closed=closed)
+
+
+@router.get("/candidates/{id}")
+def candidate(request: Request, site: TheSite, shown: TheCandidate, view: View = View.INLINE) -> Response:
+    return candidate_page(request, site, shown.id, view=view)
+
+
+def candidate_page(
+    request: Request,
+    site: Site,
+    candidate_id: str,
+    *,
+    view: View = View.INLINE,
+    refusal: str | None = None,
+    typed_reason: str | None = None,
+) -> Response:
+    settings = site.settings
+    with site.store.reading() as session:
+        shown = review(session, settings, candidate_id)
+        assistant, trail = shown.candidate.assistant, changes(session, shown.candidate.assistant)
+        answered = [Answered(edit, _behind(session, shown, edit)) for edit in shown.candidate.draft.edits]
+    return page(
+        request,
+        "candidate.html",
+        status=409 if refusal else 200,
+        review=shown,
+        seen=state_of(shown),
+        layout=lay_out(shown.diff),
+        view=view,
+        answered=answered,
+        settings=settings.assistants.get(assistant, AssistantSettings()),
+        latest=trail[-1],
+        promoted=next((change for change in trail if change.candidate == shown.candidate.number), None),
+        file=site.file_written(trail[-1]),
+        trial_groups=_TRIAL_GROUPS,
+        refusal=refusal,
+        typed_reason=typed_reason,
+    )
+
+
+@router.get("/candidates/{id}/trial")
+def trial_runs(
+    request: Request,
+    site: TheSite,
+    shown: TheCandidate,
+    runs: Change = Change.BROKEN,
+    number: PageNumber = 1,
+) -> Response:
+    with site.store.reading() as session:
+        trial = latest_trial(session, shown.number)
+    pairs = [pair for pair in trial.pairs if pair.change is runs] if trial else []
+    title = _TRIAL_GROUPS.get(runs, "Not replayed yet")
+    return page(
+        request, "trial_runs.html", candidate=shown, change=runs, title=title, pairs=portion_of(pairs, number)
+    )
+
+
+def state_of(shown: Review) -> str:
+    """A hash of the evidence that can change while a candidate waits. A promotion names the one it saw."""
+    trials = [one and (one.trial.key, one.conclusion) for one in (shown.trial, shown.worse)]
+    return digest([trials, shown.false_alarms, [(one.guard, one.standing) for one in shown.guards]])
+
+
+def _behind(session: Session, shown: Review, edit: Edit) -> dict[str, list[Fault]]:
+    """A review holds only its first failures, which may all be another edit's."""
+    failures = {}
+    for run in edit.answers[:FAILURES_SHOWN_FOR_AN_EDIT]:
+        faults = shown.causes.get(run)
+        if faults is None:
+            stored = run_by_id(session, run)
+            faults = faults_in(stored.result) if stored and stored.result else []
+        failures[run] = [fault for fault in faults if fault.cause.name in edit.causes] or faults
+    return failures
