@@ -109,15 +109,14 @@ def send_through(weekly):
 @pytest.mark.parametrize(
     "way_in", [by_file, by_trace_file, by_http, by_spans_apart, by_local_client, by_remote_client]
 )
-@pytest.mark.only_on("sqlite")
-def test_neither_the_store_nor_the_judge_gets_a_masked_value(project, model, way_in):
+def test_neither_the_store_nor_the_judge_gets_a_masked_value(project, store_url, model, way_in):
     project.settings(SETTINGS, PRIVACY, model.section())
     project.set_instructions()
     # The server keeps the store open, and with it the write-ahead log.
     with served(project) as server:
         way_in(project, server)
         [result] = project.grade(live=True).values()
-        assert (project.folder / ".gradeloop" / "gradeloop.db-wal").stat().st_size
+        assert store_url or (project.folder / ".gradeloop" / "gradeloop.db-wal").stat().st_size
         assert leaks(project) == set()
     assert result["verdict"] == "pass"
     asked = "".join(request.text for request in model.requests)
