@@ -5,9 +5,11 @@ import json
 import os
 import random
 import shutil
+import sqlite3
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -34,6 +36,10 @@ GRADELOOP = str(Path(sys.executable).with_name("gradeloop"))
 # promptfoo sends one event even with its telemetry off, so it gets no network.
 OFFLINE = ("unshare", "--map-root-user", "--net")
 PROMPTFOO_FLAGS = ("--no-cache", "--no-table", "--no-progress-bar", "--no-share")
+LAST_RESULTS = """
+    SELECT count(*), sum(NOT success) FROM eval_results
+    WHERE eval_id = (SELECT id FROM evals ORDER BY created_at DESC LIMIT 1)
+"""
 QUIET = dict.fromkeys(("DO_NOT_TRACK", "PROMPTFOO_DISABLE_TELEMETRY", "PROMPTFOO_DISABLE_UPDATE"), "1")
 
 
@@ -121,7 +127,12 @@ def side_by_side(bench: Bench, promptfoo: Path | None) -> None:
     def peer(count: int) -> Cost:
         (theirs / "config.json").write_bytes(bench.from_peers("make_promptfoo_config.py", str(count)))
         words = (*OFFLINE, str(promptfoo), "eval", "-c", "config.json", *PROMPTFOO_FLAGS)
-        return bench.timed(theirs, *words, reports=f"{count // 10:,} failed", status=100)
+        cost = bench.timed(theirs, *words, status=100)
+        # On a busy machine it may exit before its summary is printed, so its database is asked.
+        with closing(sqlite3.connect(theirs / "promptfoo" / "promptfoo.db")) as database:
+            if (stored := database.execute(LAST_RESULTS).fetchone()) != (count, count // 10):
+                sys.exit(f"Of {count:,} runs, promptfoo stored {stored[0]}, and failed {stored[1]}.")
+        return cost
 
     tools = {"promptfoo, stored": (peer, (FEW, MANY))} if promptfoo else {}
     tools["import and grade"] = (ours, (FEW, MANY, VERY_MANY))

@@ -61,7 +61,9 @@ def tallies_of(session: Session, wanted: RunFilter, *, days_apart: int | None = 
     if first and end and first > end:
         found = _from_runs(session, dates)
     else:
-        found = _from_counts(session, wanted.assistant, first, end, days_apart if wanted == dates else None)
+        # Which days are the latest with runs that fit is known only after filtering.
+        apart = days_apart if wanted == dates or days_apart == 0 else None
+        found = _from_counts(session, wanted.assistant, first, end, apart)
         # The counts know only whole days.
         if first != wanted.since:
             found += _from_runs(session, replace(dates, until=first))
@@ -125,7 +127,8 @@ def _added_up(
 ) -> Iterator[Tally]:
     traits = col(CountRow.traits)
     query = select(*_COUNTED, func.min(CountRow.day), traits).where(*where).group_by(*by, traits)
-    for runs, messages, day, written in session.connection().execute(query).all():
+    rows: Iterable[Any] = session.connection().execute(query).all()
+    for runs, messages, day, written in rows:
         yield Tally(runs, messages, day, *_read(written))
 
 
