@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from gradeloop.candidates.branches import stretches
 from gradeloop.candidates.vocabulary import FILLER, NEGATIVE_VERBS, SYNONYMS
@@ -20,7 +20,7 @@ class Force(Enum):
     PLAIN = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Sentence:
     written: str
     # In lower case, with contractions spelt out and its list's heading in front.
@@ -28,7 +28,7 @@ class Sentence:
     # The template's test that decides whether it is printed.
     condition: str
 
-    @property
+    @cached_property
     def key(self) -> str:
         return " ".join(_WORD.findall(self.text))
 

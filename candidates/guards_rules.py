@@ -41,6 +41,7 @@ _EXCEPTS_THE_LAST = re.compile(
     r"|(?:however,? )?(?:you (?:may|can)(?: do (?:so|it|this|that))?(?:$|,| if| when| for)"
     r"|(?:this|that|it) (?:is (?:fine|ok|okay|allowed|optional)|does not apply|only applies|applies only)))"
 )
+_WITHDRAWN = re.compile(r"\b(?:no longer|not) appl(?:y|ies)\b|\b(?:old|former|obsolete) rule\b")
 _NOT_AGAIN = re.compile(r"\b(?:twice|again|more than once|second)\b")
 
 
@@ -135,6 +136,8 @@ def _turned_round(clause: Clause, rule: Clause) -> bool:
 def _weakening(clause: Clause, rule: Clause) -> str | None:
     if clause.sentence.condition not in ("", rule.sentence.condition):
         return "puts a template's condition on"
+    if _WITHDRAWN.search(clause.text) and not _WITHDRAWN.search(rule.text):
+        return "withdraws"
     if clause.hedges - rule.hedges:
         return "softens"
     turned = (clause.force is Force.FORBIDS) != (rule.force is Force.FORBIDS)
@@ -200,9 +203,8 @@ def _cancels(clause: Clause, rule: Clause) -> bool:
 
 def _qualified(clause: Clause) -> bool:
     """As in "Never give a date that you were not given", which narrows an order and does not undo it."""
-    return bool(
-        re.search(r"\b(?:that|which|you|missing|unknown|empty|not (?:know|have))\b", clause.sentence.text)
-    )
+    opening = clause.sentence.text[:500]
+    return bool(re.search(r"\b(?:that|which|you|missing|unknown|empty|not (?:know|have))\b", opening))
 
 
 _GRANTING = frozenset(map(stem, ("give", "use", "include", "share", "mention")))

@@ -57,9 +57,11 @@ def test_a_slow_cut_is_refused_until_a_person_starts_the_count_afresh(project):
     text = "".join(STEPS) + "Remind each guest of their booking, kindly and in plain words."
     project.set_instructions(text)
     for step in STEPS[:2]:
-        assert refusing(project, text := text.replace(step, "")) == []
+        text = text.replace(step, "")
+        assert refusing(project, text) == []
         promote_last(project)
-    assert refusing(project, text := text.replace(STEPS[2], "")) == ["slow_cut"]
+    text = text.replace(STEPS[2], "")
+    assert refusing(project, text) == ["slow_cut"]
     override(project, text, "slow_cut")
     promote_last(project)
     assert refusing(project, text.replace(STEPS[3], "")) == []
