@@ -33,8 +33,9 @@ def main() -> None:
     use_own_prefect()
     copy_example()
     explain(
-        "An assistant emails a weekly review to the owners of small clinics. Its runs here are written "
-        f"examples, not a model's output. They are now in {DEMO}/, dated so that the week ends today."
+        "An assistant emails a weekly review to the owners of small clinics. Its emails here are what a small "
+        "model, SmolLM2-1.7B-Instruct, really wrote. The two runs that sent nothing are written examples. "
+        f"All are now in {DEMO}/, dated today."
     )
     step(
         "Record the assistant's instructions.",

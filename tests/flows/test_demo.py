@@ -53,7 +53,7 @@ def prefect_database(demo, folder):
 def test_it_shows_each_verdict_that_needs_no_judge_and_a_diff(demo):
     shown = re.findall(r"^(\w+): .* \[[\w-]+\]$", demo.stdout, re.MULTILINE)
     assert shown == ["failed_rules", "rejected_numbers", "harness_broken", "silent", "not_judged"]
-    assert "| Bookings rose to 12 this week." in demo.stdout
+    assert 'numbers "146": not in the counted set' in demo.stdout
     assert re.search(r"^\{\+[^{}]*Use only the numbers[^{}]*\+\}$", demo.stdout, re.MULTILINE)
 
 
