@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from projects import failures, run, varied
 from scripted_model import approves, error
 
+from gradeloop.client import Assistant
+
 FIRST = (
     "\nWrite a short weekly review, in plain words.\n"
     + "".join(
@@ -95,10 +97,12 @@ def test_markup_in_a_message_or_a_diff_is_text_and_loads_nothing(project, browse
 
 
 def test_no_page_has_a_fault_of_accessibility_in_light_or_dark(project, model, browse):
-    def active(request):
-        return error(400, "No.") if trials.owner_in(request) == "zb" else trials.BAD
+    def body(request):
+        if trials.owner_in(request) == "zb":
+            return error(400, "No.")
+        return trials.BAD if trials.system_of(request).strip().endswith(trials.MARK) else trials.GOOD
 
-    replays = trials.sends(active=active)
+    replays = trials.sends(candidate=body)
     model.script = lambda request: (replays if trials.is_replay(request) else approves)(request)
     trials.prepare(project, trials.replaying(model), model.section("judge"), "[assistants.other]")
     project.ok("promote", "c1", "--yes", "--reason", "Names were blank.")
