@@ -8,8 +8,10 @@ from gradeloop.cli.alarms import say_watch
 from gradeloop.cli.filters import NO_FILTERS, Filters
 from gradeloop.cli.options import Config, Json
 from gradeloop.cli.project import opened
+from gradeloop.cli.report_file import Html, write_report
 from gradeloop.cli.report_json import report_json
 from gradeloop.cli.terminal import say, say_json, say_table
+from gradeloop.core.errors import InputError
 from gradeloop.core.text import counted, shorten
 from gradeloop.grading.doctor_alerts import Alert, Gravity
 from gradeloop.grading.funnel import Funnel, Stage
@@ -20,8 +22,15 @@ GROUPS_SHOWN = 50
 _RATES = ("check failures (95% interval)", "judge failures (95% interval)")
 
 
-def report(*, filters: Filters = NO_FILTERS, json: Json = False, config: Config = None) -> None:
+def report(
+    *, filters: Filters = NO_FILTERS, json: Json = False, html: Html = None, config: Config = None
+) -> None:
     """It opens with how many runs were recorded, captured, checked and judged, and why the rest were not."""
+    if html is not None:
+        if json:
+            raise InputError("--html writes a page, and --json prints lines. Keep one of them.")
+        write_report(html, filters, config)
+        return
     with opened(config, filters.assistant) as (settings, store):
         wanted = filters.run_filter(settings, store)
         built = build_report(settings, store, wanted, grouping=filters.grouping(store))

@@ -96,6 +96,12 @@ def build_report(
     return Report(funnel_of(everyones), reports, grouping)
 
 
+def days_of(session: Session, assistant: str) -> list[Slice]:
+    """Every day with runs, oldest first."""
+    by_day = _grouped(tallies(session, assistant), lambda tally: tally.day)
+    return [_slice(str(day), by_day[day], str(day)) for day in sorted(by_day)]
+
+
 def _assistant_report(
     session: Session, settings: Settings, checkup: Checkup, own: list[Tally], trend_days: int
 ) -> AssistantReport:

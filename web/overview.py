@@ -1,13 +1,40 @@
-"""The first page."""
+"""The first page: what needs a person today, then how each assistant is doing."""
 
-from fastapi import Response
+from typing import Annotated
 
+from fastapi import Query, Request, Response
+
+from gradeloop.candidates.attention import FAILURES
+from gradeloop.grading.report import build_report
+from gradeloop.store.search import RunFilter
+from gradeloop.web import wording
 from gradeloop.web.access import page_router
-from gradeloop.web.rendering import go_to
+from gradeloop.web.rendering import page
+from gradeloop.web.run_filters import Chosen
+from gradeloop.web.site import TheSite
+from gradeloop.web.summary import TREND_DAYS, summary_of
+
+MOST_DAYS = 365
 
 router = page_router()
 
 
 @router.get("/")
-def overview() -> Response:
-    return go_to("/candidates")
+def overview(
+    request: Request,
+    site: TheSite,
+    assistant: Chosen,
+    days: Annotated[int, Query(ge=1, le=MOST_DAYS)] = TREND_DAYS,
+) -> Response:
+    settings = site.settings
+    report = build_report(settings, site.store, RunFilter(assistant), trend_days=days, brief=True)
+    return page(
+        request,
+        "overview.html",
+        summary=summary_of(settings, site.store, report),
+        chosen=assistant,
+        days=days,
+        spans=(TREND_DAYS, 90, MOST_DAYS),
+        failures=FAILURES,
+        wording=wording,
+    )

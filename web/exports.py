@@ -1,0 +1,119 @@
+"""The runs and the trend as CSV files, in which no recorded text can become a formula."""
+
+import codecs
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from fastapi import Response
+from fastapi.responses import StreamingResponse
+
+from gradeloop.core.instructions import version_name
+from gradeloop.grading.report import days_of
+from gradeloop.grading.selection import PENDING
+from gradeloop.store.database import Store
+from gradeloop.store.runs import StoredRun
+from gradeloop.store.search import RunFilter, page_of_runs
+from gradeloop.web.access import Reader, assistants_for, page_router
+from gradeloop.web.run_filters import Chosen, TheAsked
+from gradeloop.web.site import TheSite
+
+RUNS_HELD = 500
+_RUN_COLUMNS = ("id", "assistant", "started_at", "version", "tags", "verdict")
+_RESULT_COLUMNS = (
+    "reason",
+    "decided_by",
+    "findings",
+    "unmet",
+    "messages",
+    "blocked",
+    "to",
+    "subject",
+    "text",
+)
+_TREND_COLUMNS = ("assistant", "day", "by", "pin", "failures", "runs", "rate", "low", "high")
+# Spreadsheets skip what cannot be seen, and some read the wide forms of the signs too.
+_FORMULA = re.compile(r"[\t\r]|[\s\x00-\x1f\u200b-\u200f\u2060\ufeff]*[-=+@\uff0b\uff0d\uff1d\uff20]")
+
+Row = Sequence[str | float | None]
+
+router = page_router()
+
+
+@router.get("/runs.csv")
+def runs(site: TheSite, person: Reader, asked: TheAsked) -> Response:
+    batches = _batches(site.store, asked.run_filter(site, person))
+    return _download("runs.csv", (*_RUN_COLUMNS, *_RESULT_COLUMNS), batches)
+
+
+@router.get("/trend.csv")
+def trend(site: TheSite, person: Reader, assistant: Chosen) -> Response:
+    with site.store.reading() as session:
+        rows = [
+            (name, day.label, "judge" if pin else "checks", pin, rate.count, rate.total, *shares)
+            for name in ([assistant] if assistant else assistants_for(session, site, person))
+            for day in days_of(session, name)
+            for pin, rate in [(None, day.checks), *day.judge.items()]
+            if rate.total and (shares := [round(share, 6) for share in (rate.value or 0, *rate.interval)])
+        ]
+    return _download("trend.csv", _TREND_COLUMNS, [rows])
+
+
+def _batches(store: Store, wanted: RunFilter) -> Iterator[list[Row]]:
+    """Each is read by itself, so that a slow download holds nothing open in the store."""
+    before = None
+    while True:
+        with store.reading() as session:
+            found = page_of_runs(session, wanted, before, RUNS_HELD)
+        yield [_run_row(stored) for stored in found.runs]
+        if (before := found.next) is None:
+            return
+
+
+def _run_row(stored: StoredRun) -> Row:
+    run, result = stored.run, stored.result
+    opening = (
+        run.id,
+        run.assistant,
+        stored.started_at.isoformat(timespec="seconds"),
+        version_name(stored.version) if stored.version else None,
+        json.dumps(run.tags, ensure_ascii=False) if run.tags else None,
+    )
+    if result is None:
+        return (*opening, PENDING, *[None] * len(_RESULT_COLUMNS))
+    sent = [message for message in result.messages if not message.blocked]
+    return (
+        *opening,
+        result.verdict,
+        result.reason,
+        result.decided_by,
+        ", ".join(sorted({finding.label for finding in result.findings})),
+        ", ".join(sorted({reading.criterion for reading in result.readings if reading.counts})),
+        len(sent),
+        len(result.messages) - len(sent),
+        ", ".join(dict.fromkeys(to for message in sent for to in message.to)),
+        "\n".join(message.subject for message in sent if message.subject),
+        "\n\n".join(message.text for message in sent),
+    )
+
+
+def _download(name: str, columns: Row, batches: Iterable[Iterable[Row]]) -> Response:
+    def chunks() -> Iterator[bytes]:
+        # Without the mark, Excel does not read the file as UTF-8.
+        yield codecs.BOM_UTF8 + _lines([columns])
+        yield from map(_lines, batches)
+
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return StreamingResponse(chunks(), headers=headers, media_type="text/csv")
+
+
+def _lines(rows: Iterable[Row]) -> bytes:
+    lines = io.StringIO()
+    csv.writer(lines, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_as_text, row) for row in rows)
+    return lines.getvalue().encode(errors="backslashreplace")
+
+
+def _as_text(cell: str | float | None) -> str | float | None:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell

@@ -1,0 +1,94 @@
+"""The list of runs, with its filters."""
+
+from dataclasses import replace
+
+from fastapi import Request, Response
+from sqlmodel import Session
+
+from gradeloop.candidates.attention import FAILURES
+from gradeloop.core.errors import InputError
+from gradeloop.core.instructions import version_name
+from gradeloop.core.results import Check
+from gradeloop.core.settings import Settings
+from gradeloop.grading.selection import PENDING
+from gradeloop.store.runs import assistants_with_runs
+from gradeloop.store.search import RunFilter, page_of_runs
+from gradeloop.store.tallies import tallies_of
+from gradeloop.store.versions import changes
+from gradeloop.web import wording
+from gradeloop.web.access import Reader, assistants_for, page_router
+from gradeloop.web.rendering import page
+from gradeloop.web.run_filters import Asked, TheAsked
+from gradeloop.web.site import TheSite
+
+RUNS_A_PAGE = 50
+
+router = page_router()
+
+
+@router.get("/runs")
+def runs(request: Request, site: TheSite, person: Reader, asked: TheAsked) -> Response:
+    """A filter that cannot be used leaves the form as it was typed, with the reason."""
+    before = request.query_params.get("before", "")
+    with site.store.reading() as session:
+        names = assistants_for(session, site, person)
+        form = {"asked": asked, "choices": _choices(session, site.settings, names, asked), "wording": wording}
+        has_runs = any(map(person.covers, assistants_with_runs(session)))
+    try:
+        wanted, start = asked.run_filter(site, person), _place(before)
+    except InputError as error:
+        return page(request, "runs.html", status=400, refusal=str(error), **form)
+    with site.store.reading() as session:
+        found = page_of_runs(session, wanted, start, RUNS_A_PAGE)
+        total, ungraded = _count(session, wanted), _ungraded(session, wanted)
+    return page(
+        request,
+        "runs.html",
+        refusal=None,
+        found=found,
+        total=total,
+        ungraded=ungraded,
+        is_first=start is None,
+        has_runs=has_runs,
+        **form,
+    )
+
+
+def _place(before: str) -> int | None:
+    if before and not (before.isdecimal() and len(before) < 19):
+        raise InputError('The address has a wrong "before". Search again to start from the newest run.')
+    return int(before) if before else None
+
+
+def _choices(
+    session: Session, settings: Settings, names: list[str], asked: Asked
+) -> dict[str, dict[str, str]]:
+    """For each list of the form, its values with their words."""
+    in_view = [asked.assistant] if asked.assistant in names else names
+    rules = {
+        rule for name in in_view if name in settings.assistants for rule in settings.assistants[name].rules
+    }
+    versions = {change.after for name in in_view for change in changes(session, name)}
+    verdicts = {str(verdict or PENDING): signal.words for verdict, signal in wording.VERDICTS.items()}
+    return {
+        "assistant": {name: name for name in names},
+        "verdict": {",".join(FAILURES): "Any failure"} | verdicts,
+        "check": {name: wording.check(name) for name in (*Check, *sorted(rules))},
+        "version": {name: name for name in map(version_name, sorted(versions, reverse=True))},
+    }
+
+
+def _count(session: Session, wanted: RunFilter) -> int | None:
+    """None where the kept counts cannot tell, for counting the runs themselves could take long."""
+    if wanted.text or wanted.tags or wanted.recipient:
+        return None
+    return sum(tally.runs for tally in tallies_of(session, wanted, days_apart=0))
+
+
+def _ungraded(session: Session, wanted: RunFilter) -> int:
+    """Only grading finds messages, recipients and findings, so these runs might fit too."""
+    if not (wanted.text or wanted.check or wanted.recipient):
+        return 0
+    return (
+        _count(session, replace(wanted, verdicts=(None,), check=None, tags=(), recipient=(), text=None)) or 0
+    )

@@ -1,0 +1,95 @@
+"""Gathers what the overview and the report's file both show."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from functools import partial
+
+from gradeloop.candidates.attention import Kind, Need, needs_in
+from gradeloop.core.addresses import address
+from gradeloop.core.instructions import Change
+from gradeloop.core.results import Verdict
+from gradeloop.core.settings import Settings
+from gradeloop.grading.doctor_alerts import Alert, Gravity
+from gradeloop.grading.report import AssistantReport, Report
+from gradeloop.store.database import Store
+from gradeloop.store.nights import NightRecord, last_night_now
+from gradeloop.store.versions import changes
+from gradeloop.web import wording
+from gradeloop.web.charts import Trend, trend_of
+
+TREND_DAYS = 30
+FINDINGS_SHOWN = 6
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One assistant's part."""
+
+    report: AssistantReport
+    trail: list[Change]
+    trend: Trend
+
+    @property
+    def unseen(self) -> int:
+        return self.report.verdicts[Verdict.HARNESS_BROKEN]
+
+    @property
+    def restores(self) -> int | None:
+        """The version that a rollback would make active: the one that the active version replaced."""
+        return next(change.before for change in self.trail if change.after == self.trail[-1].after)
+
+    @property
+    def findings(self) -> list[tuple[int, str, str]]:
+        """The commonest, each as its number of runs, its words, and the address of those runs."""
+        runs_with = partial(address, "/runs", assistant=self.report.assistant)
+        found = [
+            (runs, wording.check(label), runs_with(check=label.partition(" (")[0]))
+            for label, runs in sorted(self.report.findings.items())
+        ]
+        if unmet := self.report.verdicts[Verdict.FAIL]:
+            found.append((unmet, "A criterion unmet (judge)", runs_with(verdict=Verdict.FAIL)))
+        return sorted(found, key=lambda one: -one[0])[:FINDINGS_SHOWN]
+
+    @property
+    def notes(self) -> list[Alert]:
+        return [alert for alert in self.report.alerts if alert.gravity is Gravity.ADVICE]
+
+
+@dataclass(frozen=True)
+class Summary:
+    report: Report
+    needs: list[Need]
+    night: NightRecord | None
+    # By assistant.
+    panels: dict[str, Panel]
+    made_at: datetime
+
+    @property
+    def night_is_overdue(self) -> bool:
+        return any(need.kind is Kind.MISSED_NIGHT for need in self.needs)
+
+    @property
+    def needs_alike(self) -> list[list[Need]]:
+        """Those that would repeat a title stand under one, unless each has details of its own."""
+        groups: dict[str, list[Need]] = defaultdict(list)
+        for need in self.needs:
+            groups[need.key if need.details else need.title].append(need)
+        return list(groups.values())
+
+    def needs_of(self, assistant: str) -> list[Need]:
+        return [need for need in self.needs if need.assistant == assistant]
+
+
+def summary_of(settings: Settings, store: Store, report: Report, until: datetime | None = None) -> Summary:
+    """`until` is the first moment that the report leaves out."""
+    night, last_day = last_night_now(store), until and (until - timedelta.resolution).date()
+    with store.reading() as session:
+        trails = [changes(session, own.assistant) for own in report.assistants]
+    panels = {
+        own.assistant: Panel(own, trail, trend_of(own, trail, last_day))
+        for own, trail in zip(report.assistants, trails, strict=True)
+    }
+    return Summary(
+        report, needs_in(settings, store, report.assistants, night), night, panels, datetime.now(UTC)
+    )
