@@ -51,8 +51,15 @@ class StockDrafter:
                 "no stock remedy for these failures is missing from the instructions. "
                 "Set a [drafter] and pass --live, or write a draft and run `gradeloop propose`"
             )
-        edits = (_edit(sentence, causes, brief) for sentence, causes in by_remedy.items())
-        return Offer(tuple(edits), brief.failures)
+        edits = [_edit(sentence, causes, brief) for sentence, causes in by_remedy.items()]
+        return Offer(tuple(_without_strays(edits, brief.settings.failures_to_draft)), brief.failures)
+
+
+def _without_strays(edits: Sequence[Edit], needed: int) -> Sequence[Edit]:
+    """Each added rule can do harm of its own, so a failure or two do not ride along with a common cause."""
+    common = [edit for edit in edits if len(edit.answers) >= needed]
+    strays = {run for edit in edits if edit not in common for run in edit.answers}
+    return common if common and len(strays) < needed else edits
 
 
 def _edit(sentence: str, causes: Sequence[str], brief: Brief) -> Edit:

@@ -273,3 +273,14 @@ def test_a_blank_signature_gets_its_own_remedy_and_then_the_general_one(project,
 
     [candidate] = project.candidates()
     assert candidate["text"].removeprefix(INSTRUCTIONS + known).strip() == remedy
+
+
+@pytest.mark.parametrize(("strays", "kinds"), [(2, ["blank"]), (3, ["blank", "numbers"])])
+def test_stray_failures_add_no_stock_remedy_beside_a_common_cause(project, strays, kinds):
+    project.set_instructions()
+    project.grade(*failures(3), *(run(f"n{n}", f"Bookings rose to {12 + n}.") for n in range(strays)))
+    project.ok("draft")
+    project("draft")
+
+    [candidate] = project.candidates()
+    assert [kind for kind, sentence in REMEDIES.items() if sentence in candidate["text"]] == kinds

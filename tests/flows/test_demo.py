@@ -54,7 +54,7 @@ def test_it_shows_each_verdict_that_needs_no_judge_and_a_diff(demo):
     shown = re.findall(r"^(\w+): .* \[[\w-]+\]$", demo.stdout, re.MULTILINE)
     assert shown == ["failed_rules", "rejected_numbers", "harness_broken", "silent", "not_judged"]
     assert 'numbers "146": not in the counted set' in demo.stdout
-    assert re.search(r"^\{\+[^{}]*Use only the numbers[^{}]*\+\}$", demo.stdout, re.MULTILINE)
+    assert re.search(r"^\{\+[^{}]*no name to sign with[^{}]*\+\}$", demo.stdout, re.MULTILINE)
 
 
 def test_it_starts_afresh(demo, folder):
