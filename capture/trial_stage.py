@@ -24,11 +24,14 @@ class Scene:
     """One replay. Each has its own outbox, so that a run which ends late cannot count in the next."""
 
     assistant: str
-    template: str
+    # None leaves the client to its default instructions.
+    template: str | None
     variables: dict[str, Any]
     # What each delivery tool answered in the recorded run.
     results: dict[str, Any]
     outbox: str
+    # The assistant's settings, where the client has no key to ask its store with.
+    settings: dict[str, Any] | None = None
 
     def put_on(self, stage: Path) -> None:
         Path(self.outbox).mkdir()

@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeVar
 
 from platformdirs import user_state_path
 
+from gradeloop.capture.trial_stage import current_scene
 from gradeloop.client.briefing import Briefer
 from gradeloop.client.destination import Destination
 from gradeloop.client.errors import BlockedError, SetupError
@@ -18,6 +19,7 @@ from gradeloop.client.scope import Recorder, Scope
 from gradeloop.client.server import Server
 from gradeloop.client.shipper import Shipper
 from gradeloop.client.spool import Spool
+from gradeloop.client.staged import Staged
 from gradeloop.client.tools import Tool
 from gradeloop.core.settings_file import DEFAULT_PATH
 
@@ -57,8 +59,12 @@ class Assistant:
         if token and not url:
             raise SetupError("A token is given without a server. Pass url, or set GRADELOOP_URL.")
         token = (token or os.environ.get("GRADELOOP_TOKEN", "")).strip()
-        self._destination, home = _server(name, url, token) if url else _local(name, config)
         spool = spool or os.environ.get("GRADELOOP_SPOOL")
+        self._destination: Destination
+        if (scene := current_scene(name)) and scene.settings is not None:
+            self._destination, home, spool = Staged(name, scene.settings), Path(scene.outbox), None
+        else:
+            self._destination, home = _server(name, url, token) if url else _local(name, config)
         # A spool inside a project moves with it. Any other may serve several stores.
         store = str(self._destination) if url or spool else None
         own = Spool(Path(spool or home).expanduser().absolute(), name, store)

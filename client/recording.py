@@ -13,7 +13,7 @@ from gradeloop.capture.tool_results import as_settings_read_it
 from gradeloop.client.errors import BlockedError
 from gradeloop.client.guard import Unreplaced, refusal_of
 from gradeloop.client.run import Run
-from gradeloop.client.values import LEFT_OUT, error_text, plain, plain_object, plain_text
+from gradeloop.client.values import LEFT_OUT, error_text, plain, plain_object, plain_text, traceback_text
 from gradeloop.core import runs
 from gradeloop.core.runs import Call, Status
 from gradeloop.core.settings import AssistantSettings, NumberSource
@@ -94,6 +94,7 @@ class Recording:
         ending = {
             "status": Status.OK if error is None else Status.ERROR,
             "error": None if error is None else error_text(error),
+            "traceback": None if error is None else traceback_text(error),
             "tools": tuple(sorted(tools)),
             "reply": plain_text(self.run.reply),
         }

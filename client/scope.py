@@ -73,7 +73,7 @@ class Scope:
                         await outcome
 
     def begin(self, briefing: Briefing) -> None:
-        if scene := self._scene:
+        if (scene := self._scene) and scene.template is not None:
             briefing = Briefing(briefing.settings, None, scene.template, False, scene.variables)
         elif briefing.template is None:
             briefing = replace(briefing, template=self.recorder.default_instructions)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import traceback
 from collections import deque
 from collections.abc import Iterable, Mapping, MappingView, Set
 from datetime import date, time
@@ -40,6 +41,15 @@ def plain_object(value: object) -> dict[str, Any]:
 
 def error_text(error: BaseException) -> str:
     return f"{type(error).__name__}: {plain(error, 10_000)}".removesuffix(": ")
+
+
+def traceback_text(error: BaseException) -> str | None:
+    """Frames and messages, never variables. Each is cut, so that a long message crowds out no frame."""
+    try:
+        pieces = traceback.format_exception(error)
+    except Exception:
+        return None
+    return "".join(piece[:2000].rstrip("\n") + "\n" for piece in pieces)[-50_000:]
 
 
 class _Copier:

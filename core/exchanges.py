@@ -17,6 +17,7 @@ class Purpose(StrEnum):
     CALIBRATION = "calibration"
     # The judge's reading of a replay, which no real person got.
     TRIAL = "trial"
+    REPAIR = "repair"
 
 
 @dataclass(frozen=True, slots=True)

@@ -78,6 +78,8 @@ class Run(BaseModel):
     started_at: datetime | None = None
     status: Status = Status.OK
     error: str | None = None
+    # Python's, as one text or a list of lines. Only repairs read it.
+    traceback: Any = None
     model: str | None = None
     instructions: str | None = None
     instructions_version: str | None = None

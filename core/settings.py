@@ -11,12 +11,14 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from gradeloop.core.column_settings import Columns
 from gradeloop.core.fact_settings import LocaleName, NamedFacts
 from gradeloop.core.model_settings import BudgetSettings, ModelSettings
+from gradeloop.core.notice_settings import NoticeSettings
 from gradeloop.core.privacy_settings import PrivacySettings
+from gradeloop.core.repair_settings import RepairSettings
 from gradeloop.core.rule_settings import Levels, OwnRules
 from gradeloop.core.schedule_settings import ScheduleSettings
 from gradeloop.core.setting_types import Choice, Section, Text, Texts
-from gradeloop.core.web_settings import WebSettings
 from gradeloop.core.trial_settings import TrialSettings
+from gradeloop.core.web_settings import WebSettings
 
 _FORBIDS = re.compile(
     r"\s*(?:(?:the (?:message|response|reply|email)|it)\s+)?"
@@ -24,6 +26,17 @@ _FORBIDS = re.compile(
     re.IGNORECASE,
 )
 _MENTIONS_TASK = re.compile(r"\b(?:task|request|question|ask|input)(?:s|ed)?\b", re.IGNORECASE)
+# They name the server's own files, commands, models and keys' variables.
+_NOT_FOR_CLIENTS = {
+    "sources",
+    "instructions_file",
+    "judge",
+    "drafter",
+    "canaries",
+    "trial",
+    "repair",
+    "criteria",
+}
 
 
 class Delivery(Choice):
@@ -134,6 +147,15 @@ class AssistantSettings(Section):
     failures_to_draft: int = Field(default=3, ge=3)
     false_alarm_every: int = Field(default=1000, ge=100, le=100_000_000)
     trial: TrialSettings = TrialSettings()
+    repair: RepairSettings | None = None
+
+    def for_clients(self) -> dict[str, Any]:
+        """What the guard needs. Code is never sent, so a rule that is a function is left to grading."""
+        functions = {rule for rule, written in self.rules.items() if written.function}
+        section = self.model_dump(mode="json", exclude_defaults=True, exclude=_NOT_FOR_CLIENTS)
+        for key in ("rules", "checks"):
+            section[key] = {rule: one for rule, one in section.get(key, {}).items() if rule not in functions}
+        return section
 
     @model_validator(mode="after")
     def _no_message_vouches_for_itself(self) -> Self:
@@ -154,6 +176,7 @@ class SettingsFile(Section):
     privacy: PrivacySettings = PrivacySettings()
     web: WebSettings = WebSettings()
     schedule: ScheduleSettings = ScheduleSettings()
+    notices: NoticeSettings = NoticeSettings()
 
     def judge_of(self, name: str) -> ModelSettings | None:
         own = self.assistants[name]
@@ -164,8 +187,18 @@ class SettingsFile(Section):
         return own.drafter if "drafter" in own.model_fields_set else self.drafter
 
     @model_validator(mode="after")
+    def _notices_pick_real_findings(self) -> Self:
+        self.notices.require_known_findings(name for own in self.assistants.values() for name in own.rules)
+        return self
+
+    def repairer_of(self, name: str) -> ModelSettings | None:
+        own = self.assistants[name].repair
+        return (own.model or self.drafter_of(name)) if own else None
+
+    @model_validator(mode="after")
     def _money_has_prices(self) -> Self:
-        models = (find(name) for name in self.assistants for find in (self.judge_of, self.drafter_of))
+        finders = (self.judge_of, self.drafter_of, self.repairer_of)
+        models = (find(name) for name in self.assistants for find in finders)
         replaying = (own.trial.model for own in self.assistants.values())
         unpriced = next((model for model in (*models, *replaying) if model and not model.price), None)
         if self.budget.money is not None and unpriced:

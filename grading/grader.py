@@ -39,6 +39,7 @@ _NO_BEARING_ON_VERDICTS = {
     "drafter",
     "canaries",
     "trial",
+    "repair",
 }
 _SAMPLED_OUT = Unanswered(NoAnswer.SAMPLED_OUT, "the run is not in the judge's sample")
 
@@ -138,7 +139,7 @@ class Grader(ExitStack):
                 batch = runs_by_key(session, keys[start : start + RUNS_PER_TRANSACTION])
                 # After the runs: a mark made later adds a grading, which this pass then leaves alone.
                 marked = marked_in(session, [stored.key for stored in batch])
-            yield [(stored, self._examine(stored.run, marked.get(stored.key))) for stored in batch]
+            yield [(stored, self._examine(stored.run, marked.get(stored.key))) for stored in batch if not stored.erased_at]
 
     def _examine(self, run: Run, marked: set[str] | None) -> Examined:
         examined = examine(run, self._settings)

@@ -12,9 +12,6 @@ from gradeloop.web.site import Caller, TheSite, out_of_scope
 
 router = APIRouter(prefix="/v1/assistants")
 
-# They name the server's own files, models and keys' variables.
-_NOT_FOR_ASSISTANTS = {"sources", "instructions_file", "judge", "drafter", "canaries", "trial", "criteria"}
-
 
 @router.get("/{name:path}/instructions")
 def instructions(name: str, request: Request, site: TheSite, caller: Caller) -> Response:
@@ -31,12 +28,7 @@ def settings(name: str, request: Request, site: TheSite, caller: Caller) -> Resp
     _require_scope(caller, name)
     if (own := site.settings.assistants.get(name)) is None:
         raise HTTPException(404, f'The settings have no assistant "{name}". Add it to gradeloop.toml.')
-    # Code is never sent, so a rule that is a function is left to the night's grading.
-    functions = {rule for rule, written in own.rules.items() if written.function}
-    section = own.model_dump(mode="json", exclude_defaults=True, exclude=_NOT_FOR_ASSISTANTS)
-    for key in ("rules", "checks"):
-        section[key] = {rule: value for rule, value in section.get(key, {}).items() if rule not in functions}
-    return _revalidated(request, section)
+    return _revalidated(request, own.for_clients())
 
 
 def _require_scope(caller: Token, assistant: str) -> None:

@@ -1,0 +1,81 @@
+"""Says which files a patch may touch."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
+
+from gradeloop.core.repair_settings import RepairSettings
+from gradeloop.core.settings import Settings
+from gradeloop.repair.repository import Repository
+
+# Matched in lower case, against the path from the repository's folder down.
+_KEPT = {
+    "a test, or sets tests up": re.compile(
+        r"(?:^|/)(?:tests?|testing|specs?|__tests__|\w+_tests)/"
+        r"|(?:^|/)(?:test_[^/]*|[^/]*_tests?\.\w+|(?:tests?|conftest|noxfile|setup|\w+customize)\.py"
+        r"|pytest\.(?:ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml)$"
+    ),
+    "part of CI, or hidden": re.compile(
+        r"(?:^|/)(?:\.|ci/|(?:jenkinsfile|makefile|justfile|[^/]*pipelines\.ya?ml|cloudbuild\.ya?ml)$)"
+    ),
+    "the assistant's instructions": re.compile(
+        r"(?:^|/)(?:instructions[^/]*|(?:system_)?prompts?\.(?!py$)\w+|(?:prompts|instructions)/.*(?<!\.py))$"
+    ),
+    "gradeloop's settings": re.compile(r"(?:^|/)(?:gradeloop\.toml|judge\.lock)$"),
+}
+
+
+class Bounds:
+    def __init__(self, settings: Settings, own: RepairSettings, repository: Repository) -> None:
+        self._repository = repository
+        self._patterns = [PurePosixPath(pattern).parts for pattern in own.paths]
+        self._paths = ", ".join(own.paths)
+        self._named = {Path(os.path.realpath(path)): what for path, what in _named(settings, own, repository)}
+
+    def objection_to(self, file: str) -> str | None:
+        """`file` has its links and `..` resolved."""
+        if what := self.kept_as(file):
+            return f"{file} is {what}, which no patch may touch"
+        if not any(_covers(pattern, PurePosixPath(file).parts) for pattern in self._patterns):
+            return f"{file} is outside the allowed paths ({self._paths})"
+        if file not in self._repository.files:
+            return f"{file} is not a file of the last commit, and a patch adds none"
+        return None
+
+    def kept_as(self, file: str) -> str | None:
+        by_name = (what for what, pattern in _KEPT.items() if pattern.search(file.lower()))
+        return next(by_name, None) or self._named.get(self._repository.folder / file)
+
+
+def _named(settings: Settings, own: RepairSettings, repository: Repository) -> Iterator[tuple[Path, str]]:
+    yield settings.path, "gradeloop's settings"
+    for assistant in settings.assistants.values():
+        if assistant.instructions_file:
+            yield settings.folder / assistant.instructions_file, "the assistant's instructions"
+        for function in filter(None, (rule.function for rule in assistant.rules.values())):
+            for path in _files_meant(function.rpartition(":")[0], settings.folder):
+                yield path, "a rule of gradeloop's settings"
+    for what, command in (("the test command's", own.test), ("the reproduction's", own.reproduce)):
+        for word in command:
+            for folder in (repository.folder, repository.folder / "src"):
+                for path in _files_meant(word.partition("::")[0].rpartition("=")[2], folder):
+                    yield path, f"{what} own script"
+
+
+def _files_meant(word: str, folder: Path) -> list[Path]:
+    """As a path, or as a module."""
+    module = word.replace(".", "/")
+    return [folder / word, folder / f"{module}.py", folder / module / "__main__.py"]
+
+
+def _covers(pattern: Sequence[str], parts: Sequence[str]) -> bool:
+    """`*` stays in one folder and `**` crosses any. A folder's plain name covers all that is in it."""
+    if not pattern or not parts:
+        return not pattern
+    if pattern[0] == "**":
+        return any(_covers(pattern[1:], parts[skipped:]) for skipped in range(len(parts)))
+    if len(pattern) == 1 and len(parts) > 1:
+        return pattern[0] == parts[0]
+    return fnmatchcase(parts[0], pattern[0]) and _covers(pattern[1:], parts[1:])

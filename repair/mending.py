@@ -1,0 +1,166 @@
+"""One repair from start to end: reproduce, ask, refuse or prove, and leave a branch or nothing."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from gradeloop.core.exchanges import Purpose
+from gradeloop.core.repairs import MAX_ATTEMPTS, Attempt, Fate, Repair, RepairStatus
+from gradeloop.core.results import NoAnswer, Unanswered
+from gradeloop.core.runs import Run
+from gradeloop.llm.client import Model
+from gradeloop.repair.asking import Offer, offer_in, prompt_for
+from gradeloop.repair.edits import RefusedError
+from gradeloop.repair.excerpts import code_near
+from gradeloop.repair.faults import Fault
+from gradeloop.repair.interrupts import uninterrupted
+from gradeloop.repair.patches import patched_texts, require_small, require_sound
+from gradeloop.repair.proving import Prover, Seen
+from gradeloop.store.database import Store
+from gradeloop.store.exchanges import Occasion, keep_exchange
+from gradeloop.store.repairs import keep_repair
+
+MAX_DIFF_KEPT = 250_000
+# The model did answer. Any other fault is an outage, and uses up no attempt.
+_BAD_ANSWERS = (NoAnswer.BAD_JSON, NoAnswer.REPLY_CUT_OFF, NoAnswer.REFUSAL)
+
+
+@dataclass
+class Mending:
+    """Each step is on record before the next begins."""
+
+    store: Store
+    prover: Prover
+    model: Model
+    notice: Callable[[str], None]
+    repair: Repair
+
+    def run(self, runs: Sequence[Run]) -> Repair:
+        try:
+            self._keep(status=RepairStatus.WORKING, reason="")
+            if reproduced := self._reproduce(runs):
+                self._try_patches(*reproduced)
+        finally:
+            if self.repair.status is RepairStatus.WORKING:
+                with uninterrupted():
+                    self.repair = cut_short(self.repair)
+                    self._keep()
+        return self.repair
+
+    def _reproduce(self, runs: Sequence[Run]) -> tuple[Fault, list[tuple[Run, Seen]]] | None:
+        head = self.prover.workspace.repository.head
+        replays = [(run, self.prover.reproduce(head, run)) for run in runs]
+        failing = [(run, seen) for run, seen in replays if self.prover.repeated(seen)]
+        run, first = (failing or replays)[0]
+        self._keep(before=tuple(seen.proof for _, seen in failing or replays))
+        if not (fault := self.prover.repeated(first)):
+            reason = first.flaw or (
+                f"run {run.id} does not fail the same way: {first.failure}"
+                if first.failure
+                else f"run {run.id} does not fail on the last commit. It may be mended already"
+            )
+            self._keep(status=RepairStatus.STOPPED, reason=reason)
+            return None
+        tests = self.prover.test(head)
+        self._keep(before=(*self.repair.before, tests.proof))
+        if tests.failure:
+            reason = f"the tests must pass before any patch, and {tests.failure}"
+            self._keep(status=RepairStatus.STOPPED, reason=reason)
+            return None
+        return fault, failing
+
+    def _try_patches(self, fault: Fault, failing: Sequence[tuple[Run, Seen]]) -> None:
+        prover, author = self.prover, self.model.settings.model
+        code = code_near(fault, prover.workspace.repository, prover.bounds)
+        while len(self.repair.attempts) < MAX_ATTEMPTS:
+            self.notice(f"  Asking {author}: attempt {len(self.repair.attempts) + 1} of {MAX_ATTEMPTS}.")
+            exchange = self.model.ask(prompt_for(fault, code, prover.own, self.repair.attempts))
+            offer = exchange.fault or offer_in(exchange.reply or "")
+            no_offer = offer if isinstance(offer, Unanswered) else None
+            keep_exchange(
+                self.store, replace(exchange, fault=no_offer), Occasion(prover.assistant, Purpose.REPAIR)
+            )
+            if no_offer and no_offer.reason not in _BAD_ANSWERS:
+                reason = f"{author} gave no answer ({no_offer.reason}): {no_offer.detail}"
+                self._keep(status=RepairStatus.UNFINISHED, reason=reason)
+                return
+            begun = Attempt(Fate.INTERRUPTED, "it was interrupted before the patch was proved", author)
+            self._keep(attempts=(*self.repair.attempts, begun))
+            try:
+                if isinstance(offer, Unanswered):
+                    raise RefusedError(offer.detail)
+                commit, patched = self._patch(offer, fault, list(code), [run for run, _ in failing])
+            except RefusedError as refusal:
+                self._note(fate=Fate.REFUSED, reason=str(refusal))
+                continue
+            if failure := self._prove(commit, patched, failing):
+                self._note(fate=Fate.UNDONE, reason=failure)
+            else:
+                self._leave_branch(commit)
+                return
+        self._keep(status=RepairStatus.GAVE_UP, reason=_USED_UP)
+
+    def _patch(
+        self, offer: Offer, fault: Fault, shown: Sequence[str], runs: Sequence[Run]
+    ) -> tuple[str, list[str]]:
+        """The commit, which only the workspace has, and its files."""
+        prover, workspace = self.prover, self.prover.workspace
+        self._note(why=offer.why)
+        texts = patched_texts(offer.edits, shown, prover.bounds, workspace)
+        credit = f"Written by {self.model.settings.model}, as gradeloop's repair {self.repair.id}."
+        commit = workspace.commit(texts, f"Mend {fault.title}\n\n{credit}\n")
+        diff = workspace.diff(commit)
+        self._note(diff=diff[:MAX_DIFF_KEPT])
+        require_small(diff, len(texts), prover.own)
+        instructions = [text for text in (prover.template, *(run.instructions for run in runs)) if text]
+        require_sound(texts, workspace.repository, fault, instructions)
+        if any(one.diff == diff and one.fate is Fate.UNDONE for one in self.repair.attempts):
+            raise RefusedError("it is the same patch as one that was undone")
+        return commit, list(texts)
+
+    def _prove(self, commit: str, patched: Sequence[str], failing: Sequence[tuple[Run, Seen]]) -> str | None:
+        for run, before in failing:
+            after = self._noted(self.prover.reproduce(commit, run, patched))
+            if failure := after.failure or self.prover.unsent(run, before, after):
+                return failure
+        return self._noted(self.prover.test(commit, patched)).failure
+
+    def _leave_branch(self, commit: str) -> None:
+        workspace, branch = self.prover.workspace, f"gradeloop-repair-{self.repair.id}"
+        if workspace.repository.tip_of(branch):
+            branch += f"-{commit[:8]}"
+        pack = workspace.pack(commit)
+        with uninterrupted():
+            # Named first, so that a branch which outlives a kill is known as this repair's.
+            self._keep(branch=branch, commit=commit)
+            workspace.repository.add_branch(branch, commit, pack)
+            self.repair = with_its_branch(self.repair)
+            self._keep()
+
+    def _noted(self, seen: Seen) -> Seen:
+        self._note(proofs=(*self.repair.attempts[-1].proofs, seen.proof))
+        return seen
+
+    def _note(self, **changes: Any) -> None:
+        *earlier, last = self.repair.attempts
+        self._keep(attempts=(*earlier, replace(last, **changes)))
+
+    def _keep(self, **changes: Any) -> None:
+        with uninterrupted(), self.store.writing() as session:
+            self.repair = keep_repair(session, replace(self.repair, **changes))
+
+
+_USED_UP = f"none of {MAX_ATTEMPTS} attempts held. It is tried again after the next commit"
+
+
+def with_its_branch(repair: Repair) -> Repair:
+    *earlier, last = repair.attempts
+    mended = replace(last, fate=Fate.MENDED, reason="the reproduction and the tests pass")
+    return replace(repair, status=RepairStatus.WAITING, attempts=(*earlier, mended))
+
+
+def cut_short(repair: Repair) -> Repair:
+    repair = replace(repair, branch=None, commit=None)
+    if len(repair.attempts) >= MAX_ATTEMPTS:
+        return replace(repair, status=RepairStatus.GAVE_UP, reason=_USED_UP)
+    return replace(repair, status=RepairStatus.UNFINISHED, reason="it was interrupted")

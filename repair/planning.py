@@ -1,0 +1,98 @@
+"""Finds an assistant's faults, and decides which of them are worth a model's call. No command runs."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from sqlmodel import Session
+
+from gradeloop.core.repair_settings import RepairSettings
+from gradeloop.core.repairs import MAX_ATTEMPTS, Repair, RepairStatus
+from gradeloop.core.results import Check
+from gradeloop.core.settings import Settings
+from gradeloop.repair.bounds import Bounds
+from gradeloop.repair.faults import Group, LeftOut, group_runs
+from gradeloop.repair.repository import Repository
+from gradeloop.store.database import Store
+from gradeloop.store.repairs import find_repairs, keep_repair
+from gradeloop.store.runs import StoredRun
+from gradeloop.store.search import matching_runs
+from gradeloop.store.search_filter import RunFilter
+
+
+@dataclass(frozen=True)
+class Job:
+    group: Group
+    # Why it is not tried, if it is not.
+    held_back: str | None = None
+    # The record of an earlier try on this commit, which goes on.
+    begun: Repair | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    assistant: str
+    own: RepairSettings
+    repository: Repository
+    bounds: Bounds
+    jobs: Sequence[Job]
+    left_out: Counter[LeftOut]
+
+
+def repository_of(settings: Settings, own: RepairSettings) -> Repository:
+    return Repository(settings.folder / Path(own.repository).expanduser())
+
+
+def plan_for(settings: Settings, store: Store, assistant: str, own: RepairSettings) -> Plan:
+    repository = repository_of(settings, own)
+    follow_branches(store, assistant, repository)
+    bounds = Bounds(settings, own, repository)
+    since = datetime.now(UTC) - timedelta(days=settings.assistants[assistant].recent_days)
+    with store.reading() as session:
+        groups, left_out = group_runs(_failed_runs(session, assistant, since), repository)
+        repairs = find_repairs(session, assistant)
+    jobs = [_job(group, repairs, repository.head, bounds) for group in groups]
+    return Plan(assistant, own, repository, bounds, jobs, left_out)
+
+
+def follow_branches(store: Store, assistant: str, repository: Repository) -> None:
+    """Records what people have done with the branches that waited."""
+    with store.reading() as session:
+        waiting = find_repairs(session, assistant, RepairStatus.WAITING)
+    for repair in waiting:
+        if repository.has_merged(repair.commit or ""):
+            status = RepairStatus.MERGED
+        elif not repository.tip_of(repair.branch or ""):
+            status = RepairStatus.CLOSED
+        else:
+            continue
+        with store.writing() as session:
+            keep_repair(session, replace(repair, status=status, closed_at=datetime.now(UTC)))
+
+
+def _failed_runs(session: Session, assistant: str, since: datetime) -> Iterator[StoredRun]:
+    """Those that are not graded yet count too."""
+    recent = RunFilter(assistant=assistant, since=since)
+    for wanted in (replace(recent, check=Check.RUN_FAILED), replace(recent, verdicts=(None,))):
+        for stored in matching_runs(session, wanted):
+            if stored.run.failed and bool(wanted.check) == bool(stored.result):
+                yield stored
+
+
+def _job(group: Group, repairs: Sequence[Repair], head: str, bounds: Bounds) -> Job:
+    key, begun = group.fault.key, None
+    for repair in reversed([one for one in repairs if one.fault == key]):
+        if repair.status is RepairStatus.WAITING:
+            return Job(group, f"repair {repair.id} waits on the branch {repair.branch}")
+        if repair.closed_at and repair.closed_at > group.examples[0].started_at:
+            return Job(group, f"repair {repair.id} is {repair.status}, and no run has failed this way since")
+        if repair.base == head:
+            if repair.closed_at:
+                return Job(group, f"repair {repair.id} of this commit is {repair.status}")
+            if len(repair.attempts) >= MAX_ATTEMPTS:
+                return Job(group, f"repair {repair.id} used its {MAX_ATTEMPTS} attempts on this commit")
+            begun = repair
+    objections = [bounds.objection_to(frame.file) for frame in group.fault.frames]
+    return Job(group, objections[-1] if all(objections) else None, begun)

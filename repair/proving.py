@@ -1,0 +1,171 @@
+"""Runs the user's two commands on a commit, in trial mode, and says what they show."""
+
+import hashlib
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from gradeloop.capture.delivery import capture
+from gradeloop.capture.trial_stage import Scene
+from gradeloop.core.repair_settings import RUN_FILE, RepairSettings
+from gradeloop.core.repairs import Proof
+from gradeloop.core.runs import Run
+from gradeloop.core.settings import Delivery, Settings
+from gradeloop.core.text import shorten
+from gradeloop.core.trial_mode import TRIAL_VARIABLE
+from gradeloop.repair.bounds import Bounds
+from gradeloop.repair.environment import import_path, in_worktree, without_keys
+from gradeloop.repair.faults import Fault, faults_in
+from gradeloop.repair.processes import CANNOT_START, run_command
+from gradeloop.repair.tracebacks import chains_in, traceback_of
+from gradeloop.repair.workspace import Workspace
+
+CHARACTERS_KEPT = 4000
+MESSAGES_KEPT = 10
+
+_NAMES = {"reproduce": "the reproduction", "test": "the test command"}
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """All that one run of a command showed."""
+
+    proof: Proof
+    faults: Sequence[Fault]
+    # What the client handed in.
+    runs: Sequence[Run]
+    # Set where nothing that it showed can be trusted.
+    flaw: str | None
+
+    @property
+    def failure(self) -> str | None:
+        name = _NAMES[self.proof.step]
+        raised = (
+            shorten(f"{self.faults[-1].title}: {self.faults[-1].raised.message}", 200) if self.faults else ""
+        )
+        if self.flaw:
+            return self.flaw
+        if self.proof.exit_status != 0:
+            return f"{name} {self.proof.ending}" + f" ({raised})" * bool(raised)
+        if self.proof.step == "reproduce" and (
+            failed := next((run for run in self.runs if run.failed), None)
+        ):
+            return f"the replayed run failed ({raised or shorten(failed.error or '', 200)})"
+        return None
+
+
+@dataclass(frozen=True)
+class Prover:
+    settings: Settings
+    assistant: str
+    own: RepairSettings
+    # The active instructions, if there are any.
+    template: str | None
+    workspace: Workspace
+    bounds: Bounds
+    fault: Fault
+
+    def reproduce(self, commit: str, run: Run, patched: Collection[str] = ()) -> Seen:
+        return self._run("reproduce", self.own.reproduce, commit, run, patched)
+
+    def test(self, commit: str, patched: Collection[str] = ()) -> Seen:
+        return self._run("test", self.own.test, commit, None, patched)
+
+    def repeated(self, seen: Seen) -> Fault | None:
+        """The recorded fault as the last commit has it, if the command failed that way."""
+        if seen.flaw or not seen.failure or seen.proof.exit_status is None:
+            return None
+        repository = self.workspace.repository
+        return next((one for one in seen.faults if self.fault.is_repeated_by(one, repository)), None)
+
+    def unsent(self, recorded: Run, before: Seen, after: Seen) -> str | None:
+        """Only the client can tell. The recorded run's word on what was due comes before the replay's."""
+        if before.runs and not after.runs:
+            return "the reproduction no longer reaches the assistant's run"
+        is_required = self.settings.assistants[self.assistant].delivery is Delivery.REQUIRED
+        said = (run.due for run in (recorded, *before.runs, *after.runs) if run.due is not None)
+        is_due = next(said, is_required)
+        if after.runs and is_due and not after.proof.messages:
+            return "the exception is gone, but the message that was due is not sent"
+        if recorded.due is False and after.proof.messages:
+            return "the exception is gone, but a message is sent where none was due"
+        return None
+
+    def _run(
+        self, step: str, command: Sequence[str], commit: str, run: Run | None, patched: Collection[str]
+    ) -> Seen:
+        repository = self.workspace.repository
+        with self.workspace.scratch() as stage, self.workspace.checked_out(commit) as top:
+            folder, scene = top / repository.prefix, self._scene(stage, run)
+            words = in_worktree(command, repository, top)
+            if run:
+                recorded = run.model_dump() | run.content() | {"calls": [c.model_dump() for c in run.calls]}
+                (stage / "run.json").write_text(json.dumps(recorded | {"trial": True}))
+                words = [word.replace(RUN_FILE, str(stage / "run.json")) for word in words]
+            environment = without_keys(self.settings) | {
+                TRIAL_VARIABLE: str(stage),
+                "PWD": str(folder),
+                "PYTHONPATH": import_path(repository, top, [one.file for one in self.fault.frames]),
+            }
+            watched = [
+                file
+                for file in repository.files
+                if file in patched or file.endswith(".py") or self.bounds.kept_as(file)
+            ]
+            hashes = {file: _hash(folder / file) for file in watched}
+            ended = run_command(words, folder, environment, self.own.timeout_seconds)
+            changed = [file for file in watched if _hash(folder / file) != hashes[file]]
+            runs = scene.handed_in()
+        chains = [chain for text in (ended.output, *map(traceback_of, runs)) for chain in chains_in(text)]
+        faults = list(faults_in(chains, repository))
+        flaw = None
+        if changed:
+            flaw = f"{_NAMES[step]} changed {changed[0]}, so it proves nothing"
+        elif ended.status == CANNOT_START:
+            flaw = f"{_NAMES[step]} could not start: {shorten(ended.output, 200)}"
+        elif stray := self._outside(faults, top):
+            flaw = (
+                f"{_NAMES[step]} ran {stray} in place of the worktree's copy; "
+                "make it import from the folder that it starts in"
+            )
+        output = ended.output.replace(f"{folder}/", "").strip()[-CHARACTERS_KEPT:]
+        proof = Proof(step, tuple(command), ended.status, ended.seconds, output)
+        if run:
+            proof = replace(proof, run=run.id, messages=self._messages(runs) if runs else None)
+        return Seen(proof, faults, runs, flaw)
+
+    def _scene(self, stage: Path, run: Run | None) -> Scene:
+        calls = run.calls if run else ()
+        scene = Scene(
+            self.assistant,
+            self.template,
+            run.variables if run else {},
+            {call.tool: call.result for call in calls if call.error is None and call.result is not None},
+            str(stage / "outbox"),
+            self.settings.assistants[self.assistant].for_clients(),
+        )
+        scene.put_on(stage)
+        return scene
+
+    def _outside(self, faults: Sequence[Fault], top: Path) -> str | None:
+        """A file of the repository that was run from somewhere else, such as the user's checkout."""
+        repository = self.workspace.repository
+        for frame in (frame for fault in faults for frame in fault.raised.frames):
+            own = repository.own(frame)
+            is_ours = own and not self.bounds.objection_to(own.file)
+            if is_ours and not (top / repository.prefix / frame.file).resolve().is_relative_to(top):
+                return frame.file
+        return None
+
+    def _messages(self, runs: Sequence[Run]) -> tuple[str, ...]:
+        own = self.settings.assistants[self.assistant]
+        sent = [one.text for run in runs for one in capture(run, own).messages if not one.blocked]
+        return tuple(text[:CHARACTERS_KEPT] for text in sent[:MESSAGES_KEPT] if text.strip())
+
+
+def _hash(file: Path) -> bytes | None:
+    if not file.is_file():
+        return None
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").digest()

@@ -1,0 +1,119 @@
+"""Goes through the assistants that have repairs set up. The command and the flow both call this."""
+
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from gradeloop.core.errors import RefusalError
+from gradeloop.core.model_settings import ModelSettings
+from gradeloop.core.repair_settings import RepairSettings
+from gradeloop.core.repairs import Repair, RepairStatus
+from gradeloop.core.settings import Settings
+from gradeloop.core.text import counted
+from gradeloop.llm.budget import Budget
+from gradeloop.llm.client import Model
+from gradeloop.repair.interrupts import unwinding_on_termination
+from gradeloop.repair.mending import Mending, cut_short, with_its_branch
+from gradeloop.repair.planning import Job, Plan, plan_for, repository_of
+from gradeloop.repair.proving import CHARACTERS_KEPT, Prover
+from gradeloop.repair.repository import Repository
+from gradeloop.repair.tracebacks import traceback_of
+from gradeloop.repair.workspace import remove_leftovers, workspace_for
+from gradeloop.store.database import Store
+from gradeloop.store.locks import exclusive
+from gradeloop.store.repairs import find_repairs, keep_repair
+from gradeloop.store.versions import active_version
+
+Notice = Callable[[str], None]
+
+
+def set_up(settings: Settings, only: str | None) -> dict[str, RepairSettings]:
+    found = {
+        name: own.repair for name, own in settings.assistants.items() if own.repair and only in (None, name)
+    }
+    if not found:
+        raise RefusalError(
+            f"{settings.path.name}: repairs are not set up. Add [assistants.{only or 'NAME'}.repair] "
+            "with repository, paths, reproduce, test and sends_nothing."
+        )
+    return found
+
+
+def what_is_missing(settings: Settings, assistant: str, own: RepairSettings) -> str | None:
+    section = f"[assistants.{assistant}.repair]"
+    if not own.sends_nothing:
+        return (
+            f"{settings.path.name}: a repair runs your two commands, and only tools marked with `delivers` "
+            "are stubs there. Once you are sure that neither reaches a person, "
+            f"set sends_nothing = true in {section}."
+        )
+    if not settings.repairer_of(assistant):
+        return f"{settings.path.name}: no model is set for repairs. Add [drafter], or a model to {section}."
+    return None
+
+
+def repair_all(
+    settings: Settings, store: Store, *, live: bool, budget: Budget, notice: Notice, only: str | None = None
+) -> Generator[Plan | Repair, None, None]:
+    """Each assistant's plan and, with `live`, each repair as it ends."""
+    chosen = set_up(settings, only)
+    if not live:
+        yield from (plan_for(settings, store, name, own) for name, own in chosen.items())
+        return
+    for name, own in chosen.items():
+        if missing := what_is_missing(settings, name, own):
+            raise RefusalError(missing)
+    with exclusive(store, "repairing") as held, unwinding_on_termination():
+        if not held:
+            raise RefusalError("Another process is repairing. Try again when it has ended.")
+        remove_leftovers()
+        for name, own in chosen.items():
+            _settle_killed(store, name, repository_of(settings, own))
+            yield (plan := plan_for(settings, store, name, own))
+            model_settings = settings.repairer_of(name)
+            assert model_settings
+            yield from _carry_out(settings, store, plan, model_settings, budget, notice)
+
+
+def _carry_out(
+    settings: Settings, store: Store, plan: Plan, chosen: ModelSettings, budget: Budget, notice: Notice
+) -> Iterator[Repair]:
+    if not (jobs := [job for job in plan.jobs if not job.held_back]):
+        return
+    with store.reading() as session:
+        active = active_version(session, plan.assistant)
+    template = active.text if active else None
+    with closing(Model(chosen, live=True, budget=budget)) as model:
+        for job in jobs:
+            fault = job.group.fault
+            notice(f"Reproducing {fault.title}, which failed {counted(job.group.count, 'run')}.")
+            with workspace_for(plan.repository) as workspace:
+                prover = Prover(settings, plan.assistant, plan.own, template, workspace, plan.bounds, fault)
+                mending = Mending(store, prover, model, notice, _record_for(plan, job))
+                repair = mending.run([stored.run for stored in job.group.examples])
+            yield repair
+            if model.stopped.is_set() and repair.status is RepairStatus.UNFINISHED and job is not jobs[-1]:
+                notice(f"The other faults of {plan.assistant} wait until {chosen.model} can be used.")
+                return
+
+
+def _record_for(plan: Plan, job: Job) -> Repair:
+    fault, examples = job.group.fault, job.group.examples
+    record = job.begun or Repair(
+        plan.assistant, fault.key, fault.title, plan.repository.head, datetime.now(UTC)
+    )
+    return replace(
+        record,
+        traceback=traceback_of(examples[0].run)[-CHARACTERS_KEPT:].rstrip(),
+        failed_runs=job.group.count,
+        runs=tuple(dict.fromkeys([*record.runs, *(stored.run.id for stored in examples)])),
+    )
+
+
+def _settle_killed(store: Store, assistant: str, repository: Repository) -> None:
+    """The caller holds the lock, so whatever is still marked as working has died."""
+    with store.writing() as session:
+        for repair in find_repairs(session, assistant, RepairStatus.WORKING):
+            has_branch = repair.branch and repository.tip_of(repair.branch) == repair.commit
+            keep_repair(session, with_its_branch(repair) if has_branch else cut_short(repair))

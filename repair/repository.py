@@ -1,0 +1,89 @@
+"""The user's repository at its last commit. Only `add_branch` writes to it."""
+
+import os
+import re
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from gradeloop.core.errors import InputError
+from gradeloop.repair.git import GitError, git, line_of
+from gradeloop.repair.tracebacks import Frame
+
+_PLAIN_FILES = ("100644", "100755")
+_INSTALLED = re.compile(r"(?:^|/)(?:site-packages|dist-packages|lib(?:64)?/python[\d.]+t?|Python\d+/Lib)/")
+
+
+class Repository:
+    """`folder` may lie inside a larger repository. Files are named from `folder` down."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        try:
+            self.top = Path(self._ask("rev-parse", "--show-toplevel"))
+            self.head = self._ask("rev-parse", "--verify", "HEAD^{commit}")
+        except GitError as error:
+            mend = "Set repair.repository to a git checkout that has a commit."
+            raise InputError(f"{error} {mend}") from None
+        self.prefix = self._ask("rev-parse", "--show-prefix")
+        # The mode of each plain file. Links and submodules are left out.
+        self.files: dict[str, str] = {}
+        self._by_name: dict[str, list[str]] = defaultdict(list)
+        for entry in filter(None, git(self.folder, "ls-tree", "-rz", self.head).split(b"\0")):
+            about, _, name = os.fsdecode(entry).partition("\t")
+            if about.startswith(_PLAIN_FILES):
+                self.files[name] = about.split()[0]
+                self._by_name[PurePosixPath(name).name].append(name)
+        self._texts: dict[str, str] = {}
+
+    def text(self, file: str) -> str:
+        if file not in self._texts:
+            content = git(self.folder, "cat-file", "blob", f"{self.head}:{self.prefix}{file}")
+            self._texts[file] = content.decode(errors="surrogateescape")
+        return self._texts[file]
+
+    def own(self, frame: Frame) -> Frame | None:
+        """The frame under the name that its file has here, wherever that was deployed."""
+        path = frame.file.replace("\\", "/")
+        if _INSTALLED.search(path):
+            return None
+        fitting = [file for file in self._by_name.get(path.rpartition("/")[2], ()) if self._has(file, frame)]
+        ranks = {file: (_shared_ending(file, path), f"/{path}".endswith(f"/{file}")) for file in fitting}
+        highest = max(ranks.values(), default=None)
+        best = [file for file in fitting if ranks[file] == highest]
+        return replace(frame, file=best[0]) if len(best) == 1 else None
+
+    def git_path(self, name: str) -> Path:
+        return self.folder / self._ask("rev-parse", "--git-path", name)
+
+    def object_format(self) -> str:
+        return self._ask("rev-parse", "--show-object-format")
+
+    def tip_of(self, branch: str) -> str | None:
+        return self._ask("for-each-ref", "--format=%(objectname)", f"refs/heads/{branch}") or None
+
+    def has_merged(self, commit: str) -> bool:
+        try:
+            git(self.folder, "merge-base", "--is-ancestor", commit, self.head)
+        except GitError:
+            return False
+        return True
+
+    def add_branch(self, branch: str, commit: str, pack: bytes) -> None:
+        """Fails rather than move a branch that exists."""
+        git(self.folder, "unpack-objects", "-q", given=pack)
+        git(self.folder, "update-ref", "-m", "gradeloop repair", f"refs/heads/{branch}", commit, "")
+
+    def _has(self, file: str, frame: Frame) -> bool:
+        text = self.text(file)
+        if frame.function.startswith("<"):
+            return frame.source in text
+        return bool(re.search(rf"\b(?:def|class)\s+{re.escape(frame.function)}\b", text))
+
+    def _ask(self, *words: str) -> str:
+        return line_of(git(self.folder, *words))
+
+
+def _shared_ending(one: str, other: str) -> int:
+    pairs = list(zip(reversed(one.split("/")), reversed(other.split("/")), strict=False))
+    return next((count for count, (mine, theirs) in enumerate(pairs) if mine != theirs), len(pairs))
