@@ -11,6 +11,7 @@ from gradeloop.grading.doctor import RUNS_READ, checkups
 from gradeloop.grading.doctor_alerts import Gravity
 from gradeloop.grading.funnel import funnel_of
 from gradeloop.grading.nights import night_alerts
+from gradeloop.notices.health import notice_alerts
 from gradeloop.store.nights import last_night_now
 
 _LOOKED_AT = (
@@ -25,6 +26,7 @@ def doctor(*, assistant: Only = None, config: Config = None) -> int:
     with opened(config, assistant) as (settings, store):
         found = checkups(settings, store, assistant=assistant)
         of_nights = list(night_alerts(settings, last_night_now(store), datetime.now(UTC)))
+        of_notices = list(notice_alerts(store))
     several = len(found) != 1
     if several:
         say_funnel("All assistants", funnel_of(tally for own in found for tally in own.tallies))
@@ -34,6 +36,9 @@ def doctor(*, assistant: Only = None, config: Config = None) -> int:
     if of_nights:
         say(("\nNights", "bold"))
         say_alerts(of_nights)
+    if of_notices:
+        say(("\nNotices", "bold"))
+        say_alerts(of_notices)
     if not found:
         say("\nThe loop is blind: it has no assistants and no runs. Try `gradeloop init --from FILE`.")
         return 1

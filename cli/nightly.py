@@ -10,6 +10,7 @@ from gradeloop.cli.terminal import notice, progress, say
 from gradeloop.cli.trial import say_trials
 from gradeloop.core.errors import InputError
 from gradeloop.grading.night_turn import NoTurnError
+from gradeloop.notices.telling import NO_PREFECT, NO_STORE, told_if_it_fails
 from gradeloop.store.nights import Outcome, last_night_now
 
 
@@ -20,13 +21,14 @@ def nightly(*, live: Live = False, config: Config = None) -> int:
     the judge could not be used, or another night is running.
     """
     # Bad settings, a store from a newer release or a running night are met before the wait for Prefect.
-    with opened(config) as (settings, store):
+    with told_if_it_fails(config, NO_STORE, notice), opened(config) as (settings, store):
         if (last := last_night_now(store)) and last.outcome is Outcome.RUNNING:
             raise NoTurnError(last)
-    with importing_prefect():
-        from gradeloop.flows.launch import run_night
+    with told_if_it_fails(config, NO_PREFECT, notice):
+        with importing_prefect():
+            from gradeloop.flows.launch import run_night
 
-    night = run_night(settings.path, live=live, notice=notice, progress=progress)
+        night = run_night(settings.path, live=live, notice=notice, progress=progress)
     if night is None:
         return 2
     if night.skipped:

@@ -131,6 +131,13 @@ class Night:
             money=self.spent.money,
         )
 
+    @property
+    def as_it_stands(self) -> NightRecord | None:
+        """Its record, with what has failed since that was closed. None if it never got under way."""
+        if not hasattr(self, "record"):
+            return None
+        return replace(self.record, outcome=self.outcome, troubles=tuple(self.troubles))
+
     def ended(self) -> State[None]:
         """Tells whoever started the night, and gives the state for Prefect to keep."""
         state: State[None]

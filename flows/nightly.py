@@ -1,4 +1,4 @@
-"""The whole loop, once: import, grade, draft, try, report."""
+"""The whole loop, once: import, grade, draft, try, report, tell."""
 
 from functools import partial
 from pathlib import Path
@@ -16,14 +16,16 @@ from gradeloop.flows.workers import Deployed
 from gradeloop.grading.intake import record
 from gradeloop.grading.report import build_report
 from gradeloop.grading.sources import read_sources
+from gradeloop.notices.telling import NO_SETTINGS, tell_of_night, told_if_it_fails
 
 
 @flow(name="gradeloop-nightly", persist_result=False, retries=0, log_prints=False)
 def nightly(config: str, live: bool = False, deployed: Deployed | None = None) -> State[None]:
     """Imports the set sources, grades what is pending, drafts where the gate allows, and reports."""
-    with private_errors("settings"):
+    notice = WATCHER.get().notice
+    with private_errors("settings"), told_if_it_fails(Path(config), NO_SETTINGS, notice):
         settings = load_settings(Path(config))
-    night, notice = Night(settings, live, deployed), WATCHER.get().notice
+    night = Night(settings, live, deployed)
 
     # One night at a time. A step that fails is kept in `night.errors`, and the next one runs.
     with night.attempt("store"), night.under_way() as store:
@@ -36,7 +38,10 @@ def nightly(config: str, live: bool = False, deployed: Deployed | None = None) -
             night.trials = night.step("trial", lambda: trying(budget=night.budget))
         night.report = night.step("report", lambda: build_report(settings, store))
 
-    # Telling people comes here, which is reached whatever failed above, even the store.
+    # This is reached whatever failed above, even the store.
     if not night.skipped:
         night.step("artifact", lambda: publish_report(night))
+        # Not a task, so that it does not depend on Prefect's server.
+        with night.attempt("notices"):
+            tell_of_night(settings, night.as_it_stands, night.report, notice)
     return night.ended()

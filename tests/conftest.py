@@ -8,6 +8,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def nobody_is_told():
+    """No test may reach the destinations of whoever runs it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("GRADELOOP_NOTICE_URLS", raising=False)
+        patch.delenv("GRADELOOP_HEARTBEAT_URL", raising=False)
+        yield
+
+
 @pytest.fixture
 def project(tmp_path, store_url):
     return Project(tmp_path)

@@ -29,8 +29,9 @@ def eventually(find, seconds=PATIENCE_SECONDS):
 
 
 def environment(home, **more):
-    """With none of the Prefect settings of whoever runs this."""
-    others = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
+    """With none of the Prefect settings or the destinations of whoever runs this."""
+    theirs = ("PREFECT_", "GRADELOOP_NOTICE_", "GRADELOOP_HEARTBEAT_")
+    others = {name: value for name, value in os.environ.items() if not name.startswith(theirs)}
     return others | {
         "PREFECT_HOME": str(home),
         "PREFECT_SERVER_ANALYTICS_ENABLED": "false",

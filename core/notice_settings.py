@@ -1,0 +1,49 @@
+"""Settings for what people are told. Where they are told is a secret, and stands in the environment."""
+
+from collections.abc import Iterable
+from typing import Annotated
+
+from pydantic import BeforeValidator
+
+from gradeloop.core.errors import nearest
+from gradeloop.core.results import Check
+from gradeloop.core.setting_types import Choice, Section, Texts
+
+URLS_VARIABLE = "GRADELOOP_NOTICE_URLS"
+HEARTBEAT_VARIABLE = "GRADELOOP_HEARTBEAT_URL"
+# Among `findings`, the runs that the judge failed.
+JUDGE_FAILED = "fail"
+
+
+class NoticeKind(Choice):
+    BROKEN_HARNESS = "broken_harness"
+    GONE_QUIET = "gone_quiet"
+    FAILED_NIGHT = "failed_night"
+    DROP = "drop"
+    CANDIDATE = "candidate"
+    DIAGNOSIS = "diagnosis"
+    JUDGE = "judge"
+    VERSION = "version"
+    SETUP = "setup"
+
+
+Kinds = Annotated[tuple[NoticeKind, ...], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
+
+
+class NoticeSettings(Section):
+    kinds: Kinds = tuple(kind for kind in NoticeKind if kind is not NoticeKind.SETUP)
+    # Names of checks and of users' own rules.
+    findings: Texts = ()
+    # Whether a notice may quote what was recorded.
+    recorded_text: bool = False
+
+    def picks(self, finding: str) -> bool:
+        return finding.lower() in (name.strip().lower() for name in self.findings)
+
+    def require_known_findings(self, own_rules: Iterable[str]) -> None:
+        known = {*Check, *own_rules, JUDGE_FAILED}
+        for name in self.findings:
+            if name.strip().lower() not in map(str.lower, known):
+                like = nearest(name, known)
+                hint = f'the nearest is "{like}"' if like else f"choose from {', '.join(sorted(known))}"
+                raise ValueError(f'notices.findings has "{name}", which is not a check; {hint}')

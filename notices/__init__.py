@@ -1,0 +1,1 @@
+"""Tells people, once, what a night found that needs them."""

@@ -1,0 +1,151 @@
+"""Sends each notice once to each destination, by the record in a store."""
+
+import time
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from sqlmodel import Session
+
+from gradeloop.core.notice_settings import NoticeKind
+from gradeloop.core.settings import Settings
+from gradeloop.core.text import counted, digest
+from gradeloop.grading.nights import when
+from gradeloop.notices.destinations import Destination, Fault
+from gradeloop.notices.findings import FINDINGS, FIRST_LOOK_BACK, findings_notices
+from gradeloop.notices.wording import Notice
+from gradeloop.store import notices as stored
+from gradeloop.store.database import Store
+from gradeloop.store.locks import exclusive
+from gradeloop.store.notices import MarkRow, NoticeRow
+
+SECONDS_FOR_A_DESTINATION = 120.0
+# A night that failed is worth knowing of even after a later one has gone well.
+STILL_NEWS_FOR = timedelta(days=7)
+_TOO_SLOW = Fault("it was too slow to take them all")
+
+# By destination: why it could not be reached, or None if it was.
+Tried = dict[str, str | None]
+
+
+@dataclass(frozen=True, slots=True)
+class _Letter:
+    row: NoticeRow
+    notice: Notice
+    # For findings: where its destination's mark stands once it has arrived.
+    mark: MarkRow | None = None
+
+
+class Outbox:
+    def __init__(
+        self,
+        settings: Settings,
+        store: Store,
+        destinations: Sequence[Destination],
+        say: Callable[[str], None],
+    ) -> None:
+        self._settings, self._store, self._destinations, self._say = settings, store, destinations, say
+
+    def deliver(self, standing: Sequence[Notice], looked_for: Collection[str]) -> Tried:
+        """Of the kinds that were looked for, a trouble that is not among the standing ones has cleared."""
+        with exclusive(self._store, "notices", wait=True):
+            summaries = self._summaries() if FINDINGS in looked_for else []
+            # Written before anything is sent, or a store that cannot be written would repeat it every night.
+            with self._store.writing() as session:
+                letters = self._letters(session, standing, summaries, looked_for)
+            return {
+                destination.name: self._post(destination, own)
+                for destination in self._destinations
+                if (own := [one for one in letters if one.row.destination == destination.name])
+            }
+
+    def _summaries(self) -> list[tuple[MarkRow, Notice | None]]:
+        """Each with its mark as it will stand."""
+        since = datetime.now(UTC) - FIRST_LOOK_BACK
+        with self._store.writing() as session:
+            marks = [
+                stored.mark_of(session, destination.name, assistant, since)
+                for destination in self._destinations
+                for assistant in self._settings.assistants
+            ]
+        with self._store.reading() as session:
+            last = stored.last_grading(session)
+            return [
+                (MarkRow(**{**mark.model_dump(), "grading": last}), notice)
+                for mark, notice in findings_notices(session, self._settings, marks, last)
+            ]
+
+    def _letters(
+        self,
+        session: Session,
+        standing: Sequence[Notice],
+        summaries: Sequence[tuple[MarkRow, Notice | None]],
+        looked_for: Collection[str],
+    ) -> list[_Letter]:
+        now, kinds = datetime.now(UTC), self._settings.notices.kinds
+        due: list[tuple[str, Notice, MarkRow | None]] = [
+            (one.name, notice, None)
+            for one in self._destinations
+            for notice in standing
+            if notice.kind in kinds
+        ]
+        for mark, summary in summaries:
+            if summary:
+                due.append((mark.destination, summary, mark))
+            else:
+                session.merge(mark)
+        rows = {(row.destination, row.topic): row for row in stored.open_notices(session)}
+        tonight = {}
+        for destination, notice, its_mark in due:
+            topic = digest(notice.topic)
+            row = rows.setdefault(
+                (destination, topic),
+                NoticeRow(
+                    destination=destination, topic=topic, kind=notice.kind, title="", text="", raised_at=now
+                ),
+            )
+            if row.sent_at is None:
+                row.title, row.text = notice.title, notice.text
+                tonight[destination, topic] = _Letter(row, notice, its_mark)
+            session.add(row)
+        topics = {digest(notice.topic) for notice in standing}
+        left_over = []
+        for place, row in rows.items():
+            if row.kind not in looked_for:
+                left_over += [row] * (row.sent_at is None)
+            elif row.topic not in topics and place not in tonight:
+                row.cleared_at = now
+        left_over += stored.cleared_unsent(session, NoticeKind.FAILED_NIGHT, now - STILL_NEWS_FOR)
+        return [*tonight.values(), *(_Letter(row, _late(row)) for row in left_over if row.kind in kinds)]
+
+    def _post(self, destination: Destination, letters: Sequence[_Letter]) -> str | None:
+        deadline, sent = time.monotonic() + SECONDS_FOR_A_DESTINATION, 0
+        last_fault = None
+        for letter in letters:
+            if fault := destination.send(letter.notice) if time.monotonic() < deadline else _TOO_SLOW:
+                last_fault = fault
+                if fault.answered:
+                    continue
+                break
+            self._record_arrival(letter)
+            sent += 1
+        if sent:
+            self._say(f"Sent {counted(sent, 'notice')} to {destination.name}.")
+        if last_fault is None:
+            return None
+        words = f"{counted(len(letters) - sent, 'notice')} did not reach {destination}: {last_fault.words}"
+        self._say(f"{words}. The next night tries again.")
+        return words
+
+    def _record_arrival(self, letter: _Letter) -> None:
+        with self._store.writing() as session:
+            row = session.get_one(NoticeRow, letter.row.key)
+            row.sent_at = datetime.now(UTC)
+            if letter.mark:
+                row.cleared_at = row.sent_at
+                session.merge(letter.mark)
+
+
+def _late(row: NoticeRow) -> Notice:
+    text = f"This notice is from {when(row.raised_at)}, and could not be delivered then.\n{row.text}"
+    return Notice(row.kind, row.topic, row.title, text)

@@ -1,0 +1,116 @@
+"""What a night tells at its end, however it went."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from gradeloop.candidates.attention import needs_in
+from gradeloop.core.errors import InputError, RefusalError
+from gradeloop.core.notice_settings import HEARTBEAT_VARIABLE, URLS_VARIABLE, NoticeKind
+from gradeloop.core.settings import Settings
+from gradeloop.core.settings_file import DEFAULT_PATH, load_settings
+from gradeloop.grading.night_turn import NoTurnError
+from gradeloop.grading.report import Report
+from gradeloop.notices import wording
+from gradeloop.notices.destinations import beat, destinations, heartbeat_url
+from gradeloop.notices.findings import FINDINGS
+from gradeloop.notices.outbox import Outbox, Tried
+from gradeloop.notices.spare import has_spare, spare_store
+from gradeloop.store import notices as stored
+from gradeloop.store.database import Store, open_store
+from gradeloop.store.nights import NightRecord, Outcome
+
+NO_SETTINGS = "its settings could not be read"
+NO_STORE = "its store could not be used"
+NO_PREFECT = "Prefect could not run it"
+
+Say = Callable[[str], None]
+
+
+def tell_of_night(settings: Settings, night: NightRecord | None, report: Report | None, say: Say) -> None:
+    """`night` is None for one that never reached its store, and `report` for one that could not look."""
+    if night is None:
+        tell_of_failure(settings, NO_STORE, say)
+    elif destinations() or heartbeat_url() or _wants_notices(settings):
+        try:
+            with open_store(settings.folder) as store:
+                _tell(settings, store, night, report, say)
+        except (InputError, RefusalError):
+            tell_of_failure(settings, NO_STORE, say)
+            raise
+        except Exception as error:
+            tell_of_failure(settings, f"the step notices failed with {type(error).__name__}", say)
+            raise
+
+
+def tell_of_failure(settings: Settings, cause: str, say: Say) -> None:
+    """Without the project's store."""
+    if (everyone := destinations()) and NoticeKind.FAILED_NIGHT in settings.notices.kinds:
+        notice = wording.of_failed_night(settings, [cause], has_page=False)
+        try:
+            with spare_store(settings) as spare:
+                Outbox(settings, spare, everyone, say).deliver([notice], [NoticeKind.FAILED_NIGHT])
+        except (InputError, RefusalError) as error:
+            say(f"The notice of the failed night could not be recorded. {error}")
+
+
+@contextmanager
+def told_if_it_fails(config: Path | None, cause: str, say: Say) -> Iterator[None]:
+    """For what comes before a night is under way. Broken settings are the cause, whatever is given."""
+    try:
+        yield
+    except NoTurnError:
+        raise
+    except Exception:
+        try:
+            settings = load_settings(config)
+        except InputError:
+            settings, cause = Settings(path=(config or DEFAULT_PATH).absolute()), NO_SETTINGS
+        tell_of_failure(settings, cause, say)
+        raise
+
+
+def _tell(settings: Settings, store: Store, night: NightRecord, report: Report | None, say: Say) -> None:
+    tried: Tried = {}
+    if everyone := destinations():
+        if has_spare(settings):
+            # The trouble in it is over, and what it could not deliver goes now.
+            with suppress(InputError, RefusalError), spare_store(settings) as spare:
+                tried = Outbox(settings, spare, everyone, say).deliver([], [NoticeKind.FAILED_NIGHT])
+        standing, looked_for = _standing(settings, store, night, report)
+        tried |= Outbox(settings, store, everyone, say).deliver(standing, looked_for)
+    elif _wants_notices(settings):
+        tried[URLS_VARIABLE] = f"no notice can be sent: {URLS_VARIABLE} is not set where the night runs"
+        say(f"The settings have [notices], and {tried[URLS_VARIABLE]}.")
+    # A failed night stays silent, so that the monitor speaks up even where no notice gets out.
+    if (url := heartbeat_url()) and night.outcome is not Outcome.FAILED:
+        tried[HEARTBEAT_VARIABLE] = None
+        if fault := beat(url):
+            tried[HEARTBEAT_VARIABLE] = f"the heartbeat did not reach {HEARTBEAT_VARIABLE}: {fault.words}"
+            say(f"The night ran, but {tried[HEARTBEAT_VARIABLE]}.")
+    with store.writing() as session:
+        stored.drop_faults_but(session, [*(one.name for one in everyone), *[HEARTBEAT_VARIABLE] * bool(url)])
+        stored.set_faults(session, tried, datetime.now(UTC))
+
+
+def _standing(
+    settings: Settings, store: Store, night: NightRecord, report: Report | None
+) -> tuple[list[wording.Notice], Sequence[str]]:
+    """Tonight's troubles, and the kinds that were looked for."""
+    notices = []
+    if night.troubles:
+        is_incomplete = night.outcome is Outcome.INCOMPLETE
+        notices.append(wording.of_failed_night(settings, night.troubles, is_incomplete=is_incomplete))
+    with store.reading() as session:
+        if killed := stored.killed_before(session, night.key):
+            notices.append(wording.of_killed_nights(settings, killed))
+    if report is None:
+        return notices, [NoticeKind.FAILED_NIGHT, FINDINGS]
+    # The list's own word on a night has a new key each night, so it is left out.
+    notices += wording.of_needs(settings, needs_in(settings, store, report.assistants, night=None))
+    return notices, [*NoticeKind, FINDINGS]
+
+
+def _wants_notices(settings: Settings) -> bool:
+    return bool(settings.notices.model_fields_set and (settings.notices.kinds or settings.notices.findings))

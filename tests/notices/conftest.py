@@ -1,0 +1,60 @@
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import pytest
+from inboxes import Inbox
+
+from gradeloop.core.settings_file import load_settings
+from gradeloop.grading import night_turn
+from gradeloop.grading.report import build_report
+from gradeloop.notices.telling import tell_of_night
+from gradeloop.store.database import open_store
+from gradeloop.store.nights import Outcome
+
+
+@pytest.fixture(autouse=True)
+def own_state(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+
+
+@pytest.fixture
+def inbox(monkeypatch):
+    with Inbox() as server:
+        monkeypatch.setenv("GRADELOOP_NOTICE_URLS", server.url)
+        yield server
+
+
+@pytest.fixture
+def other():
+    with Inbox() as server:
+        yield server
+
+
+@pytest.fixture
+def ended(project):
+    """Records a night, and gives what its last step is given."""
+
+    def ended(*troubles, outcome=None, looks=True):
+        settings = load_settings(project.folder / "gradeloop.toml")
+        outcome = outcome or (Outcome.FAILED if troubles else Outcome.DONE)
+        with (
+            open_store(project.folder) as store,
+            night_turn.begun(store, "a night", live=False) as (record, _),
+        ):
+            record = replace(record, end=datetime.now(UTC), outcome=outcome, troubles=troubles)
+            night_turn.close(store, record)
+            return settings, record, build_report(settings, store) if looks else None
+
+    return ended
+
+
+@pytest.fixture
+def night(ended):
+    """Ends a night, and gives what it said on standard error."""
+
+    def night(*troubles, **how):
+        said = []
+        tell_of_night(*ended(*troubles, **how), said.append)
+        return "\n".join(said)
+
+    return night
