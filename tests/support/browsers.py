@@ -64,10 +64,11 @@ def faults_on(page):
     from axe_playwright_python.sync_playwright import Axe
 
     faults = []
+    page.evaluate(Axe().axe_script)
     for scheme, size in (("light", DESKTOP), ("dark", PHONE)):
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size(size)
-        for violation in Axe().run(page).response["violations"]:
+        for violation in page.evaluate("axe.run({resultTypes: ['violations']}).then(all => all.violations)"):
             faults += [f"{scheme}: {violation['id']}: {node['html'][:200]}" for node in violation["nodes"]]
         if page.evaluate("document.documentElement.scrollWidth") > size["width"]:
             faults.append(f"scrolls sideways at {size['width']} pixels")
