@@ -20,6 +20,7 @@ from gradeloop.grading.doctor_alerts import Alert, Gravity, Topic
 from gradeloop.grading.drops import Drop
 from gradeloop.grading.nights import night_alerts
 from gradeloop.grading.report import AssistantReport
+from gradeloop.grading.series import SILENT_RUNS
 from gradeloop.store.candidates import pending_candidates
 from gradeloop.store.database import Store
 from gradeloop.store.nights import NightRecord, last_night_now
@@ -60,6 +61,8 @@ class Need:
     details: tuple[str, ...] = ()
     # For a drop that came with the active version: the command that undoes it.
     rollback: str | None = None
+    # For any drop: the page of the runs that it is about.
+    runs_path: str | None = None
 
 
 FAILURES = (Verdict.FAILED_RULES, Verdict.REJECTED_NUMBERS, Verdict.FAIL)
@@ -138,12 +141,19 @@ def _of_alerts(name: str, alerts: Sequence[Alert]) -> Iterator[Need]:
 
 
 def _of_drop(drop: Drop) -> Need:
-    name = drop.assistant
-    todo, path = "Read the latest failures.", address("/runs", assistant=name, verdict=FAILURES)
-    if drop.rollback:
-        todo, path = "Read the latest failures, or roll back.", assistant_address(name, "history")
-    title, words = f"{name} has got worse", _sentence(drop.words)
-    return Need(Kind.DROP, f"{Kind.DROP}/{drop.key}", name, title, words, todo, path, rollback=drop.rollback)
+    name, is_silence = drop.assistant, drop.series == SILENT_RUNS
+    runs = address("/runs", assistant=name, verdict=(Verdict.SILENT, Verdict.HARNESS_BROKEN) if is_silence else FAILURES)
+    return Need(
+        Kind.DROP,
+        f"{Kind.DROP}/{drop.key}",
+        name,
+        f"{name} more often sends nothing" if is_silence else f"{name} has got worse",
+        _sentence(drop.words),
+        "Read the latest of these runs, or roll back." if drop.rollback else "Read the latest of these runs.",
+        assistant_address(name, "history") if drop.rollback else runs,
+        rollback=drop.rollback,
+        runs_path=runs,
+    )
 
 
 def _of_candidate(session: Session, candidate: Candidate) -> Need:

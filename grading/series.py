@@ -2,10 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from gradeloop.core.results import Verdict
 from gradeloop.core.statistics import Rate
-from gradeloop.store.alarms import Watched
+from gradeloop.store.alarms import Alike, Watched
+
+SILENT_RUNS = "silent runs"
+
+Runs = TypeVar("Runs", Watched, Alike)
 
 _CHECK_FAILURES = frozenset({Verdict.FAILED_RULES, Verdict.REJECTED_NUMBERS})
 _JUDGED = frozenset({Verdict.PASS, Verdict.FAIL})
@@ -23,16 +28,16 @@ class Series:
     basis: str | None = None
     pin: str | None = None
 
-    def among(self, runs: Iterable[Watched]) -> list[Watched]:
+    def among(self, runs: Iterable[Runs]) -> list[Runs]:
         return [
             run
             for run in runs
             if run.verdict in self.over and (run.pin == self.pin if self.pin else run.basis == self.basis)
         ]
 
-    def rate(self, runs: Iterable[Watched]) -> Rate:
-        own = self.among(runs)
-        return Rate(sum(run.verdict in self.against for run in own), len(own))
+    def rate(self, counts: Iterable[Alike]) -> Rate:
+        own = self.among(counts)
+        return Rate(sum(one.runs for one in own if one.verdict in self.against), sum(one.runs for one in own))
 
 
 def series_of(runs: Sequence[Watched], pin: str | None) -> list[Series]:
@@ -44,5 +49,5 @@ def series_of(runs: Sequence[Watched], pin: str | None) -> list[Series]:
     series = [Series("checks", "check failures", checked, _CHECK_FAILURES, newest.basis)]
     if pin := pin or next((run.pin for run in reversed(runs) if run.verdict in _JUDGED), None):
         series.append(Series(f"judge-{pin}", "judge failures", _JUDGED, frozenset({Verdict.FAIL}), pin=pin))
-    silent = Series("silent", "silent runs", frozenset(Verdict), frozenset({Verdict.SILENT}), newest.basis)
+    silent = Series("silent", SILENT_RUNS, frozenset(Verdict), frozenset({Verdict.SILENT}), newest.basis)
     return [*series, silent]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
+from gradeloop.core.erasure import ERASED
 from gradeloop.core.false_alarms import Markable, markables
 from gradeloop.core.results import Finding, Message, NumberNote, NumberStatus, Part, Reading, Result
 
@@ -35,6 +36,9 @@ class Annotated:
 
     def pieces(self, part: str) -> Iterator[Piece]:
         text = self.message.part(Part(part))
+        if text == ERASED:
+            yield Piece(text, None, False, self.faults)
+            return
         steps: dict[int, Counter[str]] = defaultdict(Counter)
         ending: dict[int, list[Markable]] = defaultdict(list)
         places: list[tuple[Finding | Reading | NumberNote, str]] = [

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from fastapi import Query, Request, Response
 
-from gradeloop.candidates.attention import FAILURES
 from gradeloop.grading.report import build_report
 from gradeloop.store.search import RunFilter
 from gradeloop.web import wording
@@ -35,6 +34,5 @@ def overview(
         chosen=assistant,
         days=days,
         spans=(TREND_DAYS, 90, MOST_DAYS),
-        failures=FAILURES,
         wording=wording,
     )

@@ -1,6 +1,7 @@
 """The list of runs, with its filters."""
 
 from dataclasses import replace
+from functools import partial
 
 from fastapi import Request, Response
 from sqlmodel import Session
@@ -32,25 +33,18 @@ def runs(request: Request, site: TheSite, person: Reader, asked: TheAsked) -> Re
     before = request.query_params.get("before", "")
     with site.store.reading() as session:
         names = assistants_for(session, site, person)
-        form = {"asked": asked, "choices": _choices(session, site.settings, names, asked), "wording": wording}
+        choices = _choices(session, site.settings, names, asked)
         has_runs = any(map(person.covers, assistants_with_runs(session)))
+    with_form = partial(page, request, "runs.html", asked=asked, choices=choices, wording=wording)
     try:
         wanted, start = asked.run_filter(site, person), _place(before)
     except InputError as error:
-        return page(request, "runs.html", status=400, refusal=str(error), **form)
+        return with_form(status=400, refusal=str(error))
     with site.store.reading() as session:
         found = page_of_runs(session, wanted, start, RUNS_A_PAGE)
         total, ungraded = _count(session, wanted), _ungraded(session, wanted)
-    return page(
-        request,
-        "runs.html",
-        refusal=None,
-        found=found,
-        total=total,
-        ungraded=ungraded,
-        is_first=start is None,
-        has_runs=has_runs,
-        **form,
+    return with_form(
+        refusal=None, found=found, total=total, ungraded=ungraded, is_first=start is None, has_runs=has_runs
     )
 
 

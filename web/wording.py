@@ -42,7 +42,7 @@ NEEDS = {
     Kind.GONE_QUIET: Signal("bad", "See its last runs"),
     Kind.MISSED_NIGHT: Signal("bad", ""),
     Kind.FAILED_NIGHT: Signal("bad", ""),
-    Kind.DROP: Signal("bad", "See the failures"),
+    Kind.DROP: Signal("bad", "See the runs"),
     Kind.CANDIDATE: Signal("info", "Review"),
     Kind.DIAGNOSIS: Signal("warn", "See the last draft"),
     Kind.JUDGE: Signal("warn", "See the judge"),

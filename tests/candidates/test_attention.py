@@ -72,6 +72,15 @@ def test_a_drop_after_a_promotion_comes_with_its_rollback(project):
     assert found[0].rollback.startswith("gradeloop rollback weekly --from v2")
 
 
+def test_a_rise_in_silent_runs_leads_to_those_runs(project):
+    project.grade(*varied(60), *(run(f"s{n}", None, due=False) for n in range(15)))
+    [need] = needs(project)
+    assert (need.title, need.path) == (
+        "weekly more often sends nothing",
+        "/runs?assistant=weekly&verdict=silent",
+    )
+
+
 def test_a_waiting_candidate_says_how_its_trial_went(project, model):
     trials.prepare(project, trials.replaying(model))
     model.script = trials.sends()
@@ -86,8 +95,8 @@ def test_a_models_opinion_stays_out_of_the_words_that_a_notice_sends(project, mo
     project.grade(*failures(3))
     model.script = drafts.drafts(drafts.BAD)
     project.ok("draft", "--live")
-    [need] = needs(project)
-    assert (need.kind, need.path) == (Kind.DIAGNOSIS, "/candidates/c3")
+    [need] = [need for need in needs(project) if need.kind is Kind.DIAGNOSIS]
+    assert need.path == f"/candidates/{project.candidates()[-1]['id']}"
     assert drafts.OPINION["why"] in need.details[0]
     assert drafts.OPINION["why"] not in need.title + need.words + need.todo
 
