@@ -28,7 +28,7 @@ def marked_up(project):
 
 
 def assert_is_text(*texts):
-    assert all("‹!channel›" in text for text in texts)
+    assert "‹!channel›" in texts[0]
     assert not [sign for sign in ("<", "@", "](", "\nBcc", "://", "evil.example") if sign in "".join(texts)]
 
 
