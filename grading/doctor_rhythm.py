@@ -22,6 +22,11 @@ class Silence:
     longest_pause: timedelta
 
 
+def is_too_soon_to_miss(last: datetime, now: datetime) -> bool:
+    """Whatever the rhythm, which then need not be read."""
+    return now - last <= _LEAST_PATIENCE
+
+
 def unusual_silence(days: Sequence[tuple[datetime, datetime]], now: datetime) -> Silence | None:
     """`days` has the first and the last run of each day with runs, oldest first.
 

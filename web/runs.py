@@ -76,7 +76,10 @@ def _count(session: Session, wanted: RunFilter) -> int | None:
     """None where the kept counts cannot tell, for counting the runs themselves could take long."""
     if wanted.text or wanted.tags or wanted.recipient:
         return None
-    return sum(tally.runs for tally in tallies_of(session, wanted, days_apart=0))
+    # One at a time, because the indexes begin with the assistant.
+    names = [wanted.assistant] if wanted.assistant else assistants_with_runs(session)
+    counted = (tallies_of(session, replace(wanted, assistant=name), days_apart=0) for name in names)
+    return sum(tally.runs for own in counted for tally in own)
 
 
 def _ungraded(session: Session, wanted: RunFilter) -> int:
