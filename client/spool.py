@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from gradeloop.core.text import digest
+from gradeloop.core.spools import REFUSED, WAITING, any_spool_of, spool_name
 
 if sys.platform != "win32":
     import fcntl
@@ -18,10 +18,9 @@ class Spool:
     """Its methods raise OSError where the disk will not do what is asked."""
 
     def __init__(self, home: Path, assistant: str, store: str | None) -> None:
-        self._home = home
-        self._prefix = f"spool-{digest(assistant)[:8]}-"
-        self.folder = home / f"{self._prefix}{digest(store)[:8]}"
-        self._waiting = self.folder / "waiting"
+        self._home, self._assistant = home, assistant
+        self.folder = home / spool_name(assistant, store)
+        self._waiting = self.folder / WAITING
 
     def add(self, line: bytes) -> None:
         self._write(self._waiting / _new_name(), line)
@@ -35,12 +34,12 @@ class Spool:
     def stranded(self) -> list[Path]:
         """The folders where runs of this assistant wait for another store, such as an earlier URL."""
         with suppress(OSError):
-            folders = self._home.glob(f"{self._prefix}*/waiting")
+            folders = self._home.glob(f"{any_spool_of(self._assistant)}/{WAITING}")
             return [folder for folder in folders if folder != self._waiting and any(folder.glob("*.jsonl"))]
         return []
 
     def set_aside(self, run: Path | bytes) -> Path:
-        place = self.folder / "refused" / _new_name()
+        place = self.folder / REFUSED / _new_name()
         if isinstance(run, bytes):
             self._write(place, run)
         else:

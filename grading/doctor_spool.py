@@ -5,7 +5,8 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from gradeloop.core.text import counted, digest
+from gradeloop.core.spools import REFUSED, WAITING, any_spool_of
+from gradeloop.core.text import counted
 from gradeloop.grading.doctor_alerts import Alert, Gravity
 
 # A client that is running tries again every 30 seconds at most.
@@ -13,23 +14,22 @@ LONG_WAIT = timedelta(hours=1)
 
 
 def unstored_runs(folder: Path, assistant: str, now: datetime) -> Iterator[Alert]:
-    # The client names a spool after its assistant, then its store.
-    for spool in sorted((folder / ".gradeloop").glob(f"spool-{digest(assistant)[:8]}-*")):
+    for spool in sorted((folder / ".gradeloop").glob(any_spool_of(assistant))):
         yield from _unstored_in(spool, now)
 
 
 def _unstored_in(spool: Path, now: datetime) -> Iterator[Alert]:
-    if refused := len(_times_written(spool / "refused")):
+    if refused := len(_times_written(spool / REFUSED)):
         yield Alert(
             Gravity.BLIND,
-            f"the client could not store {counted(refused, 'run')}, set aside in {spool / 'refused'}",
+            f"the client could not store {counted(refused, 'run')}, set aside in {spool / REFUSED}",
             "Run `gradeloop import` on that folder to see why. Mend and import each file, then delete it.",
         )
     long_ago = (now - LONG_WAIT).timestamp()
-    if waiting := sum(written < long_ago for written in _times_written(spool / "waiting")):
+    if waiting := sum(written < long_ago for written in _times_written(spool / WAITING)):
         yield Alert(
             Gravity.BLIND,
-            f"the client has left {counted(waiting, 'run')} waiting for over an hour in {spool / 'waiting'}",
+            f"the client has left {counted(waiting, 'run')} waiting for over an hour in {spool / WAITING}",
             "Start the assistant, which ships them or logs why not; or import that folder, then empty it.",
         )
 
