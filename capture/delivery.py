@@ -8,7 +8,7 @@ from gradeloop.capture.arguments import as_recipients, as_text, find, text_paths
 from gradeloop.core.errors import nearest
 from gradeloop.core.results import Blindness, BlindSpot, Capture, Message
 from gradeloop.core.runs import Call, Role, Run
-from gradeloop.core.settings import AssistantSettings, Delivery, DeliveryTool
+from gradeloop.core.settings import AssistantSettings, DeliveryTool
 from gradeloop.core.text import flatten, shorten
 from gradeloop.core.validation import kind_of
 
@@ -54,12 +54,17 @@ def capture(run: Run, settings: AssistantSettings) -> Capture:
         else:
             messages.append(Message(call.tool, send.to, send.text, send.subject, blocked=call.blocked))
     if settings.reply_is_delivery:
-        is_due = settings.delivery is Delivery.REQUIRED if run.due is None else run.due
+        is_due = settings.is_due(run.due)
         owes_words = is_due and not (run.failed or run.content_missing or messages or blind_spots)
         messages.extend(_replies(run, owes_words=owes_words))
     if run.content_missing and not messages and _CONTENT_MISSING not in blind_spots:
         blind_spots.insert(0, _CONTENT_MISSING)
     return Capture(tuple(messages), _failed_sends(sends) if any_failed else (), tuple(blind_spots))
+
+
+def addressed_in(run: Run, settings: AssistantSettings) -> list[str]:
+    """Whom its sends were for, whatever came of them."""
+    return [to for call in run.calls if (send := _send_in(call, settings)) for to in send.to]
 
 
 def _send_in(call: Call, settings: AssistantSettings) -> _Send | None:

@@ -149,6 +149,10 @@ class AssistantSettings(Section):
     trial: TrialSettings = TrialSettings()
     repair: RepairSettings | None = None
 
+    def is_due(self, said: bool | None) -> bool:
+        """Whether a run owes a message. `said` is the run's own `due`, which comes first."""
+        return self.delivery is Delivery.REQUIRED if said is None else said
+
     def for_clients(self) -> dict[str, Any]:
         """What the guard needs. Code is never sent, so a rule that is a function is left to grading."""
         functions = {rule for rule, written in self.rules.items() if written.function}

@@ -22,7 +22,7 @@ from gradeloop.core.results import (
     Verdict,
 )
 from gradeloop.core.runs import Run
-from gradeloop.core.settings import AssistantSettings, Delivery, SettingsFile
+from gradeloop.core.settings import AssistantSettings, SettingsFile
 from gradeloop.core.table import Rule
 from gradeloop.grading.own_rules import own_rules
 
@@ -137,7 +137,7 @@ def examine(run: Run, settings: SettingsFile) -> Examined:
         run = as_settings_read_it(run, assistant)
         captured = capture(run, assistant)
     checked = check_run(run, captured, assistant, own_rules(run, settings) if assistant.rules else None)
-    return Examined(captured.messages, checked, _is_due(run, assistant), assistant)
+    return Examined(captured.messages, checked, assistant.is_due(run.due), assistant)
 
 
 def with_marks(run: Run, result: Result, settings: SettingsFile, marked: Collection[str]) -> Result:
@@ -145,7 +145,7 @@ def with_marks(run: Run, result: Result, settings: SettingsFile, marked: Collect
     assistant = settings.assistants.get(run.assistant, AssistantSettings())
     findings = tuple(replace(one, false_alarm=False) for one in result.findings)
     checked = Checked(findings, result.numbers, result.blind_spots)
-    examined = Examined(result.messages, checked, _is_due(run, assistant), assistant).marking(marked)
+    examined = Examined(result.messages, checked, assistant.is_due(run.due), assistant).marking(marked)
     by_code = examined.result()
     if by_code.verdict is not Verdict.NOT_JUDGED:
         return by_code
@@ -166,10 +166,6 @@ def _answers_in(result: Result) -> list[Answer]:
         fault = _UNDECIDED if None in met and False not in met else None
         answers.append(Answer(tuple(readings), fault if readings else unread))
     return answers
-
-
-def _is_due(run: Run, assistant: AssistantSettings) -> bool:
-    return assistant.delivery is Delivery.REQUIRED if run.due is None else run.due
 
 
 def _first_fault(answers: Sequence[Answer]) -> Unanswered:
