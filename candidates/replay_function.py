@@ -24,7 +24,7 @@ from gradeloop.core.errors import InputError
 from gradeloop.core.exchanges import Usage
 from gradeloop.core.runs import Call, Run
 from gradeloop.core.settings import Settings
-from gradeloop.core.trial_mode import TRIAL_VARIABLE
+from gradeloop.core.trial_mode import NO_TRACES, TRIAL_VARIABLE
 from gradeloop.core.trial_settings import Sender
 from gradeloop.llm.budget import Budget
 from gradeloop.llm.connection import INTERRUPTED
@@ -46,7 +46,7 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=folder,
-            env=os.environ | {TRIAL_VARIABLE: str(stage)},
+            env=os.environ | NO_TRACES | {TRIAL_VARIABLE: str(stage)},
             start_new_session=True,
         )
 
@@ -119,14 +119,17 @@ class FunctionReplayer:
         # A send that the guard stopped often ends the run. That is the instructions' failure, and no outage.
         was_blocked = any(call.blocked for run in runs for call in run.calls)
         error = answer.get("error") or next((run.error for run in runs if run.failed), None)
+        # The function may have looked up people's details afresh, which only its own runs name.
+        masker = self._masker and self._masker.beside(recorded.run)
         if error and not was_blocked:
-            words = self._masker.texts([error], recorded.run)[0] if self._masker else error
+            words = masker.texts([error], [recorded.run, *runs])[0] if masker else error
             return with_error(so_far, f"the function failed: {words}")
         replayed = self._run(recorded, filled, runs, answer.get("returned"))
         if replayed is None:
             return with_error(so_far, _ODD_RETURN)
-        # The function may have looked up people's details afresh.
-        return replace(so_far, replayed=self._masker.run(replayed) if self._masker else replayed)
+        return replace(
+            so_far, replayed=masker.run(replayed, [run.content() for run in runs]) if masker else replayed
+        )
 
     def stop(self) -> None:
         self._stopped.set()
@@ -145,7 +148,8 @@ class FunctionReplayer:
             for call in run.calls
             if recorded.delivers(call) and call.error is None and call.result is not None
         }
-        scene = Scene(run.assistant, template, run.variables, results, str(stage / uuid.uuid4().hex))
+        outbox, delivering = str(stage / uuid.uuid4().hex), self._toolbox.delivering
+        scene = Scene(run.assistant, template, run.variables, results, outbox, delivering=delivering)
         scene.put_on(stage)
         shown = run.model_copy(update={"instructions": filled, "turns": recorded.turns}).model_dump()
         shown |= {"started_at": run.started_at and run.started_at.isoformat(), "trial": True}
@@ -204,7 +208,7 @@ class FunctionReplayer:
         toolbox = self._toolbox
         return [
             toolbox.delivery(call.tool, call.arguments)
-            if toolbox.delivers(call.tool) and not call.sent
+            if call.tool in toolbox.delivering and not call.sent
             else call
             for call in calls
         ]

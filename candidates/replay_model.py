@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from gradeloop.candidates.replay import Recorded, with_fault
 from gradeloop.candidates.replay_tools import Toolbox, as_model_reads
+from gradeloop.capture.masking import Masker
 from gradeloop.core.exchanges import Exchange, Prompt, Said
 from gradeloop.core.results import NoAnswer
 from gradeloop.core.runs import Call, Role, Run, Status
@@ -25,10 +26,15 @@ _WORD = re.compile(r"\w+")
 
 class ModelReplayer:
     def __init__(
-        self, model: Model, runs: Sequence[Recorded], toolbox: Toolbox, sent_by: Sender | None
+        self,
+        model: Model,
+        runs: Sequence[Recorded],
+        toolbox: Toolbox,
+        sent_by: Sender | None,
+        masker: Masker | None,
     ) -> None:
         self.concurrency = model.settings.concurrency
-        self._model, self._toolbox = model, toolbox
+        self._model, self._toolbox, self._masker = model, toolbox, masker
         self._only_writes = (sent_by or _likely_sender(runs, toolbox)) is Sender.CODE
 
     def replay(
@@ -91,7 +97,8 @@ class ModelReplayer:
         reply = "\n\n".join(words) or None
         made = recorded.sending(reply) if self._only_writes else self._calls(recorded, steps)
         calls = [*self._given(recorded), *made]
-        return recorded.again(filled, calls, reply, model=self._model.settings.model, **ending)
+        run = recorded.again(filled, calls, reply, model=self._model.settings.model, **ending)
+        return self._masker.beside(recorded.run).run(run) if self._masker else run
 
 
 def _likely_sender(runs: Sequence[Recorded], toolbox: Toolbox) -> Sender:
@@ -103,7 +110,7 @@ def _likely_sender(runs: Sequence[Recorded], toolbox: Toolbox) -> Sender:
         for recorded in runs
         if recorded.messages and recorded.run.reply
     ]
-    return Sender.CODE if not toolbox.can_deliver or sum(passed_on) * 2 > len(passed_on) else Sender.MODEL
+    return Sender.CODE if not toolbox.delivering or sum(passed_on) * 2 > len(passed_on) else Sender.MODEL
 
 
 def _data(recorded: Recorded, given: Sequence[Call]) -> Iterator[str]:

@@ -40,8 +40,8 @@ class Toolbox:
         self._paths |= {name: DeliveryTool(body="body") for name in sorted(opaque - self._paths.keys())}
 
     @property
-    def can_deliver(self) -> bool:
-        return bool(self._paths)
+    def delivering(self) -> list[str]:
+        return list(self._paths)
 
     def offers(self, recorded: Recorded) -> tuple[ToolOffer, ...]:
         """Every delivery tool, and the look-ups for which this run has a result."""
@@ -60,9 +60,6 @@ class Toolbox:
         asked_alike = (call for call in known if digest(call.arguments) == digest(arguments))
         found = next(asked_alike, known[turn])
         return Call(tool=tool, arguments=arguments, result=found.result, error=found.error)
-
-    def delivers(self, tool: str) -> bool:
-        return tool in self._paths
 
     def delivery(self, tool: str, arguments: dict[str, Any] | str) -> Call:
         paths = self._paths[tool]

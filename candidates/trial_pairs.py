@@ -21,7 +21,9 @@ _LAPSES = {
 }
 
 
-class Change(StrEnum):
+class Effect(StrEnum):
+    """What the candidate did to one run."""
+
     FIXED = "fixed"
     BROKEN = "broken"
     BOTH_CLEAN = "both_clean"
@@ -62,7 +64,9 @@ class Side:
 
     @property
     def length(self) -> int:
-        return sum(len(message.text) for message in self.messages if not message.blocked)
+        """Of what went out or, where the guard let nothing through, of the last try."""
+        sent = [message for message in self.messages if not message.blocked]
+        return sum(len(message.text) for message in sent or self.messages[-1:])
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,12 +81,12 @@ class Pair:
         return self.active.outcome.error or self.candidate.outcome.error
 
     @property
-    def change(self) -> Change:
+    def change(self) -> Effect:
         if not (self.active.outcome.settled and self.candidate.outcome.settled):
-            return Change.ERROR if self.error else Change.WAITING
+            return Effect.ERROR if self.error else Effect.WAITING
         if self.active.lapse:
-            return Change.BOTH_FAIL if self.candidate.lapse else Change.FIXED
-        return Change.BROKEN if self.candidate.lapse else Change.BOTH_CLEAN
+            return Effect.BOTH_FAIL if self.candidate.lapse else Effect.FIXED
+        return Effect.BROKEN if self.candidate.lapse else Effect.BOTH_CLEAN
 
     @property
     def is_done(self) -> bool:
@@ -94,7 +98,7 @@ class Pair:
     @property
     def is_doubtful(self) -> bool:
         """An error on one side only, where the other side leaves open that the candidate broke the run."""
-        return self.change is Change.ERROR and (self.active.is_clean or self.candidate.lapse is not None)
+        return self.change is Effect.ERROR and (self.active.is_clean or self.candidate.lapse is not None)
 
 
 def pairs_of(replays: Sequence[Replay], candidate: int) -> list[Pair]:
@@ -111,16 +115,16 @@ def pairs_of(replays: Sequence[Replay], candidate: int) -> list[Pair]:
 
 def tally_of(pairs: Sequence[Pair]) -> Tally:
     changes = Counter(pair.change for pair in pairs)
-    compared = [pair for pair in pairs if pair.change not in (Change.ERROR, Change.WAITING)]
+    compared = [pair for pair in pairs if pair.change not in (Effect.ERROR, Effect.WAITING)]
     both_sent = [pair for pair in compared if pair.active.length and pair.candidate.length]
     return Tally(
         active=_failures([pair.active for pair in compared]),
         candidate=_failures([pair.candidate for pair in compared]),
-        fixed=changes[Change.FIXED],
-        broken=changes[Change.BROKEN],
-        errors=changes[Change.ERROR],
+        fixed=changes[Effect.FIXED],
+        broken=changes[Effect.BROKEN],
+        errors=changes[Effect.ERROR],
         doubtful=sum(pair.is_doubtful for pair in pairs),
-        waiting=changes[Change.WAITING],
+        waiting=changes[Effect.WAITING],
         lengths=(sum(one.active.length for one in both_sent), sum(one.candidate.length for one in both_sent)),
     )
 

@@ -31,7 +31,7 @@ def plan_trial(
         base = versions(session, candidate.assistant)[candidate.base]
         earlier = _earlier_bars(session, candidate)
         entrants = [candidate, *_stock_beside(session, candidate)]
-        seen = keys_of(session, {run for one in entrants for run in one.draft.seen}).values()
+        seen = keys_of(session, _seen_for(session, entrants)).values()
         tried = {one.run for trial in earlier for one in replays_in(session, trial) if one.outcome.settled}
         drawn = draw(session, base, own, seen=set(seen), tried=tried, seed=seed, wanted=wanted)
     if not drawn.runs:
@@ -79,6 +79,13 @@ def _earlier_bars(session: Session, candidate: Candidate) -> dict[int, Bar]:
             if bar.can_be_met:
                 bars[trial.key] = bar
     return bars
+
+
+def _seen_for(session: Session, entrants: Sequence[Candidate]) -> set[str]:
+    """The ids of the runs that a drafter saw. A person may have worked from any earlier draft."""
+    own = max((one.number for one in entrants if one.draft.source is Source.PERSON), default=0)
+    earlier = [one for one in find_candidates(session, entrants[0].assistant) if one.number < own]
+    return {run for one in (*entrants, *earlier) for run in one.draft.seen}
 
 
 def _twins(session: Session, candidate: Candidate) -> set[int]:

@@ -11,7 +11,7 @@ from gradeloop.candidates.replay import Recorded, Replayer, with_error, with_fau
 from gradeloop.candidates.replay_function import FunctionReplayer
 from gradeloop.candidates.replay_model import ModelReplayer
 from gradeloop.candidates.replay_tools import Toolbox
-from gradeloop.candidates.trial_pairs import Change, Pair, pairs_of, tally_of
+from gradeloop.candidates.trial_pairs import Effect, Pair, pairs_of, tally_of
 from gradeloop.candidates.trial_runs import recorded_runs
 from gradeloop.core.exchanges import Purpose
 from gradeloop.core.filling import InstructionsError, fill
@@ -83,11 +83,10 @@ class Sitting:
 
     def _replayer(self, trial: Trial, runs: Sequence[Recorded]) -> Replayer:
         own = self.settings.assistants[trial.assistant]
-        toolbox = Toolbox(runs, own)
+        toolbox, masker = Toolbox(runs, own), masker_for(self.settings, self.store)
         if own.trial.model:
             model = Model(own.trial.model, live=True, budget=self.budget)
-            return ModelReplayer(model, runs, toolbox, own.trial.sent_by)
-        masker = masker_for(self.settings, self.store)
+            return ModelReplayer(model, runs, toolbox, own.trial.sent_by, masker)
         return FunctionReplayer(self.settings, trial.assistant, toolbox, self.budget, masker)
 
     def _replay(
@@ -145,7 +144,7 @@ class Sitting:
 
 
 def _is_complete(pairs: Sequence[Pair]) -> bool:
-    errors = sum(pair.change is Change.ERROR for pair in pairs)
+    errors = sum(pair.change is Effect.ERROR for pair in pairs)
     return all(pair.is_done for pair in pairs) and errors <= MOST_ERRORS * len(pairs)
 
 

@@ -4,8 +4,9 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from enum import Enum
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel
 
@@ -42,10 +43,16 @@ _RANDOM_ID = re.compile(r"(?i)[0-9a-f]{16}|[0-9a-f]{32}|[0-9a-f]{8}(?:-[0-9a-f]{
 class Masker:
     def __init__(self, settings: SettingsFile, key: bytes) -> None:
         self._privacy = settings.privacy
-        self._stand_ins = StandIns(key)
+        self._key, self._stand_ins = key, StandIns(key)
         self._assistants = settings.assistants
         paths = [*settings.privacy.fields, *_paths_in(settings)]
         self._keys_in_use = _RECIPIENT_KEYS.union(*(re.findall(r"[\w-]+", path) for path in paths))
+
+    def beside(self, masked: Run) -> Self:
+        """For what was made from a run that is masked already, and repeats its stand-ins."""
+        masker = copy(self)
+        masker._stand_ins = StandIns(self._key, json.dumps(masked.content()))
+        return masker
 
     def run(self, run: Run, sources: Iterable[object] = ()) -> Run:
         """`sources` are the records that it was read from, which may name values that it lacks."""

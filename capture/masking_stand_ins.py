@@ -25,16 +25,20 @@ _LEAKED_DOMAIN = re.compile(r"(?:undefined|null|None|NaN)\.[a-z]{3,4}")
 class StandIns:
     """Each method takes a value in its plain form: one spelling for all the ways to write it."""
 
-    def __init__(self, key: bytes) -> None:
+    def __init__(self, key: bytes, masked: str = "") -> None:
+        """The stand-ins that are in the text `masked` stand for themselves."""
         self._key = key
+        self._kept = {one.casefold(): one for one in ANY_STAND_IN.findall(masked)}
         self.tag = lru_cache(maxsize=50_000)(self._tag)
 
     def word(self, plain: str) -> str:
-        return f"Anon{self.tag(plain)}"
+        return self._kept.get(plain) or f"Anon{self.tag(plain)}"
 
     def number(self, plain: str) -> str:
         """Twelve digits: too many to equal a real quantity, and too few to be set aside as an id."""
-        return str(_LOWEST_NUMBER + int.from_bytes(self._hash(plain)) % (9 * _LOWEST_NUMBER))
+        return self._kept.get(plain) or str(
+            _LOWEST_NUMBER + int.from_bytes(self._hash(plain)) % (9 * _LOWEST_NUMBER)
+        )
 
     def phone(self, digits: str) -> str:
         return f"Tel{self.tag(digits).capitalize()}"
@@ -44,6 +48,8 @@ class StandIns:
 
     def email(self, address: str) -> str:
         """A program's value that leaked into the address stays, to be found."""
+        if address.casefold() in self._kept:
+            return address
         domain = address.partition("@")[2]
         leak = "undefined" if re.search(r"[^\W_]undefined\b", address) else ""
         kept_domain = domain if _LEAKED_DOMAIN.fullmatch(domain) else DOMAIN

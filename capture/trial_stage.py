@@ -7,6 +7,7 @@ import json
 import os
 import time
 import uuid
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,8 @@ class Scene:
     outbox: str
     # The assistant's settings, where the client has no key to ask its store with.
     settings: dict[str, Any] | None = None
+    # The tools that the trial knows to deliver, however the assistant's code marks them.
+    delivering: Sequence[str] = ()
 
     def put_on(self, stage: Path) -> None:
         Path(self.outbox).mkdir()

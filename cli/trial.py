@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,7 +10,7 @@ from cyclopts import Parameter, validators
 
 from gradeloop.candidates.review import find_candidate
 from gradeloop.candidates.trial import Untried, try_candidate
-from gradeloop.candidates.trial_pairs import Change, Pair, Side
+from gradeloop.candidates.trial_pairs import Effect, Pair, Side
 from gradeloop.candidates.trial_results import TrialResult
 from gradeloop.cli.grading import notice_spent
 from gradeloop.cli.options import Config, Json, Live, command_line
@@ -51,6 +52,7 @@ def trial(
     config: Config = None,
 ) -> int:
     """Run it again to resume, or to see the stored result. Exits with 1 while the trial is not finished."""
+    asked_at = datetime.now(UTC)
     with opened(config) as (settings, store):
         with store.reading() as session:
             candidate = find_candidate(session, id)
@@ -59,6 +61,8 @@ def trial(
             settings, store, candidate, live=live, budget=budget, again=again, runs=runs, progress=progress
         )
     notice_spent(budget.spent)
+    if runs and not again and results[0].trial.started_at < asked_at:
+        notice("--runs is the size of a new trial, and this one had begun before. --again begins another.")
     if json:
         for result in results:
             say_json(trial_json(result))
@@ -93,8 +97,8 @@ def say_trial(result: TrialResult, *beside: TrialResult) -> None:
         say()
         _say_counts(results)
     for one in results:
-        _say_pairs(one, Change.BROKEN, "Newly broken")
-        _say_pairs(one, Change.FIXED, "Fixed")
+        _say_pairs(one, Effect.BROKEN, "Newly broken")
+        _say_pairs(one, Effect.FIXED, "Fixed")
     say()
     for warning in dict.fromkeys(warning for one in results for warning in one.warnings):
         say((warning, "yellow"))
@@ -150,7 +154,7 @@ def _rates(arm: Failures) -> dict[str, str]:
     return {name: str(rate(arm)) for name, rate in _RATES.items()}
 
 
-def _say_pairs(result: TrialResult, change: Change, title: str) -> None:
+def _say_pairs(result: TrialResult, change: Effect, title: str) -> None:
     pairs = [pair for pair in result.pairs if pair.change is change]
     if not pairs:
         return
@@ -158,7 +162,7 @@ def _say_pairs(result: TrialResult, change: Change, title: str) -> None:
     say()
     say((f"{title} by {name}", "bold"), f" ({min(len(pairs), PAIRS_SHOWN)} of {len(pairs):,} shown)")
     for pair in pairs[:PAIRS_SHOWN]:
-        say(f"  {pair.run}: {_fault_of(pair.candidate if change is Change.BROKEN else pair.active)}")
+        say(f"  {pair.run}: {_fault_of(pair.candidate if change is Effect.BROKEN else pair.active)}")
         for label, side in ((base, pair.active), (name, pair.candidate)):
             said = " | ".join(shorten(message.text, 160) for message in side.messages[:2])
             say((f"    {label}: ", "dim"), said if side.messages else ("(nothing sent)", "dim"))

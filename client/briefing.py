@@ -65,6 +65,9 @@ class Briefer:
             await asyncio.wait([asyncio.wrap_future(revalidation.done)], timeout=self._timeout)
         return self._briefing(revalidation)
 
+    def known_settings(self) -> SettingsFile:
+        return self._destination.settings(self._known[SETTINGS])
+
     def _start(self) -> _Revalidation | None:
         """None while the server has asked for a pause, or an earlier question hangs and so would this."""
         if time.monotonic() < self._not_before:
@@ -93,8 +96,7 @@ class Briefer:
         stale = not (revalidation and revalidation.confirmed)
         known = self._known[INSTRUCTIONS]
         content = (known and known.content) or {}
-        settings = self._destination.settings(self._known[SETTINGS])
-        return Briefing(settings, content.get("version"), content.get("text"), stale)
+        return Briefing(self.known_settings(), content.get("version"), content.get("text"), stale)
 
     def _revalidate(self, revalidation: _Revalidation) -> None:
         try:

@@ -12,10 +12,9 @@ from gradeloop.client.errors import BlockedError
 from gradeloop.client.recording import Recording
 from gradeloop.client.run import Run
 from gradeloop.client.scope import Recorder, Scope
-from gradeloop.client.stubs import stub_for
+from gradeloop.client.stubs import is_stubbed, stub_for
 from gradeloop.client.tools import Tool
 from gradeloop.core.runs import Call
-from gradeloop.core.trial_mode import in_trial
 
 OnBlocked = Callable[[BlockedError], Any]
 
@@ -28,7 +27,7 @@ def marked(
     recorder.tools.add(tool.name)
 
     def work(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if tool.delivers and in_trial():
+        if is_stubbed(tool, recorder):
             return stub_for(function, tool.name, recorder.assistant)
         return function(*args, **kwargs)
 

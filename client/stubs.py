@@ -1,4 +1,4 @@
-"""What a delivery tool answers in a trial, in place of running."""
+"""Which tools do not run in a trial, and what they answer instead."""
 
 import inspect
 from collections.abc import Callable, Generator
@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from gradeloop.capture.trial_stage import SENT, current_scene
+from gradeloop.client.scope import Recorder
+from gradeloop.client.tools import Tool
+from gradeloop.core.trial_mode import in_trial
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +20,15 @@ class _Ready:
     def __await__(self) -> Generator[None, None, object]:
         yield from ()
         return self.result
+
+
+def is_stubbed(tool: Tool, recorder: Recorder) -> bool:
+    """A tool that the settings list as delivering reaches people, even if it is only marked with `tool`."""
+    if not in_trial():
+        return False
+    if tool.delivers or ((scene := current_scene(recorder.assistant)) and tool.name in scene.delivering):
+        return True
+    return tool.name in recorder.briefer.known_settings().assistants[recorder.assistant].tools
 
 
 def stub_for(function: Callable[..., Any], name: str, assistant: str) -> object:

@@ -4,6 +4,8 @@ import os
 
 # In the environment, so that it holds in every thread and in every process that the assistant starts.
 TRIAL_VARIABLE = "GRADELOOP_TRIAL"
+# Set beside it, or an assistant that exports traces would record its replays as real runs.
+NO_TRACES = {"OTEL_SDK_DISABLED": "true"}
 
 
 def in_trial() -> bool:

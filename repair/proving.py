@@ -11,9 +11,9 @@ from gradeloop.capture.trial_stage import Scene
 from gradeloop.core.repair_settings import RUN_FILE, RepairSettings
 from gradeloop.core.repairs import Proof
 from gradeloop.core.runs import Run
-from gradeloop.core.settings import Delivery, Settings
+from gradeloop.core.settings import Settings
 from gradeloop.core.text import shorten
-from gradeloop.core.trial_mode import TRIAL_VARIABLE
+from gradeloop.core.trial_mode import NO_TRACES, TRIAL_VARIABLE
 from gradeloop.repair.bounds import Bounds
 from gradeloop.repair.environment import import_path, in_worktree, without_keys
 from gradeloop.repair.faults import Fault, faults_in
@@ -41,9 +41,10 @@ class Seen:
     @property
     def failure(self) -> str | None:
         name = _NAMES[self.proof.step]
-        raised = (
-            shorten(f"{self.faults[-1].title}: {self.faults[-1].raised.message}", 200) if self.faults else ""
-        )
+        raised = ""
+        if self.faults:
+            last = self.faults[-1]
+            raised = shorten(f"{last.title}: {last.raised.message}".removesuffix(": "), 200)
         if self.flaw:
             return self.flaw
         if self.proof.exit_status != 0:
@@ -83,9 +84,8 @@ class Prover:
         """Only the client can tell. The recorded run's word on what was due comes before the replay's."""
         if before.runs and not after.runs:
             return "the reproduction no longer reaches the assistant's run"
-        is_required = self.settings.assistants[self.assistant].delivery is Delivery.REQUIRED
         said = (run.due for run in (recorded, *before.runs, *after.runs) if run.due is not None)
-        is_due = next(said, is_required)
+        is_due = self.settings.assistants[self.assistant].is_due(next(said, None))
         if after.runs and is_due and not after.proof.messages:
             return "the exception is gone, but the message that was due is not sent"
         if recorded.due is False and after.proof.messages:
@@ -104,6 +104,7 @@ class Prover:
                 (stage / "run.json").write_text(json.dumps(recorded | {"trial": True}))
                 words = [word.replace(RUN_FILE, str(stage / "run.json")) for word in words]
             environment = without_keys(self.settings) | {
+                **NO_TRACES,
                 TRIAL_VARIABLE: str(stage),
                 "PWD": str(folder),
                 "PYTHONPATH": import_path(repository, top, [one.file for one in self.fault.frames]),

@@ -8,7 +8,7 @@ from sqlmodel import Session
 
 from gradeloop.candidates.failures import Fault, faults_in
 from gradeloop.candidates.review import Review, review
-from gradeloop.candidates.trial_pairs import Change
+from gradeloop.candidates.trial_pairs import Effect
 from gradeloop.candidates.trial_results import latest_trial
 from gradeloop.core.instructions import Candidate, CandidateStatus, Edit, number_in
 from gradeloop.core.settings import AssistantSettings
@@ -27,11 +27,11 @@ router = page_router()
 FAILURES_SHOWN_FOR_AN_EDIT = 5
 PageNumber = Annotated[int, Query(alias="page")]
 _TRIAL_GROUPS = {
-    Change.ERROR: "Left out by an error",
-    Change.BROKEN: "Newly broken",
-    Change.FIXED: "Fixed",
-    Change.BOTH_FAIL: "Failing with both",
-    Change.BOTH_CLEAN: "Clean with both",
+    Effect.ERROR: "Left out by an error",
+    Effect.BROKEN: "Newly broken",
+    Effect.FIXED: "Fixed",
+    Effect.BOTH_FAIL: "Failing with both",
+    Effect.BOTH_CLEAN: "Clean with both",
 }
 
 
@@ -108,7 +108,7 @@ def trial_runs(
     request: Request,
     site: TheSite,
     shown: TheCandidate,
-    runs: Change = Change.BROKEN,
+    runs: Effect = Effect.BROKEN,
     number: PageNumber = 1,
 ) -> Response:
     with site.store.reading() as session:

@@ -74,6 +74,43 @@ def test_a_function_may_return_the_text_or_the_calls(project, value):
     assert tried(project)["conclusion"] == "better"
 
 
+def test_a_tool_that_the_settings_list_as_delivering_is_a_stub_however_it_is_marked(project):
+    app = APP.replace('@weekly.delivers(body="body", to="to")', "@weekly.tool")
+    with_function(project, app + WAYS["in a run"])
+    assert (tried(project)["fixed"], (project.folder / "reached").exists()) == (1, False)
+
+
+def test_a_function_exports_no_trace(project):
+    with_function(
+        project, "import os\ndef replay(run, instructions):\n    return os.environ['OTEL_SDK_DISABLED']"
+    )
+    assert tried(project)["pairs"][0]["active"]["messages"][0]["text"] == "true"
+
+
+def test_a_drop_in_length_is_shown_against_messages_that_the_guard_blocked(project):
+    with_function(project, APP.replace(GOOD, "Fine.") + WAYS["in a run"])
+    assert tried(project)["drop_in_length"] == 1 - len("Fine.") / len(BAD)
+
+
+def test_details_that_a_function_looks_up_afresh_are_masked_with_the_recorded_stand_ins(project):
+    source = f"""{APP}
+def replay(run, instructions):
+    with weekly.run(variables={{"owner": "Marisol Quintero"}}):
+        if {MARK!r} in instructions:
+            raise OSError("no desk for Marisol")
+        send_email("ana@example.com", f"Marisol Quintero is {{run['variables']['owner']}}.")
+"""
+    project.write("replay.py", source)
+    privacy = '[privacy]\nmask = ["emails"]\nfields = ["owner"]'
+    prepare(project, FUNCTION, privacy, runs=recorded(1, variables={"owner": "Marisol Quintero"}))
+    [pair] = tried(project)["pairs"]
+    [message], [as_recorded] = pair["active"]["messages"], project.grade()["r0"]["messages"]
+    looked_up, given = message["text"].rstrip(".").split(" is ")
+    assert (looked_up, message["to"]) == (given, as_recorded["to"])
+    assert "no desk for Anon" in pair["candidate"]["error"]
+    assert not any(real in project.stored_bytes() for real in (b"Marisol", b"ana@example.com"))
+
+
 def test_an_account_of_sending_is_not_a_message(project):
     with_function(
         project, f"{APP}def replay(run, instructions):\n    with weekly.run():\n        return 'I sent it.'"
@@ -104,9 +141,15 @@ def test_with_only_the_variable_the_client_stubs_records_nothing_and_gives_instr
     project.set_instructions(BASE)
     weekly, reached = Assistant("weekly", config=project.folder / "gradeloop.toml", timeout=60), []
     send = weekly.delivers(body="body")(lambda body: reached.append(body))
+
+    @weekly.tool
+    def send_email(body):
+        reached.append(body)
+
     with monkeypatch.context() as patch:
         patch.setenv(TRIAL_VARIABLE, "1")
         with weekly.run(variables={"owner": "Ana"}) as run:
             assert (run.instructions, send(GOOD)) == (BASE.format(owner="Ana"), "sent")
+            send_email(GOOD)
     weekly.close()
     assert (reached, project.results()) == ([], {})

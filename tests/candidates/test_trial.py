@@ -59,6 +59,7 @@ def test_a_candidate_that_mends_the_failures_is_better_and_the_result_stands(pro
     asked = len(model.requests)
     assert tried(project) == result
     assert "c1 is better than v1" in project.ok("trial", "c1").out
+    assert "--again begins another" in project.ok("trial", "c1", "--live", "--runs", "20").err
     assert len(model.requests) == asked
 
 
@@ -87,6 +88,25 @@ def test_runs_that_the_drafter_saw_and_their_twins_are_left_out(project, model):
     prepare(project, replaying(model), runs=[*recorded(3), *twins])
     tried(project, id=add(project, replace(DRAFT, seen=("r0",))))
     assert Counter(map(owner_in, openings(model))) == {"zc": 2, "zd": 2}
+
+
+def test_a_persons_draft_is_not_tried_on_runs_that_an_earlier_drafter_saw(project, model):
+    model.script = sends()
+    prepare(project, replaying(model), runs=recorded(2))
+    add(project, replace(DRAFT, seen=("r0",)))
+    project.propose(DRAFT.text.replace("kind", "warm"))
+    assert [pair["run"] for pair in tried(project, id="c3")["pairs"]] == ["r1"]
+
+
+def test_a_model_gets_stand_ins_and_its_replay_is_masked_like_a_real_run(project, model):
+    model.script = sends(candidate=lambda request: f"Thanks, {owner_in(request)}. Write to desk@example.com.")
+    privacy = '[privacy]\nmask = ["emails"]\nfields = ["owner"]'
+    prepare(project, replaying(model), privacy, runs=recorded(1, variables={"owner": "Marisol"}))
+    [message] = tried(project)["pairs"][0]["candidate"]["messages"]
+    [stand_in] = set(map(owner_in, model.requests))
+    assert message["text"].startswith(f"Thanks, {stand_in}. Write to anon")
+    assert stand_in.startswith("Anon")
+    assert not any(real in project.stored_bytes() for real in (b"Marisol", b"desk@example.com"))
 
 
 def test_a_night_tries_the_models_draft_beside_the_stock_remedy_on_shared_replays(project, model):
