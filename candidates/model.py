@@ -72,7 +72,8 @@ class ModelDrafter:
         exchange = self._model.ask(prompt)
         answer = exchange.fault or read(exchange.reply or "", shown)
         fault = answer if isinstance(answer, Unanswered) else None
-        keep_exchange(self._store, replace(exchange, fault=fault), Occasion(assistant, Purpose.DRAFT))
+        occasion = Occasion(assistant, Purpose.DRAFT, shown=evidence.seen)
+        keep_exchange(self._store, replace(exchange, fault=fault), occasion)
         return answer, shown
 
 

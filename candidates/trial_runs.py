@@ -69,7 +69,7 @@ def recorded_runs(
     """In the order of the keys."""
     for start in range(0, len(keys), _RUNS_PER_QUERY):
         batch = keys[start : start + _RUNS_PER_QUERY]
-        found = {stored.key: stored.run for stored in runs_by_key(session, batch)}
+        found = {stored.key: stored.run for stored in runs_by_key(session, batch) if not stored.erased_at}
         yield from ((key, Recorded(found[key], settings)) for key in batch if key in found)
 
 

@@ -21,6 +21,7 @@ from gradeloop.capture.places import BadRecord, Located, Notice, Record
 from gradeloop.capture.records import NotARunError, read_record, run_of_transcript
 from gradeloop.capture.spans import LocatedSpans
 from gradeloop.capture.transcripts import Transcript
+from gradeloop.core import export_format
 from gradeloop.core.errors import InputError
 
 __all__ = [
@@ -114,6 +115,8 @@ def _records(name: str, source: BinaryIO, reading: Reading) -> Iterator[Record |
     opening = opening.removeprefix(BOM_UTF8).lstrip()
     if not opening and is_whole:
         yield Notice(f"{name}: is empty.")
+    elif opening.startswith(export_format.OPENING):
+        yield BadRecord(name, "is an export of a whole store. Load it with `gradeloop restore`.")
     elif opening.startswith(_UTF16_OPENINGS):
         yield BadRecord(name, "is UTF-16 text. Save it as UTF-8.")
     elif reading.format is CSV or (reading.format is None and _is_sheet(name, opening)):

@@ -101,12 +101,21 @@ def calls(*, assistant: Only = None, json: Json = False, config: Config = None) 
                     "fingerprint": exchange.fingerprint,
                     "prompt": asdict(exchange.prompt),
                     "reply": exchange.reply,
+                    **({"erased_at": occasion.erased_at.isoformat()} if occasion.erased_at else {}),
                 }
                 say_json(about | model | {"outcome": outcome} | asdict(usage) | said)
                 continue
             cost = "" if usage.money is None else f"{usage.money:.5f}"
             figures = f"{usage.input_tokens:,}+{usage.output_tokens:,}", f"{usage.seconds:.2f}", cost
-            rows.append((f"{at:%Y-%m-%d %H:%M}", occasion.assistant, occasion.purpose, outcome, *figures))
+            rows.append(
+                (
+                    f"{at:%Y-%m-%d %H:%M}",
+                    occasion.assistant,
+                    occasion.purpose,
+                    outcome + " (text erased)" * bool(occasion.erased_at),
+                    *figures,
+                )
+            )
     if rows:
         say_table(("when (UTC)", "assistant", "purpose", "outcome", "tokens", "seconds", "cost"), rows)
     notice(f"In all: {total}.")

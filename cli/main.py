@@ -15,8 +15,8 @@ from gradeloop.cli.invocation import GIVEN_AT
 from gradeloop.cli.terminal import notice
 from gradeloop.core.errors import InputError, RefusalError
 
-_GRADE, _READ, _REVIEW, _JUDGE, _SET_UP = (
-    Group.create_ordered(name) for name in ("Grade", "Read", "Review", "Judge", "Set up")
+_GRADE, _READ, _REVIEW, _JUDGE, _KEEP, _SET_UP = (
+    Group.create_ordered(name) for name in ("Grade", "Read", "Review", "Judge", "Keep", "Set up")
 )
 _COMMANDS = (
     (_GRADE, "check", "check:check", "Run capture, rules and numbers on files. No store, no model."),
@@ -44,6 +44,10 @@ _COMMANDS = (
     (_REVIEW, "repairs", "repair:repairs", "List repairs, or show one's diff and evidence."),
     (_JUDGE, "judge", "judge:app", "Pin the judge, measure it, and see its calls."),
     (_JUDGE, "label", "label:label", "Give your own verdict on messages, to measure the judge by."),
+    (_KEEP, "export", "keeping:export", "Write the whole store as JSON Lines."),
+    (_KEEP, "restore", "keeping:restore", "Load an export into an empty store."),
+    (_KEEP, "prune", "keeping:prune", "Erase old runs' text, and keep the counts."),
+    (_KEEP, "forget", "keeping:forget", "Erase one recipient's text everywhere."),
     (_SET_UP, "init", "init:init", "Write first settings."),
     (_SET_UP, "serve", "serve:serve", "Serve the review app, and take runs and traces over HTTP."),
     (_SET_UP, "token", "token:app", "Make, list and revoke tokens for the server."),
@@ -70,7 +74,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     tokens = _config_last(list(sys.argv[1:] if arguments is None else arguments))
-    if tokens[:1] in (["check"], ["import"]):
+    if tokens[:1] in (["check"], ["import"], ["export"], ["restore"]):
         # Cyclopts takes a lone hyphen for an option. As a path, "./-" is "-" again.
         tokens = ["./-" if token == "-" else token for token in tokens]
     try:

@@ -1,6 +1,7 @@
 """`runs` and `show`."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -13,6 +14,7 @@ from gradeloop.cli.options import Config, Json, command_line
 from gradeloop.cli.project import opened
 from gradeloop.cli.results import describe, result_json, result_line, styled_verdict
 from gradeloop.cli.terminal import Styled, barred, notice, say, say_json
+from gradeloop.core.erasure import ERASED, erased_words
 from gradeloop.core.errors import InputError
 from gradeloop.core.false_alarms import FalseAlarm, markables
 from gradeloop.core.instructions import version_name
@@ -53,6 +55,8 @@ def runs(
                 notice("No runs found that fit.")
             if wanted.recipient or wanted.check or wanted.text:
                 _notice_ungraded(session, wanted, config)
+            if wanted.version:
+                _notice_unmatched(session, wanted)
 
 
 def _say_runs(matching: Iterable[StoredRun], *, json: bool) -> bool:
@@ -62,7 +66,11 @@ def _say_runs(matching: Iterable[StoredRun], *, json: bool) -> bool:
         if json:
             say_json(_stored_json(stored))
         else:
-            say((f"{stored.started_at:%Y-%m-%d %H:%M}  ", "dim"), *result_line(stored.run, stored.result))
+            say(
+                (f"{stored.started_at:%Y-%m-%d %H:%M}  ", "dim"),
+                *result_line(stored.run, stored.result),
+                ("  (text erased)" if stored.erased_at else "", "dim"),
+            )
     return found
 
 
@@ -74,6 +82,15 @@ def _notice_ungraded(session: Session, wanted: RunFilter, config: Config) -> Non
         notice(
             f"{counted(waiting, 'run')} not graded yet may also fit: only grading finds messages, recipients "
             f"and findings. Run `{command_line(config, 'grade')}`."
+        )
+
+
+def _notice_unmatched(session: Session, wanted: RunFilter) -> None:
+    others = tallies_of(session, replace(wanted, version=None), days_apart=0)
+    if unmatched := sum(tally.runs for tally in others if tally.version is None):
+        notice(
+            f"Left out: {counted(unmatched, 'run')} whose instructions match no version. "
+            "--group-by version lists them under (none)."
         )
 
 
@@ -95,6 +112,8 @@ def show(
         return
     version = f", instructions {version_name(stored.version)}" if stored.version else ""
     say((stored.run.id, "bold"), f"  {stored.run.assistant}, {stored.started_at:%Y-%m-%d %H:%M} UTC{version}")
+    if stored.erased_at:
+        say(f"{erased_words(stored.erased_at)}. Its verdict and findings stay as they were.")
     if stored.result:
         _say_result(stored.result, _tags(stored.result, marks))
     else:
@@ -116,6 +135,7 @@ def _stored_json(stored: StoredRun) -> dict[str, object]:
         "started_at": stored.started_at.isoformat(),
         "version": version_name(stored.version) if stored.version else None,
         "tags": stored.run.tags,
+        **({"erased_at": stored.erased_at.isoformat()} if stored.erased_at else {}),
     }
 
 
@@ -150,7 +170,7 @@ def _say_message(index: int, message: Message, result: Result, tags: Mapping[Fin
     say((heading, "bold"), f", by {message.tool}{to}", (blocked, "yellow"))
     if message.subject is not None:
         say("  | Subject: ", *_highlighted(message, Part.SUBJECT, findings))
-    say("  | ", *_highlighted(message, Part.BODY, findings))
+    say("  | ", *_highlighted(message, Part.BODY, [] if message.text == ERASED else findings))
     for finding in findings:
         say(
             ("  Warning  ", "yellow") if finding.warning else ("  Finding  ", "red" * finding.counts),

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from sqlmodel import Session
 
+from gradeloop.core.erasure import erased_words
 from gradeloop.core.errors import InputError, RefusalError
 from gradeloop.core.false_alarms import FalseAlarm, Markable, markables
 from gradeloop.core.results import Result
@@ -90,6 +91,8 @@ def _graded(session: Session, run_id: str) -> tuple[StoredRun, Result]:
     stored = run_by_id(session, run_id)
     if stored is None:
         raise InputError(f'There is no run "{run_id}". `gradeloop runs` lists them.')
+    if stored.erased_at:
+        raise RefusalError(f"The marks on run {run_id} cannot change. {erased_words(stored.erased_at)}.")
     if stored.result is None:
         raise RefusalError(f"Run {run_id} is not graded yet, so it has no findings. Run `gradeloop grade`.")
     return stored, stored.result

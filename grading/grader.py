@@ -139,7 +139,11 @@ class Grader(ExitStack):
                 batch = runs_by_key(session, keys[start : start + RUNS_PER_TRANSACTION])
                 # After the runs: a mark made later adds a grading, which this pass then leaves alone.
                 marked = marked_in(session, [stored.key for stored in batch])
-            yield [(stored, self._examine(stored.run, marked.get(stored.key))) for stored in batch if not stored.erased_at]
+            yield [
+                (stored, self._examine(stored.run, marked.get(stored.key)))
+                for stored in batch
+                if not stored.erased_at
+            ]
 
     def _examine(self, run: Run, marked: set[str] | None) -> Examined:
         examined = examine(run, self._settings)

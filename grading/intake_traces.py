@@ -64,6 +64,9 @@ def _grow(
     new: list[tuple[TraceRow, Run]] = []
     tools: set[tuple[str, str]] = set()
     for row in rows:
+        if row.erased_at:
+            fates[row.id] = Arrival.KNOWN if row.run else None
+            continue
         run = _add_spans(session, row, traces[row.id], now, only, masker)
         if not isinstance(run, Run):
             fates[row.id] = run

@@ -13,6 +13,7 @@ from sqlmodel import Session
 from gradeloop.capture.files import BadRecord, Notice, read_records
 from gradeloop.capture.masking import Masker
 from gradeloop.capture.sheets import column_name, read_sheet
+from gradeloop.core.erasure import erased_words
 from gradeloop.core.errors import InputError
 from gradeloop.core.labels import Label, Specimen
 from gradeloop.core.settings import AssistantSettings
@@ -62,6 +63,8 @@ def picked(session: Session, assistant: str, run_id: str) -> list[Unlabelled]:
     stored = run_by_id(session, run_id)
     if stored is None or stored.run.assistant != assistant:
         raise InputError(f'{assistant} has no run "{run_id}". `gradeloop runs` lists them.')
+    if stored.erased_at:
+        raise InputError(f'The run "{run_id}" cannot be labelled. {erased_words(stored.erased_at)}.')
     if not (messages := messages_of(stored)):
         raise InputError(
             f'The run "{run_id}" has no captured message. If it is pending, run `gradeloop grade`.'
@@ -142,5 +145,5 @@ def _text(fields: dict[str, Any], name: str) -> str:
 
 
 def messages_of(stored: StoredRun) -> list[Unlabelled]:
-    messages = stored.result.messages if stored.result else ()
+    messages = stored.result.messages if stored.result and not stored.erased_at else ()
     return [Unlabelled(Specimen.of(message, stored.run), stored.key) for message in messages]

@@ -1,7 +1,9 @@
 """Turns the words that a person types, in a terminal or on a page, into a filter of runs."""
 
+import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, time, timedelta
+from itertools import islice
 
 from sqlmodel import Session
 
@@ -30,6 +32,10 @@ MAX_TAGS = 20
 
 _YEARS = range(1000, 9999)
 _NAMED = "value"
+_MOST_SIGNS_IN_A_KEY = 10
+_AS_JSON = {"True": "true", "False": "false", "None": "null"}
+# As in 00:00, 12am, T00 or an epoch.
+_TIME_OF_DAY = re.compile(r":|[0-9] ?a\.?m|[0-9]T[0-9]|[0-9]{9}", re.IGNORECASE)
 
 
 def run_filter(
@@ -62,8 +68,8 @@ def run_filter(
             check=None if check is None else _check(session, settings, check),
             version=None if version is None else _version(session, names, version),
             tags=tuple(_tag(session, settings, key, tag) for tag in dict.fromkeys(tags)),
-            recipient=() if recipient is None else _recipient(settings, key, recipient),
-            since=None if since is None else _moment("since", since),
+            recipient=() if recipient is None else spellings_of(settings, key, recipient),
+            since=None if since is None else read_moment("since", since),
             until=None if until is None else _end(until),
             text=(text or "").strip() or None,
         )
@@ -117,12 +123,19 @@ def _version(session: Session, assistants: Iterable[str], word: str) -> int:
 
 
 def _tag(session: Session, settings: Settings, masking_key: bytes | None, word: str) -> Tag:
-    key, has_value, value = word.partition("=")
-    values = {value, value.strip(), *_stand_ins(settings, masking_key, value.strip())} if has_value else ()
-    return Tag(known_tag(session, key.strip()), tuple(sorted(values)))
+    """A key may itself hold `=`, or spaces at its ends: the longest that a run has is meant."""
+    ends = [*islice((at for at, sign in enumerate(word) if sign == "="), _MOST_SIGNS_IN_A_KEY), len(word)]
+    readings = [(key, word[end:]) for end in ends for key in (word[:end].strip(), word[:end])]
+    key, rest = next(
+        (one for one in reversed(readings) if has_tag(session.connection(), one[0])), readings[0]
+    )
+    value = rest[1:].strip()
+    values = {rest[1:], value, _AS_JSON.get(value, value), *_stand_ins(settings, masking_key, value)}
+    return Tag(known_tag(session, key), tuple(sorted(values)) if rest else ())
 
 
-def _recipient(settings: Settings, masking_key: bytes | None, word: str) -> tuple[str, ...]:
+def spellings_of(settings: Settings, masking_key: bytes | None, word: str) -> tuple[str, ...]:
+    """Each under which one recipient may be stored."""
     plain = recipients_in(word) if word.strip() else []
     if len(plain) != 1:
         raise InputError(f"The recipient {quoted(word)} is not one address, number or name. Give just one.")
@@ -141,7 +154,7 @@ def _stand_ins(settings: Settings, masking_key: bytes | None, text: str) -> Iter
         yield finder.masked(finder.learn(text, keys), keys)
 
 
-def _moment(name: str, word: str) -> datetime:
+def read_moment(name: str, word: str) -> datetime:
     moment = read_time(name, word)
     if moment.year not in _YEARS:
         raise InputError(f"{name} is {quoted(word)}, in the year {moment.year}; write it as 2026-12-01.")
@@ -150,6 +163,6 @@ def _moment(name: str, word: str) -> datetime:
 
 def _end(word: str) -> datetime:
     """A date without a time takes in all of its day, and a time takes in that moment."""
-    moment = _moment("until", word)
-    is_a_day = moment.astimezone(UTC).time() == time.min and ":" not in word
+    moment = read_moment("until", word)
+    is_a_day = moment.astimezone(UTC).time() == time.min and not _TIME_OF_DAY.search(word)
     return moment + (timedelta(days=1) if is_a_day else timedelta.resolution)

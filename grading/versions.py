@@ -62,6 +62,8 @@ class Lineage:
     def version_of(self, run: stored.UnmatchedRun, carried: Sequence[int]) -> int | None:
         if run.named_version and (named := self.named(run.named_version)):
             return named
+        if run.erased_at and run.instructions_hash:
+            return run.version
         active = self.active_at(run.started_at)
         if run.instructions_hash:
             return active if active in carried else max(carried, default=None)
@@ -116,7 +118,7 @@ def _versions_of(
     session: Session, lineage: Lineage, runs: Collection[stored.UnmatchedRun]
 ) -> dict[stored.UnmatchedRun, int | None]:
     """Reads one run for each distinct text, and none that names its version."""
-    unnamed = [run for run in runs if not lineage.named(run.named_version or "")]
+    unnamed = [run for run in runs if not (run.erased_at or lineage.named(run.named_version or ""))]
     texts = {run.instructions_hash: run.key for run in unnamed if run.instructions_hash}
     examples = stored_runs(session, texts.values())
     carried = {example.key: lineage.carrying(example.run.instructions or "") for example in examples}

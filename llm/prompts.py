@@ -12,12 +12,23 @@ from gradeloop.core.results import NoAnswer, Unanswered
 from gradeloop.core.text import digest
 
 _FENCE = re.compile(r"<[\s/]*+evidence\b(?:[^<>]{0,40}>)?", re.IGNORECASE)
+_FENCED = re.compile(r'<evidence name="([^"]++)">\n(.*?)\n</evidence>', re.DOTALL)
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def fence(text: str, name: str) -> str:
     """A copy of the fence leaves a mark behind, so that its neighbours cannot close up into a new one."""
     return f'<evidence name="{name}">\n{_FENCE.sub("⋯", text)}\n</evidence>'
+
+
+def as_fenced(text: str) -> str:
+    """The text as it stands inside its fence in a prompt."""
+    return _LONE_SURROGATE.sub("\ufffd", _FENCE.sub("⋯", text))
+
+
+def fenced_in(prompt: str) -> dict[str, str]:
+    """The evidence by its name."""
+    return dict(_FENCED.findall(prompt))
 
 
 _JINJA = Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, autoescape=False)

@@ -77,9 +77,8 @@ class Mending:
             exchange = self.model.ask(prompt_for(fault, code, prover.own, self.repair.attempts))
             offer = exchange.fault or offer_in(exchange.reply or "")
             no_offer = offer if isinstance(offer, Unanswered) else None
-            keep_exchange(
-                self.store, replace(exchange, fault=no_offer), Occasion(prover.assistant, Purpose.REPAIR)
-            )
+            occasion = Occasion(prover.assistant, Purpose.REPAIR, shown=self.repair.runs)
+            keep_exchange(self.store, replace(exchange, fault=no_offer), occasion)
             if no_offer and no_offer.reason not in _BAD_ANSWERS:
                 reason = f"{author} gave no answer ({no_offer.reason}): {no_offer.detail}"
                 self._keep(status=RepairStatus.UNFINISHED, reason=reason)

@@ -77,7 +77,7 @@ def _failed_runs(session: Session, assistant: str, since: datetime) -> Iterator[
     recent = RunFilter(assistant=assistant, since=since)
     for wanted in (replace(recent, check=Check.RUN_FAILED), replace(recent, verdicts=(None,))):
         for stored in matching_runs(session, wanted):
-            if stored.run.failed and bool(wanted.check) == bool(stored.result):
+            if stored.run.failed and not stored.erased_at and bool(wanted.check) == bool(stored.result):
                 yield stored
 
 

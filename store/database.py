@@ -74,16 +74,11 @@ class Store:
         with exclusive(self, "migration", wait=True):
             if self._is_current():
                 return
-            from alembic import command
-            from alembic.config import Config
-
             if not self._is_postgres:
                 with self.explained(), self.engine.execution_options(bare=True).connect() as connection:
                     connection.exec_driver_sql("PRAGMA journal_mode=WAL")
             with self.writing() as session:
-                config = Config(attributes={"connection": session.connection()})
-                config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-                command.upgrade(config, "head")
+                upgrade(session.connection(), "head")
 
     def close(self) -> None:
         self.locks.close()
@@ -114,6 +109,16 @@ class Store:
                 f"reads up to {REVISIONS[-1]}). Nothing was changed. Upgrade gradeloop."
             )
         return revision == REVISIONS[-1]
+
+
+def upgrade(connection: Connection, revision: str) -> None:
+    """Inside the connection's transaction."""
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, revision)
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """Keeps every exchange with a model, so that an answer is paid for once and can be read again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 
@@ -14,10 +14,12 @@ from gradeloop.store.columns import Label
 from gradeloop.store.database import Store
 from gradeloop.store.tables import ExchangeRow, Table
 
+_HAS_TEXT = col(ExchangeRow.erased_at).is_(None)
 # Built once: it runs for every message, and building it costs more than running it.
 _REPLIES = (
     select(ExchangeRow.reply, ExchangeRow.fault)
     .where(*(getattr(ExchangeRow, name) == bindparam(name) for name in ("question", "pin", "purpose")))
+    .where(_HAS_TEXT)
     .order_by(col(ExchangeRow.key))
 )
 _INSERT = insert(ExchangeRow)
@@ -47,6 +49,10 @@ class Occasion:
     pin: str | None = None
     calibration: int | None = None
     turn: int = 0
+    # The ids of the runs whose text a drafter was shown.
+    shown: Sequence[str] | None = None
+    # When the prompt and the reply were erased.
+    erased_at: datetime | None = None
 
 
 def keep_exchange(
@@ -94,7 +100,11 @@ def pass_rate(session: Session, assistant: str, pin: str) -> Rate:
 
 def calibration_exchanges(session: Session, calibration: int) -> dict[tuple[str, int], Exchange]:
     """The latest exchange for each (prompt's hash, turn)."""
-    query = select(ExchangeRow).where(ExchangeRow.calibration == calibration).order_by(col(ExchangeRow.key))
+    query = (
+        select(ExchangeRow)
+        .where(ExchangeRow.calibration == calibration, _HAS_TEXT)
+        .order_by(col(ExchangeRow.key))
+    )
     return {(row.question, row.turn): _exchange(row) for row in session.exec(query)}
 
 
@@ -105,7 +115,15 @@ def find_exchanges(session: Session, assistant: str | None) -> Iterator[tuple[da
     for row in session.exec(query):
         yield (
             row.at,
-            Occasion(row.assistant, Purpose(row.purpose), row.pin, row.calibration, row.turn),
+            Occasion(
+                row.assistant,
+                Purpose(row.purpose),
+                row.pin,
+                row.calibration,
+                row.turn,
+                row.shown,
+                row.erased_at,
+            ),
             _exchange(row),
         )
 

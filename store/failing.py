@@ -3,11 +3,12 @@
 from collections.abc import Collection
 from datetime import datetime
 
+from sqlalchemy import func
 from sqlmodel import Session, col, select
 
 from gradeloop.core.results import Verdict
 from gradeloop.store.runs import StoredRun, runs_by_key
-from gradeloop.store.tables import RunRow
+from gradeloop.store.tables import HAS_TEXT, RunRow
 
 
 def latest_failing(
@@ -19,10 +20,12 @@ def latest_failing(
     recorded_by: datetime,
     limit: int,
 ) -> list[StoredRun]:
+    # As an expression, it cannot draw SQLite to the index of imports, which holds every older run.
+    imported_at = func.coalesce(RunRow.imported_at, RunRow.started_at)
     query = (
         select(RunRow.key)
         .where(RunRow.assistant == assistant, col(RunRow.verdict).in_(verdicts))
-        .where(RunRow.started_at >= since, RunRow.imported_at <= recorded_by)
+        .where(RunRow.started_at >= since, imported_at <= recorded_by, HAS_TEXT)
         .order_by(col(RunRow.started_at).desc(), col(RunRow.key).desc())
         .limit(limit)
     )

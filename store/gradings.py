@@ -11,11 +11,11 @@ from gradeloop.store.bulk import insert_rows, update_rows
 from gradeloop.store.counts import recounting
 from gradeloop.store.facets import CHECK, RECIPIENT, add_facets, drop_facets, result_facets
 from gradeloop.store.runs import RESULT, StoredRun
-from gradeloop.store.tables import GradingRow, RunRow
+from gradeloop.store.tables import HAS_TEXT, GradingRow, RunRow
 from gradeloop.store.tallies import days_graded_otherwise
 
 _CURRENT = select(RunRow.key, RunRow.grading, RunRow.content_hash).where(
-    col(RunRow.key).in_(bindparam("keys", expanding=True))
+    col(RunRow.key).in_(bindparam("keys", expanding=True)), HAS_TEXT
 )
 # Writers take turns, so the gradings after the last are this transaction's own.
 _LAST_GRADING = select(func.max(GradingRow.key))
@@ -28,7 +28,7 @@ def never_graded(session: Session) -> list[int]:
 
 def graded_otherwise(session: Session, assistant: str, basis: str, imported_since: datetime) -> list[int]:
     """Recent runs that were graded under other settings or checks."""
-    query = select(RunRow.key).where(RunRow.assistant == assistant, RunRow.basis != basis)
+    query = select(RunRow.key).where(RunRow.assistant == assistant, RunRow.basis != basis, HAS_TEXT)
     return [
         key
         for day in days_graded_otherwise(session, assistant, basis, imported_since)
@@ -43,7 +43,7 @@ def graded_otherwise(session: Session, assistant: str, basis: str, imported_sinc
 def awaiting_judge(session: Session, assistant: str, *, again: bool) -> list[int]:
     """With `again`, also the runs that were too long: the model may have more room now."""
     reasons = [reason for reason in NoAnswer if reason.may_pass] + [NoAnswer.TOO_LONG] * again
-    query = select(RunRow.key).where(RunRow.assistant == assistant, col(RunRow.reason).in_(reasons))
+    query = select(RunRow.key).where(RunRow.assistant == assistant, col(RunRow.reason).in_(reasons), HAS_TEXT)
     return list(session.exec(query))
 
 
@@ -56,6 +56,7 @@ def judged_otherwise(
         RunRow.imported_at >= imported_since,
         col(RunRow.pin).is_not(None),
         col(RunRow.pin).is_distinct_from(pin),
+        HAS_TEXT,
     )
     return list(session.exec(query))
 
@@ -69,7 +70,8 @@ def add_gradings(session: Session, graded: Sequence[tuple[StoredRun, str, Result
     hashes = {key: content_hash for key, _, content_hash in locked}
     gradings, summaries, facets, outdated_facets = {}, {}, [], []
     for stored, basis, result in graded:
-        is_outdated = (current[stored.key], hashes[stored.key]) != (stored.grading, stored.content_hash)
+        now_stored = (current.get(stored.key), hashes.get(stored.key))
+        is_outdated = now_stored != (stored.grading, stored.content_hash)
         if is_outdated or (basis, result) == (stored.basis, stored.result):
             continue
         if result != stored.result:

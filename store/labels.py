@@ -9,10 +9,11 @@ from sqlmodel import Session, col, select
 
 from gradeloop.core.labels import Bar, Calibration, Label, Specimen, Split
 from gradeloop.core.results import Verdict
-from gradeloop.store.tables import CalibrationRow, LabelRow, RunRow
+from gradeloop.store.tables import HAS_TEXT, CalibrationRow, LabelRow, RunRow
 from gradeloop.store.tallies import imported_since
 
 RUNS_DRAWN = 3000
+_STANDING = col(LabelRow.erased_at).is_(None)
 _CLEARED = (Verdict.PASS, Verdict.FAIL, Verdict.NOT_JUDGED)
 
 
@@ -26,6 +27,11 @@ class LabelCount:
 def put_label(session: Session, assistant: str, label: Label, now: datetime) -> bool | None:
     """Returns the label that it replaces. A message once drawn at random stays so."""
     earlier = session.get(LabelRow, (assistant, label.specimen.hash))
+    if earlier and earlier.erased_at:
+        if label.run is None:
+            return label.passed
+        # Another run has since sent the same message.
+        earlier = None
     replaced = earlier.passed if earlier else None
     row = LabelRow(
         assistant=assistant,
@@ -36,6 +42,7 @@ def put_label(session: Session, assistant: str, label: Label, now: datetime) -> 
         by=label.by,
         at=now,
         run=label.run or (earlier.run if earlier else None),
+        erased_at=None,
     )
     session.merge(row)
     return replaced
@@ -43,31 +50,39 @@ def put_label(session: Session, assistant: str, label: Label, now: datetime) -> 
 
 def labels_of(session: Session, assistant: str) -> list[Label]:
     """In the order of their hashes, which mixes passes and fails."""
-    rows = session.exec(select(LabelRow).where(LabelRow.assistant == assistant).order_by(col(LabelRow.hash)))
+    rows = session.exec(
+        select(LabelRow).where(LabelRow.assistant == assistant, _STANDING).order_by(col(LabelRow.hash))
+    )
     return [_label(row) for row in rows]
 
 
 def newest_labels(session: Session, assistant: str, limit: int) -> list[Label]:
-    query = select(LabelRow).where(LabelRow.assistant == assistant).order_by(col(LabelRow.at).desc())
+    query = (
+        select(LabelRow).where(LabelRow.assistant == assistant, _STANDING).order_by(col(LabelRow.at).desc())
+    )
     return [_label(row) for row in session.exec(query.limit(limit))]
 
 
 def label_by_hash(session: Session, assistant: str, specimen_hash: str) -> Label | None:
     row = session.get(LabelRow, (assistant, specimen_hash)) if specimen_hash.isalnum() else None
-    return _label(row) if row else None
+    return _label(row) if row and not row.erased_at else None
 
 
 def count_labels(session: Session, assistant: str) -> LabelCount:
     passes, drawn = func.count().filter(col(LabelRow.passed)), func.count().filter(col(LabelRow.random))
     return LabelCount(
-        *session.exec(select(func.count(), passes, drawn).where(LabelRow.assistant == assistant)).one()
+        *session.exec(
+            select(func.count(), passes, drawn).where(LabelRow.assistant == assistant, _STANDING)
+        ).one()
     )
 
 
 def randomly_labelled(session: Session, assistant: str) -> set[str]:
     """The hashes of the messages that have a random label."""
     return set(
-        session.exec(select(LabelRow.hash).where(LabelRow.assistant == assistant, col(LabelRow.random)))
+        session.exec(
+            select(LabelRow.hash).where(LabelRow.assistant == assistant, col(LabelRow.random), _STANDING)
+        )
     )
 
 
@@ -79,6 +94,7 @@ def messages_for_the_judge(session: Session, assistant: str, since: datetime) ->
         RunRow.started_at >= datetime.combine(min(days, default=date.max), time.min, UTC),
         # One at a time, each of which is a short stretch of the index of verdicts.
         RunRow.verdict == bindparam("verdict"),
+        HAS_TEXT,
     )
     rows = [row for verdict in _CLEARED for row in session.exec(query, params={"verdict": verdict})]
     return [
@@ -104,6 +120,7 @@ def sample_for_the_judge(session: Session, assistant: str, since: datetime) -> l
         (col(RunRow.assistant) == assistant)
         & (col(RunRow.imported_at) >= since)
         & col(RunRow.verdict).in_(_CLEARED)
+        & HAS_TEXT
     )
     drawn = col(RunRow.key).in_(random.sample(keys, min(RUNS_DRAWN, len(keys))))
     rows = session.exec(select(RunRow.key, RunRow.messages, fits).where(drawn))

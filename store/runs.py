@@ -16,7 +16,7 @@ from gradeloop.core.text import digest
 from gradeloop.store.bulk import insert_rows
 from gradeloop.store.counts import CountRow, recounting
 from gradeloop.store.facets import add_facets, drop_facets, tag_facets
-from gradeloop.store.tables import ContentRow, GradingRow, RunRow, SeenToolRow
+from gradeloop.store.tables import HAS_TEXT, ContentRow, GradingRow, RunRow, SeenToolRow
 
 RESULT = TypeAdapter(Result)
 MAX_TOOL_NAME = 500
@@ -42,6 +42,7 @@ _COLUMNS: list[Any] = [
     RunRow.version,
     RunRow.grading,
     RunRow.basis,
+    RunRow.erased_at,
 ]
 _STORED = (
     select(*_COLUMNS)
@@ -73,6 +74,8 @@ class StoredRun:
     grading: int | None
     basis: str | None
     result: Result | None
+    # When `prune` or `forget` took its text.
+    erased_at: datetime | None = None
 
 
 def add_runs(session: Session, runs: Sequence[Run], now: datetime) -> list[Arrival]:
@@ -156,6 +159,15 @@ def count_ungraded(session: Session, assistant: str) -> int:
     return session.exec(query).one()
 
 
+def count_erased(
+    session: Session, assistant: str, verdicts: Collection[Verdict], version: int, since: datetime
+) -> int:
+    own = select(func.count()).where(RunRow.assistant == assistant, col(RunRow.verdict).in_(verdicts))
+    return session.exec(
+        own.where(col(RunRow.version) + 0 == version, RunRow.started_at >= since, ~HAS_TEXT)
+    ).one()
+
+
 def runs_by_key(session: Session, keys: Collection[int]) -> list[StoredRun]:
     return [_stored(*row) for row in session.connection().execute(_STORED, {"keys": list(keys)}).all()]
 
@@ -203,8 +215,9 @@ def _stored(
     version: int | None,
     grading: int | None,
     basis: str | None,
+    erased_at: datetime | None,
 ) -> StoredRun:
     graded = None if result is None else RESULT.validate_python(result)
     return StoredRun(
-        key, Run.model_validate(content), content_hash, started_at, version, grading, basis, graded
+        key, Run.model_validate(content), content_hash, started_at, version, grading, basis, graded, erased_at
     )

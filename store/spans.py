@@ -25,6 +25,8 @@ class TraceRow(Table, table=True):
     spans: list[dict[str, Any]] = Field(sa_type=JsonText)
     # Keyed hashes of the values to mask in spans yet to come. None if the spans are not masked.
     marks: dict[str, int] | None = Field(default=None, sa_type=JsonText)
+    # From then on it takes no span.
+    erased_at: datetime | None = Field(default=None, sa_type=UtcTime)
 
 
 def hold_traces(session: Session, ids: Collection[str], now: datetime) -> list[TraceRow]:
@@ -45,4 +47,4 @@ def is_trace_held(session: Session, id: str) -> bool:
 def forget_idle_traces(session: Session, before: datetime) -> None:
     """Drops the traces that made no run and have had no new span since then."""
     idle = delete(TraceRow).where(col(TraceRow.run).is_(None), col(TraceRow.received_at) < before)
-    session.connection().execute(idle)
+    session.connection().execute(idle.where(col(TraceRow.erased_at).is_(None)))

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Index, MetaData, UniqueConstraint, text
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field, SQLModel, col
 
 from gradeloop.store.columns import JsonText, Label, Name, UtcTime
 
@@ -55,6 +55,12 @@ class RunRow(Table, table=True):
     blind_spot: str | None = Field(default=None, sa_type=Label)
     numbers_unchecked: bool = False
     pin: str | None = None
+
+    # From then on it has no text, and never changes.
+    erased_at: datetime | None = Field(default=None, sa_type=UtcTime)
+
+
+HAS_TEXT = col(RunRow.erased_at).is_(None)
 
 
 class ContentRow(Table, table=True):
@@ -121,6 +127,10 @@ class ExchangeRow(Table, table=True):
     calibration: int | None = Field(default=None, foreign_key="calibrations.key", index=True)
     turn: int = 0
 
+    # The ids of the runs that a drafter was shown. None where that is not known.
+    shown: list[str] | None = Field(default=None, sa_type=JsonText)
+    erased_at: datetime | None = Field(default=None, sa_type=UtcTime)
+
 
 class LabelRow(Table, table=True):
     """A person's verdict on one message with its task. A later one replaces it."""
@@ -135,6 +145,8 @@ class LabelRow(Table, table=True):
     by: str = Field(sa_type=Label)
     at: datetime = Field(sa_type=UtcTime)
     run: int | None = Field(default=None, foreign_key="runs.key")
+    # An erased label counts nowhere. Its hash stays, so that its file cannot bring it back.
+    erased_at: datetime | None = Field(default=None, sa_type=UtcTime)
 
 
 class CalibrationRow(Table, table=True):

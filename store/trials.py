@@ -15,7 +15,7 @@ from gradeloop.core.results import Result
 from gradeloop.core.runs import Run
 from gradeloop.core.trials import Bar, Tally
 from gradeloop.store.columns import JsonText, Label, UtcTime
-from gradeloop.store.tables import RunRow, Table
+from gradeloop.store.tables import HAS_TEXT, RunRow, Table
 
 # The arm of the active instructions. Every other arm has its candidate's number.
 ACTIVE = 0
@@ -179,7 +179,7 @@ def keep_outcome(session: Session, replay: Replay, outcome: Outcome) -> None:
 
 def newest_run_keys(session: Session, assistant: str, limit: int) -> list[int]:
     newest_first = col(RunRow.started_at).desc(), col(RunRow.key).desc()
-    query = select(RunRow.key).where(RunRow.assistant == assistant).order_by(*newest_first)
+    query = select(RunRow.key).where(RunRow.assistant == assistant, HAS_TEXT).order_by(*newest_first)
     return list(session.exec(query.limit(limit)))
 
 

@@ -19,6 +19,8 @@ _FOR_MATCHING: tuple[Any, ...] = (
     RunRow.named_version,
     RunRow.instructions_hash,
     RunRow.content_hash,
+    RunRow.erased_at,
+    RunRow.version,
 )
 
 
@@ -29,6 +31,8 @@ class UnmatchedRun:
     named_version: str | None
     instructions_hash: str | None
     content_hash: str
+    erased_at: datetime | None = None
+    version: int | None = None
 
 
 def versions(session: Session, assistant: str) -> dict[int, Version]:
@@ -74,14 +78,14 @@ def newest_matched(session: Session, assistant: str) -> int:
 
 def latest_matched_runs(session: Session, assistant: str, limit: int) -> dict[UnmatchedRun, int | None]:
     """With the version that each has now, the latest first."""
-    columns: list[Any] = [RunRow.version, *_FOR_MATCHING]
     query = (
-        select(*columns)
+        select(*_FOR_MATCHING)
         # As an expression, it cannot draw SQLite away from the index that is in this order.
         .where(RunRow.assistant == assistant, col(RunRow.matched_up_to) + 0 > 0)
         .order_by(col(RunRow.started_at).desc())
     )
-    return {UnmatchedRun(*row): version for version, *row in session.exec(query.limit(limit))}
+    runs = [UnmatchedRun(*row) for row in session.exec(query.limit(limit))]
+    return {run: run.version for run in runs}
 
 
 def match_again(session: Session, assistant: str, *, every_run: bool) -> None:

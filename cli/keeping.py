@@ -1,0 +1,218 @@
+"""`export`, `restore`, `prune` and `forget`."""
+
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import IO, Annotated
+
+from cyclopts import Parameter
+from sqlmodel import Session
+
+from gradeloop.capture.files import STANDARD_INPUT
+from gradeloop.cli.options import By, Config, Only, Yes, command_line, person
+from gradeloop.cli.project import opened
+from gradeloop.cli.terminal import confirm, notice, progress, say
+from gradeloop.core.errors import InputError, RefusalError
+from gradeloop.core.settings import Settings
+from gradeloop.core.text import counted
+from gradeloop.grading import erasure
+from gradeloop.grading.erasure import Plan, Remains
+from gradeloop.grading.erasure_scope import Scope, count_runs, old_runs, runs_of
+from gradeloop.grading.selection import read_moment
+from gradeloop.judge.lock import LOCK_NAME
+from gradeloop.store import exporting, restoring
+from gradeloop.store.database import Store
+
+MOST_DAYS = 36_500
+
+DryRun = Annotated[bool, Parameter(help="Count what would be erased, and change nothing.")]
+
+_NOUNS = {
+    "runs": ("run",),
+    "traces": ("trace",),
+    "exchanges": ("exchange with a model", "exchanges with models"),
+    "replays": ("run replayed in a trial", "runs replayed in trials"),
+    "labels": ("label",),
+    "marks": ("false-alarm mark",),
+    "drafts": ("draft's notes", "drafts' notes"),
+    "diagnoses": ("diagnosis", "diagnoses"),
+    "repairs": ("repair's evidence", "repairs' evidence"),
+    "notes": ("mention in a reason or a notice", "mentions in reasons and notices"),
+}
+_OUTSIDE = (
+    "Outside the store, nothing is rewritten: source files, exports and backups, clients' spools, suite "
+    "files, saved reports, repair branches, notices already sent, and what a model's provider keeps."
+)
+
+
+def export(
+    file: Annotated[Path | None, Parameter(help="Where to write. Default: standard output.")] = None,
+    /,
+    *,
+    config: Config = None,
+) -> None:
+    """One moment of the whole store, as JSON Lines that `restore` loads. It can run beside other work."""
+    with opened(config) as (settings, store):
+        path = None if file == STANDARD_INPUT else file
+        with (
+            exporting.replacing(path) if path else nullcontext(sys.stdout.buffer) as output,
+            progress("Exporting") as advance,
+        ):
+            counts = exporting.export(store, output, advance)
+    (say if path else notice)(f"Exported {_rows(counts)}{f' to {path}' if path else ''}.")
+    notice(
+        f"It holds people's messages. Keep {settings.path.name} and {LOCK_NAME} with it: they are not in it."
+    )
+
+
+def restore(
+    file: Annotated[Path, Parameter(help="What `export` wrote, or - for standard input.")],
+    /,
+    *,
+    config: Config = None,
+) -> None:
+    """Into an empty store, on SQLite or PostgreSQL: all of the file, or none of it."""
+    name = "standard input" if file == STANDARD_INPUT else str(file)
+    with _reading(file) as source, opened(config) as (_, store), progress("Restoring") as advance:
+        counts = restoring.restore(store, name, source, advance)
+    say(f"Restored {_rows(counts)} into {store}.")
+
+
+def prune(
+    *,
+    before: Annotated[str | None, Parameter(help="Runs that started before this date or time.")] = None,
+    older_than: Annotated[int | None, Parameter(help="Runs that started more than so many days ago.")] = None,
+    assistant: Only = None,
+    labelled: Annotated[bool, Parameter(help="Also labelled messages, whose labels then go.")] = False,
+    dry_run: DryRun = False,
+    by: By = None,
+    yes: Yes = False,
+    config: Config = None,
+) -> None:
+    """Verdicts, counts, tags, ids and hashes stay, so reports read the same and no import undoes it."""
+    cutoff = _cutoff(before, older_than)
+    with opened(config, assistant) as (settings, store):
+        notice(f"Looking for runs that started before {cutoff:%Y-%m-%d %H:%M} UTC.")
+        scope = _erase(
+            settings,
+            store,
+            lambda session: old_runs(session, cutoff, assistant, labelled=labelled),
+            by,
+            dry_run=dry_run,
+            yes=yes,
+        )
+    if scope.ungraded:
+        grade = command_line(config, "grade")
+        say(f"Kept whole: {counted(scope.ungraded, 'run')} not graded yet. Run `{grade}`, then prune again.")
+    if scope.labelled:
+        say(
+            f"Kept whole: {counted(scope.labelled, 'labelled run')}, to measure the judge by. See --labelled."
+        )
+
+
+def forget(
+    recipient: Annotated[str, Parameter(help="An address, a phone number, or the name that was written to.")],
+    /,
+    *,
+    dry_run: DryRun = False,
+    by: By = None,
+    yes: Yes = False,
+    config: Config = None,
+) -> None:
+    """Every run that went to them or names their address, and all that quotes those runs. Counts stay."""
+
+    def find(session: Session) -> Scope:
+        with progress("Searching", count_runs(session)) as advance:
+            return runs_of(session, settings, recipient, advance)
+
+    with opened(config) as (settings, store):
+        scope = _erase(settings, store, find, by, dry_run=dry_run, yes=yes)
+        with store.reading() as session:
+            _say_remains(erasure.remains(session, scope))
+    say(_OUTSIDE)
+
+
+def _erase(
+    settings: Settings,
+    store: Store,
+    find: Callable[[Session], Scope],
+    by: str | None,
+    *,
+    dry_run: bool,
+    yes: bool,
+) -> Scope:
+    def plan() -> Plan:
+        with store.reading() as session:
+            return erasure.plan(session, settings, find(session), progress)
+
+    if dry_run or not yes:
+        preview = plan()
+        if dry_run or not preview.is_empty:
+            _say_plan("Would erase", preview)
+        if dry_run:
+            notice("Nothing was changed.")
+            return preview.scope
+        if not preview.is_empty:
+            confirm("Erase it? This cannot be undone.")
+    with erasure.alone(settings, store):
+        # Anew, because more may have been stored while the question stood.
+        planned = plan()
+        is_clear = erasure.erase(settings, store, planned, person(by), progress)
+    _say_plan("Erased", planned)
+    if not is_clear:
+        raise RefusalError(
+            f"{store}: another process is still reading, so old text is left in the store's log. "
+            "Run this again when it has ended."
+        )
+    return planned.scope
+
+
+def _say_plan(verb: str, plan: Plan) -> None:
+    if plan.is_empty:
+        say("There is no such text to erase.")
+        return
+    say(f"{verb} the text of:")
+    for name, count in plan.counts.items():
+        if count:
+            say(f"  {counted(count, *_NOUNS[name])}")
+        if name == "runs" and plan.scope.shared:
+            say(f"    {plan.scope.shared:,} also went to others, whose addresses stay")
+        if name == "runs" and plan.scope.only_named:
+            say(f"    {plan.scope.only_named:,} named the recipient, with no send to them on record")
+
+
+def _say_remains(remains: Remains) -> None:
+    if remains.instructions:
+        say(
+            f"Not rewritten: instructions that name the recipient ({', '.join(remains.instructions)}), "
+            "and their copies in other people's runs."
+        )
+    if remains.ids:
+        say(
+            f"Not rewritten: {counted(remains.ids, 'run id')} with the recipient in it. Import needs the ids."
+        )
+    if remains.signatures:
+        say(f"Not rewritten: {counted(remains.signatures, 'record')} that they signed as one of your team.")
+
+
+def _cutoff(before: str | None, days: int | None) -> datetime:
+    if before is not None and days is None:
+        return read_moment("--before", before)
+    if days is None or before is not None:
+        raise InputError("Say which runs are old with one of --before DATE and --older-than DAYS.")
+    if not 0 <= days <= MOST_DAYS:
+        raise InputError(f"--older-than is {days}; expected a number of days from 0 to {MOST_DAYS:,}.")
+    return datetime.now(UTC) - timedelta(days=days)
+
+
+def _reading(file: Path) -> AbstractContextManager[IO[bytes]]:
+    try:
+        return nullcontext(sys.stdin.buffer) if file == STANDARD_INPUT else file.open("rb")
+    except OSError as error:
+        raise InputError(f"{file}: cannot be read ({error.strerror}). Check the path.") from None
+
+
+def _rows(counts: Mapping[str, int]) -> str:
+    return f"{counted(counts.get('runs', 0), 'run')} ({counted(sum(counts.values()), 'row')} in all)"

@@ -1,0 +1,165 @@
+"""Plans an erasure from one moment of the store, and carries it out a batch at a time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlmodel import Session
+
+from gradeloop.core.errors import RefusalError
+from gradeloop.core.instructions import CandidateStatus, version_name
+from gradeloop.core.settings import Settings
+from gradeloop.grading.erasure_scope import Scope
+from gradeloop.grading.erasure_ties import Ties, ties_of
+from gradeloop.grading.examine import examine
+from gradeloop.grading.grader import basis_of
+from gradeloop.grading.versions import match_runs_to_versions
+from gradeloop.store import erasures
+from gradeloop.store.candidates import find_candidates
+from gradeloop.store.database import Store
+from gradeloop.store.erasing import Eraser
+from gradeloop.store.gradings import add_gradings
+from gradeloop.store.locks import exclusive
+from gradeloop.store.nights import nights_turn
+from gradeloop.store.recorded_text import Holds, cells_in, cells_naming, erase_from
+from gradeloop.store.runs import assistants_with_runs, runs_by_key
+
+Progress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
+
+ROWS_PER_TRANSACTION = 200
+
+
+@dataclass(frozen=True)
+class Plan:
+    scope: Scope
+    ties: Ties
+
+    @property
+    def counts(self) -> dict[str, int]:
+        ties = self.ties
+        return {
+            "runs": len(self.scope.runs),
+            "traces": ties.traces,
+            "exchanges": len(ties.exchanges),
+            "replays": len(ties.replays),
+            "labels": len(ties.labels),
+            "marks": ties.marks,
+            "drafts": len(ties.drafts),
+            "diagnoses": len(ties.diagnoses),
+            "repairs": len(ties.repairs),
+            "notes": len(ties.notes),
+        }
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(self.counts.values())
+
+
+@dataclass(frozen=True)
+class Remains:
+    """Where the store names a recipient in what is never rewritten."""
+
+    instructions: list[str]
+    ids: int
+    signatures: int
+
+
+def plan(session: Session, settings: Settings, scope: Scope, progress: Progress) -> Plan:
+    with progress("Following the runs' text", len(scope.runs)) as advance:
+        return Plan(scope, ties_of(session, settings, scope, advance))
+
+
+def remains(session: Session, scope: Scope) -> Remains:
+    versions = [cell.row for cell in cells_naming(session, Holds.INSTRUCTIONS, scope.recipient)]
+    drafts = [one for one in find_candidates(session) if one.status is not CandidateStatus.REFUSED]
+    return Remains(
+        [f"{version_name(number)} of {assistant}" for assistant, number in versions]
+        + [one.id for one in drafts if scope.recipient.are_in(one.draft.text)],
+        ids=sum(scope.unmistakable.are_part_of(id) for _, id in cells_in(session, "runs.id")),
+        signatures=len(cells_naming(session, Holds.STAFF, scope.unmistakable)),
+    )
+
+
+@contextmanager
+def alone(settings: Settings, store: Store) -> Iterator[None]:
+    """Whatever has read a run's text might store it again afterwards."""
+    work = [
+        "repairing",
+        *(f"{what} {name}" for name in settings.assistants for what in ("drafting for", "trial")),
+    ]
+    with ExitStack() as locks:
+        if not all(
+            map(locks.enter_context, [nights_turn(store), *(exclusive(store, name) for name in work)])
+        ):
+            raise RefusalError(
+                "A night, a draft, a trial, a repair or another erasure is under way. "
+                "Nothing was changed. Run this again when it has ended."
+            )
+        yield
+
+
+def erase(settings: Settings, store: Store, planned: Plan, by: str, progress: Progress) -> bool:
+    """False if the database's files could not be cleared yet. Use it inside `alone`."""
+    if not planned.is_empty:
+        with store.writing() as session:
+            erasures.start_erasure(session, planned.scope.request, by, planned.counts, datetime.now(UTC))
+            assistants = assistants_with_runs(session)
+        # Matching reads the instructions that a run carries.
+        for assistant in assistants:
+            match_runs_to_versions(store, assistant)
+        _erase_rows(settings, store, planned, progress)
+    with store.reading() as session:
+        if not erasures.has_unfinished_erasure(session):
+            return True
+    if is_clear := erasures.clear_files(store):
+        with store.writing() as session:
+            erasures.finish_erasures(session, datetime.now(UTC))
+    return is_clear
+
+
+def _erase_rows(settings: Settings, store: Store, planned: Plan, progress: Progress) -> None:
+    """Each step's rows are found through those of later steps, so a second try finds all that is left."""
+    scope, ties = planned.scope, planned.ties
+
+    def erase_notes(eraser: Eraser, cells: Sequence[Any]) -> None:
+        for cell in cells:
+            erase_from(eraser.session, cell, scope.unmistakable)
+
+    def erase_runs(eraser: Eraser, keys: Sequence[int]) -> None:
+        # Of old runs, only graded ones are taken.
+        if scope.recipient:
+            _grade_by_code(eraser.session, settings, keys)
+        eraser.runs(keys)
+
+    steps: list[tuple[Callable[[Eraser, Sequence[Any]], None], Sequence[Any]]] = [
+        (Eraser.exchanges, ties.exchanges),
+        (Eraser.labels, ties.labels),
+        (Eraser.replays, ties.replays),
+        (Eraser.diagnoses, ties.diagnoses),
+        (Eraser.drafts, ties.drafts),
+        (Eraser.repairs, ties.repairs),
+        (erase_notes, ties.notes),
+        (Eraser.traces, scope.traces),
+        (erase_runs, sorted(scope.runs)),
+    ]
+    with progress("Erasing", sum(len(keys) for _, keys in steps)) as advance:
+        for step, keys in steps:
+            for start in range(0, len(keys), ROWS_PER_TRANSACTION):
+                batch = keys[start : start + ROWS_PER_TRANSACTION]
+                with store.writing() as session:
+                    step(Eraser(session, scope.recipient, scope.unmistakable, datetime.now(UTC)), batch)
+                for _ in batch:
+                    advance()
+
+
+def _grade_by_code(session: Session, settings: Settings, keys: Sequence[int]) -> None:
+    """A run that lost its text before any grading would be pending for ever."""
+    graded = []
+    for stored in runs_by_key(session, keys):
+        if stored.result is None:
+            name = stored.run.assistant
+            basis = basis_of(settings, name) if name in settings.assistants else ""
+            graded.append((stored, basis, examine(stored.run, settings).result()))
+    add_gradings(session, graded, datetime.now(UTC))

@@ -1,0 +1,187 @@
+"""Takes the recorded text out of rows, table by table. Ids, hashes and counts stay."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import delete, tuple_, update
+from sqlmodel import Session, col, select
+
+from gradeloop.core.erasure import ERASED, erased_result, erased_run, without_texts
+from gradeloop.core.false_alarms import markables
+from gradeloop.core.instructions import CandidateStatus, Source
+from gradeloop.core.mentions import Mentions
+from gradeloop.core.results import Message, Result
+from gradeloop.core.text import flatten
+from gradeloop.store.bulk import update_rows
+from gradeloop.store.counts import recounting
+from gradeloop.store.diagnoses import DiagnosisRow
+from gradeloop.store.facets import add_facets, drop_facets, recipients_of, result_facets, tag_facets
+from gradeloop.store.false_alarms import FalseAlarmRow
+from gradeloop.store.repairs import RepairRow
+from gradeloop.store.runs import RESULT, runs_by_key
+from gradeloop.store.spans import TraceRow
+from gradeloop.store.tables import CandidateRow, ContentRow, ExchangeRow, GradingRow, LabelRow, RunRow
+from gradeloop.store.trials import Outcome, ReplayRow, TrialRow, keep_outcome, replays_in
+
+# The keys of a repair's record under which a run's text may stand.
+_OF_A_REPAIR = ("traceback", "output", "messages", "reason", "why", "diff")
+
+
+@dataclass(frozen=True)
+class Eraser:
+    """With a recipient it forgets, and without one it prunes."""
+
+    session: Session
+    recipient: Mentions
+    # Those of its spellings that are looked for in any text.
+    unmistakable: Mentions
+    now: datetime
+
+    def runs(self, keys: Sequence[int]) -> None:
+        """With their gradings, marks and facets. `forget` keeps other recipients, and `prune` the tags."""
+        connection, gradings = self.session.connection(), gradings_of(self.session, keys)
+        contents, results, rows, facets = [], [], [], []
+        for stored in runs_by_key(self.session, keys):
+            run, now = erased_run(stored.run, keep_tags=not self.recipient), None
+            for key, result in gradings[stored.key].items():
+                erased = erased_result(result, self._others if key == stored.grading else _unnamed)
+                now = erased if key == stored.grading else now
+                dumped = RESULT.dump_python(erased, exclude_defaults=True)
+                results.append({"key": key, "result": dumped | self._spots_in(dumped)})
+            spot = (
+                self.unmistakable.erased_from(now.blind_spots[0].detail) if now and now.blind_spots else None
+            )
+            rows.append({"key": stored.key, "blind_spot": spot, "erased_at": stored.erased_at or self.now})
+            contents.append({"run": stored.key, "content": run.content()})
+            named = {facet for facet in result_facets(now) if facet[1] != ERASED}
+            facets.append((stored.key, stored.started_at, named | tag_facets(run.tags)))
+        update_rows(connection, ContentRow, contents, by=["run"])
+        update_rows(connection, GradingRow, results, by=["key"])
+        with recounting(connection, keys):
+            update_rows(connection, RunRow, rows, by=["key"])
+        drop_facets(connection, keys)
+        add_facets(connection, facets)
+        self._marks(gradings)
+        self._traces_where(col(TraceRow.run).in_(keys))
+
+    def traces(self, ids: Sequence[str]) -> None:
+        self._traces_where(col(TraceRow.id).in_(ids))
+
+    def exchanges(self, keys: Sequence[int]) -> None:
+        erased = {"prompt": {"system": ERASED, "user": ERASED, "schema": {}}, "reply": None, "detail": None}
+        own = update(ExchangeRow).where(col(ExchangeRow.key).in_(keys))
+        self.session.connection().execute(own.values(erased | {"erased_at": self.now}))
+
+    def labels(self, keys: Sequence[tuple[str, str]]) -> None:
+        for assistant, hash in keys:
+            row = self.session.get_one(LabelRow, (assistant, hash))
+            row.content, row.erased_at = {}, self.now
+
+    def replays(self, pairs: Sequence[tuple[int, int]]) -> None:
+        """Takes (trial, run). A trial that is not finished goes on without the run."""
+        for trial in sorted({trial for trial, _ in pairs}):
+            runs = {run for its, run in pairs if its == trial}
+            if self.session.get_one(TrialRow, trial).finished_at is None:
+                own = tuple_(col(ReplayRow.trial), col(ReplayRow.run)).in_([(trial, run) for run in runs])
+                self.session.exec(delete(ReplayRow).where(own))
+            for replay in replays_in(self.session, trial):
+                if replay.run in runs:
+                    keep_outcome(self.session, replay, erased_outcome(replay.outcome))
+
+    def drafts(self, numbers: Sequence[int]) -> None:
+        for number in numbers:
+            row = self.session.get_one(CandidateRow, number)
+            row.draft = erased_draft(row, self.unmistakable)
+
+    def diagnoses(self, numbers: Sequence[int]) -> None:
+        self.session.exec(
+            update(DiagnosisRow).where(col(DiagnosisRow.number).in_(numbers)).values(why=ERASED)
+        )
+
+    def repairs(self, numbers: Sequence[int]) -> None:
+        for number in numbers:
+            row = self.session.get_one(RepairRow, number)
+            row.record = erased_repair(row.record)
+
+    def _others(self, message: Message) -> tuple[str, ...]:
+        if not self.recipient or message.blocked:
+            return _unnamed(message)
+        return tuple(
+            sorted({ERASED if self.recipient.are_in(one) else one for one in recipients_of(message)})
+        )
+
+    def _spots_in(self, result: dict[str, Any]) -> dict[str, Any]:
+        """A blind spot names arguments, and an argument's name can be an address."""
+        names = result.keys() & {"detail", "blind_spots"}
+        return {name: self.unmistakable.erased_from(result[name]) for name in sorted(names)}
+
+    def _marks(self, gradings: dict[int, dict[int, Result]]) -> None:
+        """A fingerprint is made from the text, so each mark takes the one that its finding now has."""
+        marks = self.session.exec(select(FalseAlarmRow).where(col(FalseAlarmRow.run).in_(gradings))).all()
+        taken = {(mark.run, mark.fingerprint) for mark in marks}
+        for mark in marks:
+            moved = {
+                old.fingerprint: new.fingerprint
+                for result in gradings[mark.run].values()
+                for old, new in zip(
+                    markables(result), markables(erased_result(result, _unnamed)), strict=True
+                )
+            }
+            if (place := (mark.run, moved.get(mark.fingerprint, mark.fingerprint))) not in taken:
+                taken.add(place)
+                mark.fingerprint = place[1]
+            mark.quote, mark.reason = "", mark.reason and ERASED
+
+    def _traces_where(self, condition: Any) -> None:
+        own = update(TraceRow).where(condition, col(TraceRow.erased_at).is_(None))
+        self.session.connection().execute(own.values(spans=[], marks=None, erased_at=self.now))
+
+
+def gradings_of(session: Session, runs: Collection[int]) -> dict[int, dict[int, Result]]:
+    """By run, and then by the grading's key."""
+    query = select(GradingRow.run, GradingRow.key, GradingRow.result).where(col(GradingRow.run).in_(runs))
+    gradings: dict[int, dict[int, Result]] = defaultdict(dict)
+    for run, key, result in session.exec(query):
+        gradings[run][key] = RESULT.validate_python(result)
+    return gradings
+
+
+def erased_outcome(outcome: Outcome) -> Outcome:
+    """Readers become numbers, because a trial compares how many each version reached."""
+    numbers: dict[str, int] = {}
+
+    def numbered(message: Message) -> tuple[str, ...]:
+        return tuple(f"{ERASED} {numbers.setdefault(flatten(one), len(numbers) + 1)}" for one in message.to)
+
+    run = outcome.replayed
+    return replace(
+        outcome,
+        steps=(),
+        replayed=run and erased_run(run, keep_tags=False).model_copy(update={"reply": run.reply and ERASED}),
+        unfilled=outcome.unfilled and ERASED,
+        result=outcome.result and erased_result(outcome.result, numbered),
+        error=outcome.error and ERASED,
+    )
+
+
+def erased_draft(row: CandidateRow, recipient: Mentions) -> dict[str, Any]:
+    """Without what a model or a guard may have quoted. A draft that could be promoted keeps its words."""
+    is_refused, is_models = row.status == CandidateStatus.REFUSED, row.source == Source.MODEL
+    quoting = ["why", "notes"] * is_models + ["detail"] * is_refused
+    wording = ["text", "find", "replace"] * (is_refused and is_models)
+    draft: dict[str, Any] = without_texts(row.draft, quoting + wording)
+    for key in draft.keys() & {"objections", "overridden", "override_reason", *["text"] * is_refused}:
+        draft[key] = recipient.erased_from(draft[key])
+    return draft
+
+
+def erased_repair(record: dict[str, Any]) -> dict[str, Any]:
+    erased: dict[str, Any] = without_texts(record, _OF_A_REPAIR)
+    return erased
+
+
+def _unnamed(message: Message) -> tuple[str, ...]:
+    return (ERASED,) if message.to else ()
