@@ -16,6 +16,7 @@ class Shape(StrEnum):
     SIGNATURE = "in the signature"
 
 
+_SENTENCE_END = re.compile(r"[.!?\n]")
 _SENDERS_NAME = re.compile(
     r"(?<![a-z])(?:(?:your|my|sender(?:['’]?s)?)[ _-]?(?:full[ _-]?)?name|signature)", re.IGNORECASE
 )
@@ -53,11 +54,14 @@ class Cause:
         return f"{meaning} ({self.shape})" if self.shape else meaning
 
 
-def shape_of(finding: Finding) -> Shape | None:
+def shape_of(finding: Finding, body: str) -> Shape | None:
     if finding.check == Check.CUT_OFF and finding.detail == "the run hit its token limit":
         return Shape.TOKEN_LIMIT
     if finding.check == Check.NUMBERS and not finding.detail.startswith("not in the counted set"):
         return Shape.AGAINST_A_FACT
     if finding.part is Part.SUBJECT:
         return Shape.SUBJECT
-    return Shape.SIGNATURE if finding.check == Check.BLANK and _SENDERS_NAME.search(finding.quote) else None
+    # In a greeting, "your name" is the reader's.
+    is_late = (finding.end or 0) > len(body) / 2 and _SENTENCE_END.search(body, 0, finding.start or 0)
+    is_signature = finding.check == Check.BLANK and is_late and _SENDERS_NAME.search(finding.quote)
+    return Shape.SIGNATURE if is_signature else None

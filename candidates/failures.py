@@ -8,14 +8,17 @@ from datetime import datetime
 from sqlmodel import Session
 
 from gradeloop.candidates.causes import Cause, Shape, shape_of
-from gradeloop.core.instructions import Version
+from gradeloop.core.erasure import ERASED
+from gradeloop.core.instructions import Draft, Version
 from gradeloop.core.results import Part, Result, Verdict
 from gradeloop.core.text import counted, digest, flatten
-from gradeloop.store.runs import StoredRun, count_ungraded, find_runs
+from gradeloop.store.candidates import latest_runs_with
+from gradeloop.store.runs import StoredRun, count_erased, count_ungraded, stored_runs
 from gradeloop.store.tallies import tallies
 
 FAILING = (Verdict.FAILED_RULES, Verdict.REJECTED_NUMBERS, Verdict.FAIL)
 KEPT_PER_CAUSE = 200
+READ_PER_VERDICT = 2_000
 _CONTEXT = 120
 
 
@@ -53,7 +56,7 @@ def faults_in(result: Result) -> list[Fault]:
 
     def excerpt(message: int, part: Part, start: int | None, end: int | None) -> str:
         text = result.messages[message].part(part)
-        if start is None or end is None:
+        if start is None or end is None or text == ERASED:
             return text[: _CONTEXT * 5]
         return text[max(0, start - _CONTEXT) : min(end, start + _CONTEXT * 3) + _CONTEXT]
 
@@ -65,7 +68,7 @@ def faults_in(result: Result) -> list[Fault]:
             one.quote,
             excerpt(one.message, one.part, one.start, one.end),
             one.message,
-            shape_of(one),
+            shape_of(one, result.messages[one.message].text),
         )
         for one in result.findings
         if one.message is not None and one.counts
@@ -92,20 +95,25 @@ def not_counting(session: Session, base: Version, since: datetime, counting: int
     )
     elsewhere = sum(tally.runs for tally in recent if tally.version != base.number)
     failed_recently = sum(tally.runs for tally in recent)
+    erased = count_erased(session, base.assistant, FAILING, base.number, since)
+    readable = failed_recently - elsewhere - erased
+    unread = f", or beyond the latest {READ_PER_VERDICT:,}" * (readable > READ_PER_VERDICT)
     reasons = {
         "not graded yet (run `gradeloop grade`)": count_ungraded(session, base.assistant),
         f"that failed before {since:%Y-%m-%d}": sum(tally.runs for tally in ever) - failed_recently,
         f"that failed on other instructions than {base.name}": elsewhere,
-        "repeating a failure, or with no fault in a message's text": failed_recently - elsewhere - counting,
+        "whose text was erased": erased,
+        f"repeating a failure, or with no fault in a message's text{unread}": readable - counting,
     }
     return (f"{counted(runs, 'run')} {why}" for why, runs in reasons.items() if runs)
 
 
 def counting_failures(session: Session, base: Version, since: datetime, needed: int) -> list[Failure]:
     """Those on this version since then, each once, oldest first. Only each cause's latest are held."""
-    runs = find_runs(session, assistant=base.assistant, verdicts=FAILING, version=base.number, since=since)
+    limit = max(READ_PER_VERDICT, 2 * needed)
+    keys = [key for verdict in FAILING for key in latest_runs_with(session, base, verdict, since, limit)]
     latest: defaultdict[Cause, OrderedDict[str, Failure]] = defaultdict(OrderedDict)
-    for failure in filter(None, map(failure_of, runs)):
+    for failure in filter(None, map(failure_of, stored_runs(session, keys))):
         for fault in failure.faults:
             held = latest[fault.cause]
             held.setdefault(failure.hash, failure)
@@ -116,7 +124,7 @@ def counting_failures(session: Session, base: Version, since: datetime, needed: 
 
 
 def failure_of(stored: StoredRun) -> Failure | None:
-    if not (stored.result and stored.grading and (faults := faults_in(stored.result))):
+    if stored.erased_at or not (stored.result and stored.grading and (faults := faults_in(stored.result))):
         return None
     faulty = [stored.result.messages[index] for index in {fault.message for fault in faults}]
     texts = sorted({(flatten(message.subject or ""), flatten(message.text)) for message in faulty})
@@ -138,6 +146,16 @@ def by_cause(failures: Iterable[Failure]) -> dict[Cause, list[Failure]]:
 
 def cause_names(failures: Iterable[Failure]) -> set[str]:
     return {fault.cause.name for failure in failures for fault in failure.faults}
+
+
+def not_drafted_for(failures: Iterable[Failure], drafts: Iterable[tuple[Draft, set[str]]]) -> list[Failure]:
+    """The failures without the faults that a draft was for. `drafts` has the hashes behind each."""
+    left = {failure.hash: failure for failure in failures}
+    for draft, hashes in drafts:
+        for same in hashes & left.keys():
+            faults = (one for one in left[same].faults if draft.causes and one.cause.name not in draft.causes)
+            left[same] = replace(left[same], faults=tuple(faults))
+    return [failure for failure in left.values() if failure.faults]
 
 
 def with_causes(failures: Iterable[Failure], names: Collection[str]) -> list[Failure]:

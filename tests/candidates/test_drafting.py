@@ -284,3 +284,11 @@ def test_stray_failures_add_no_stock_remedy_beside_a_common_cause(project, stray
 
     [candidate] = project.candidates()
     assert [kind for kind, sentence in REMEDIES.items() if sentence in candidate["text"]] == kinds
+
+
+def test_your_name_in_a_greeting_is_no_signature(project):
+    project.set_instructions()
+    project.grade(*(run(word, f"Hi [Your Name], a {word} week.") for word in ("good", "slow", "busy")))
+    project.ok("draft")
+
+    assert project.candidates()[0]["text"].removeprefix(INSTRUCTIONS).strip() == REMEDIES["blank"]
