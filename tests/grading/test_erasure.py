@@ -17,6 +17,7 @@ from gradeloop.core.results import Result, Verdict
 from gradeloop.store.database import Store, open_store
 from gradeloop.store.gradings import add_gradings
 from gradeloop.store.nights import nights_turn
+from gradeloop.store.recorded_text import Holds, column_names
 from gradeloop.store.runs import run_by_id
 from gradeloop.store.tables import ExchangeRow
 
@@ -51,17 +52,6 @@ def test_after_a_whole_loop_no_byte_of_her_text_is_left_and_his_is_whole(loop, e
     quoting = {line["table"] for line in loop.ok("export").rows if HERS in json.dumps(line)}
     of_runs = {name.split(".")[0] for name in column_names(Holds.RECORDED)}
     assert quoting == of_runs - {"runs", "run_counts", "facets"}
-            "gradings",
-            "traces",
-            "exchanges",
-            "labels",
-            "false_alarms",
-            "trial_replays",
-            "candidates",
-            "diagnoses",
-            "repairs",
-        ]
-    )
     # A server keeps the store open, so that closing it does not clear the log.
     with open_store(loop.folder):
         said = loop.ok(*erase, "--yes").out
