@@ -9,8 +9,9 @@ from enum import StrEnum
 from sqlmodel import Session
 
 from gradeloop.candidates.diagnoses import open_diagnoses
-from gradeloop.core.addresses import address, assistant_address, candidate_address
+from gradeloop.core.addresses import address, assistant_address, candidate_address, repair_address
 from gradeloop.core.instructions import Candidate, candidate_id, version_name
+from gradeloop.core.repairs import Repair, RepairStatus
 from gradeloop.core.results import Verdict
 from gradeloop.core.settings import Settings
 from gradeloop.core.text import counted, digest
@@ -24,6 +25,7 @@ from gradeloop.grading.series import SILENT_RUNS
 from gradeloop.store.candidates import pending_candidates
 from gradeloop.store.database import Store
 from gradeloop.store.nights import NightRecord, last_night_now
+from gradeloop.store.repairs import find_repairs
 from gradeloop.store.trials import trials_of
 
 
@@ -36,6 +38,7 @@ class Kind(StrEnum):
     FAILED_NIGHT = "failed_night"
     DROP = "drop"
     CANDIDATE = "candidate"
+    REPAIR = "repair"
     DIAGNOSIS = "diagnosis"
     # It has drifted, or has stopped for another reason, or its answers look wrong.
     JUDGE = "judge"
@@ -92,6 +95,7 @@ def needs_in(
             needs += _of_alerts(name, [alert for alert in look.alerts if alert not in of_drops])
             needs += map(_of_drop, drops)
             needs += (_of_candidate(session, one) for one in pending_candidates(session, name))
+            needs += map(_of_repair, find_repairs(session, name, RepairStatus.WAITING))
             needs += _of_diagnoses(session, settings, name)
     return sorted(needs, key=lambda need: list(Kind).index(need.kind))
 
@@ -142,7 +146,9 @@ def _of_alerts(name: str, alerts: Sequence[Alert]) -> Iterator[Need]:
 
 def _of_drop(drop: Drop) -> Need:
     name, is_silence = drop.assistant, drop.series == SILENT_RUNS
-    runs = address("/runs", assistant=name, verdict=(Verdict.SILENT, Verdict.HARNESS_BROKEN) if is_silence else FAILURES)
+    runs = address(
+        "/runs", assistant=name, verdict=(Verdict.SILENT, Verdict.HARNESS_BROKEN) if is_silence else FAILURES
+    )
     return Need(
         Kind.DROP,
         f"{Kind.DROP}/{drop.key}",
@@ -179,6 +185,19 @@ def _trial_in_brief(session: Session, candidate: Candidate) -> str:
     return (
         f"{errors}In the trial it {outcome.format(base=version_name(candidate.base))}: "
         f"it fixed {tally.fixed:,} and broke {tally.broken:,} of {counted(tally.paired.total, 'run')}."
+    )
+
+
+def _of_repair(repair: Repair) -> Need:
+    return Need(
+        Kind.REPAIR,
+        f"{Kind.REPAIR}/{repair.id}",
+        repair.assistant,
+        f"A patch to the code of {repair.assistant} waits for a merge (repair {repair.id})",
+        f"{repair.title} failed {counted(repair.failed_runs, 'run')}. "
+        "With a model's patch, the reproduction and the tests pass.",
+        f"Read it, merge or delete the branch `{repair.branch}`, then run `gradeloop repairs`.",
+        repair_address(repair.id),
     )
 
 

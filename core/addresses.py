@@ -11,6 +11,10 @@ def candidate_address(candidate_id: str, page: str = "", **query: object) -> str
     return address(f"/candidates/{candidate_id}{page and '/'}{page}", **query)
 
 
+def repair_address(number: int) -> str:
+    return f"/repairs/{number}"
+
+
 def run_address(run_id: str, **query: object) -> str:
     return address(f"/runs/{segment(run_id)}", **query)
 

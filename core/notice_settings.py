@@ -21,6 +21,7 @@ class NoticeKind(Choice):
     FAILED_NIGHT = "failed_night"
     DROP = "drop"
     CANDIDATE = "candidate"
+    REPAIR = "repair"
     DIAGNOSIS = "diagnosis"
     JUDGE = "judge"
     VERSION = "version"

@@ -10,6 +10,7 @@ from starlette.convertors import Convertor, register_url_convertor
 from gradeloop.core.addresses import address, name_in, segment
 from gradeloop.core.errors import RefusalError
 from gradeloop.core.settings import AssistantSettings
+from gradeloop.store.repairs import assistants_with_repairs
 from gradeloop.store.runs import assistants_with_runs
 from gradeloop.store.sign_ins import Person, person_for
 from gradeloop.store.versions import changes
@@ -39,6 +40,7 @@ def visitor(request: Request, site: Site) -> Person | None:
     """Looked up on every request, so that revoking a token signs its owner out at once."""
     with site.store.reading() as session:
         person = person_for(session, secret_of(request, site), datetime.now(UTC))
+        request.state.has_repairs = bool(person and any(map(person.covers, assistants_with_repairs(session))))
     request.state.person = person
     return person
 

@@ -18,6 +18,7 @@ from gradeloop.web import (
     ingest,
     labelling,
     overview,
+    repairs,
     run_page,
     runs,
     sign_in,
@@ -39,6 +40,7 @@ ROUTERS = (
     decisions.router,
     editing.router,
     history.router,
+    repairs.router,
     labelling.router,
     calibration.router,
 )

@@ -36,9 +36,8 @@ def _when(moment: datetime) -> Markup:
 def _percent(rate: Rate) -> Markup:
     if rate.value is None:
         return Markup("none")
-    return Markup('{:.1%} <span class="interval">({:.1%} to {:.1%})</span>').format(
-        rate.value, *rate.interval
-    )
+    low, high = rate.interval
+    return Markup(f'{rate.value:.1%} <span class="interval">({low:.1%} to {high:.1%})</span>')
 
 
 def _with_commands(text: str) -> Markup:
@@ -91,6 +90,7 @@ templates.globals.update(
     address=addresses.address,
     assistant_address=addresses.assistant_address,
     candidate_address=addresses.candidate_address,
+    repair_address=addresses.repair_address,
     run_address=addresses.run_address,
 )
 
@@ -99,6 +99,7 @@ def page(request: Request, template: str, /, *, status: int = 200, **values: obj
     """Every template also gets `person`, who is None until signed in, and `csrf` for its forms."""
     person = getattr(request.state, "person", None)
     csrf = csrf_token(secret_of(request, request.app.state.site)) if person else ""
+    values["has_repairs"] = getattr(request.state, "has_repairs", False)
     return HTMLResponse(
         templates.get_template(template).render({"person": person, "csrf": csrf, **values}), status
     )

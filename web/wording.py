@@ -44,6 +44,7 @@ NEEDS = {
     Kind.FAILED_NIGHT: Signal("bad", ""),
     Kind.DROP: Signal("bad", "See the runs"),
     Kind.CANDIDATE: Signal("info", "Review"),
+    Kind.REPAIR: Signal("info", "Read the patch"),
     Kind.DIAGNOSIS: Signal("warn", "See the last draft"),
     Kind.JUDGE: Signal("warn", "See the judge"),
     Kind.VERSION: Signal("warn", "See its runs"),

@@ -81,6 +81,8 @@ def test_a_run_is_recorded_with_its_exception_which_goes_on(make, project):
         _ = 1 / 0
     (run,) = stored(project, weekly)
     assert (run.failed, run.error) == (True, "ZeroDivisionError: division by zero")
+    assert run.traceback.startswith("Traceback")
+    assert 'test_marking.py", line' in run.traceback
     assert (run.input, run.model, run.tags) == ("Write it.", "m", {"site": "leeds"})
 
 

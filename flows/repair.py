@@ -1,0 +1,32 @@
+"""Repairs as a flow, for those who run them from Prefect. No night starts it."""
+
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+
+from prefect import State, flow
+from prefect.states import Completed
+
+from gradeloop.core.repairs import Repair
+from gradeloop.core.settings_file import load_settings
+from gradeloop.flows.steps import WATCHER, private_errors
+from gradeloop.llm.budget import Budget
+from gradeloop.repair.repairing import repair_all
+from gradeloop.store.database import open_store
+
+
+@flow(name="gradeloop-repair", persist_result=False, retries=0, log_prints=False)
+def repair(config: str, live: bool = False) -> State[None]:
+    """Prefect learns only how many repairs came to each status."""
+    counts: Counter[str] = Counter()
+    with private_errors("repair"):
+        settings = load_settings(Path(config))
+        with open_store(settings.folder) as store:
+            budget, notice = Budget(settings.budget), WATCHER.get().notice
+            with closing(repair_all(settings, store, live=live, budget=budget, notice=notice)) as outcomes:
+                for outcome in outcomes:
+                    if isinstance(outcome, Repair):
+                        counts[outcome.status] += 1
+                    else:
+                        counts["to try"] += sum(not job.held_back for job in outcome.jobs)
+    return Completed(message=", ".join(f"{count} {status}" for status, count in counts.items()))

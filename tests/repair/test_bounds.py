@@ -1,0 +1,26 @@
+from gradeloop.core.settings_file import load_settings
+from gradeloop.repair.bounds import Bounds
+from gradeloop.repair.repository import Repository
+
+KEPT = [
+    *("tests/check.py", "src/test_rates.py", "src/rates_test.py", "src/conftest.py", "pyproject.toml"),
+    *(".github/workflows/ci.yml", "Jenkinsfile", "instructions.txt", "prompts/review.j2", "voice.md"),
+    *("gradeloop.toml", "judge.lock", "replay.py", "src/tools/verify.py"),
+]
+FREE = ["src/review.py", "src/contest.py", "src/deep/latest.py", "src/prompt.py", "main.py"]
+
+
+def allowed(checkout, **changes):
+    checkout.settings('[assistants.weekly]\ninstructions_file = "assistant/voice.md"', **changes)
+    settings = load_settings(checkout.project.folder / "gradeloop.toml")
+    bounds = Bounds(settings, settings.assistants["weekly"].repair, Repository(checkout.folder))
+    return [file for file in [*KEPT, *FREE, "src/new.py"] if not bounds.objection_to(file)]
+
+
+def test_no_pattern_opens_what_judges_a_patch_and_a_star_stays_in_its_folder(checkout):
+    checkout.commit(dict.fromkeys(KEPT + FREE, ""))
+    test = ["python", "-m", "tools.verify"]
+    assert allowed(checkout, paths=["**"], test=test) == FREE
+    assert allowed(checkout, paths=["./src/"], test=test) == FREE[:4]
+    assert allowed(checkout, paths=["src/**/*.py"], test=test) == FREE[:4]
+    assert allowed(checkout, paths="src/*.py") == ["src/review.py", "src/contest.py", "src/prompt.py"]
