@@ -107,7 +107,7 @@ def test_commands_and_pages_say_that_text_was_erased(loop, erase):
         "diff c5",
         "candidates",
         "runs --group-by recipient",
-        "repair list",
+        "repairs 1",
     ):
         assert loop(*words.split()).status in (0, 1), words
     assert "erased" in loop("false-alarm", "q1").err
@@ -280,7 +280,7 @@ def test_instructions_and_ids_that_name_her_are_reported_and_reasons_are_rewritt
 
 
 def test_a_crashed_rules_words_go_from_the_counts_too(project):
-    project.write("rules.py", "def check(message, run):\n    raise ValueError(message.text)\n")
+    project.write("rules.py", "def check(text):\n    raise ValueError(text)\n")
     project.settings(SETTINGS, '[assistants.weekly.rules.own]\nfunction = "rules.py:check"')
     assert HERS in project.grade(sent("hers", ANA, HERS))["hers"]["detail"]
     project.ok("forget", ANA, "--yes")

@@ -45,7 +45,7 @@ def test_a_whole_loop_restores_to_the_same_bytes_and_the_same_report(project, mo
 
 
 def test_a_store_from_sqlite_keeps_awkward_text_and_goes_on_counting(project, elsewhere):
-    elsewhere("import", "-", stdin=json.dumps(run(AWKWARD, AWKWARD, tags={"t": AWKWARD * 40})))
+    elsewhere("import", "-", stdin=json.dumps(run("odd", AWKWARD, tags={"t": AWKWARD * 40})))
     elsewhere("grade")
     exported = elsewhere("export").out
 
@@ -53,8 +53,8 @@ def test_a_store_from_sqlite_keeps_awkward_text_and_goes_on_counting(project, el
 
     assert project.ok("export").out == exported
     results = project.grade(run("later"))
-    assert list(results) == [AWKWARD, "later"]
-    assert results[AWKWARD]["messages"][0]["text"] == AWKWARD
+    assert list(results) == ["odd", "later"]
+    assert results["odd"]["messages"][0]["text"] == AWKWARD
 
 
 def test_an_export_from_an_earlier_revision_is_migrated(project, exported):
