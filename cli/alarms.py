@@ -1,16 +1,14 @@
 """The report's lines on what the alarms watch, and on the new version against the old."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
 
 from gradeloop.cli.terminal import say
 from gradeloop.core.cusum import FEWEST_IN_BASELINE, Ending, chart_for
 from gradeloop.core.instructions import version_name
 from gradeloop.core.text import counted
 from gradeloop.grading.comparison import Comparison
-from gradeloop.grading.drops import Track, Watch
-
-ENDED_SHOWN_FOR = timedelta(days=7)
+from gradeloop.grading.drops import Watch
+from gradeloop.grading.tracks import ENDED_SHOWN_FOR, Track
 
 
 def say_watch(watch: Watch) -> None:
@@ -27,7 +25,7 @@ def say_watch(watch: Watch) -> None:
 
 def _state(track: Track, false_alarm_every: int) -> str:
     if alarm := track.standing:
-        return f"ALARM since {track.runs[alarm.start].started_at:%Y-%m-%d %H:%M} UTC"
+        return f"ALARM since {alarm.since:%Y-%m-%d %H:%M} UTC"
     if chart_for(track.baseline, false_alarm_every):
         return f"no alarm; the baseline is {track.baseline}"
     if track.baseline.total < FEWEST_IN_BASELINE:
@@ -37,11 +35,9 @@ def _state(track: Track, false_alarm_every: int) -> str:
 
 def _ended(track: Track) -> Iterator[str]:
     """An incident may come and go between two reports."""
-    recently = datetime.now(UTC) - ENDED_SHOWN_FOR
-    ended = [one for one in track.alarms if one.ending and track.runs[one.last].started_at >= recently]
-    if ended:
+    if ended := track.ended_lately:
         worst = max(ended, key=lambda one: one.rate.count)
-        start, end = (f"{track.runs[place].started_at:%Y-%m-%d %H:%M}" for place in (worst.start, worst.last))
+        start, end = (f"{time:%Y-%m-%d %H:%M}" for time in (worst.since, worst.until))
         how = "cleared" if worst.ending is Ending.CLEARED else "became the baseline"
         yield f"{counted(len(ended), 'alarm')} ended in the last {ENDED_SHOWN_FOR.days} days"
         yield f"the largest began {start} and {how} {end}: {worst.rate}, against {worst.baseline}"

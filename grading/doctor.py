@@ -17,7 +17,7 @@ from gradeloop.core.settings import AssistantSettings, NumberSource, Settings
 from gradeloop.core.text import counted
 from gradeloop.grading.doctor_alerts import Alert, Gravity, Topic, absent_details
 from gradeloop.grading.doctor_capture import Sight
-from gradeloop.grading.doctor_rhythm import DAYS_REMEMBERED, unusual_silence
+from gradeloop.grading.doctor_rhythm import DAYS_REMEMBERED, is_too_soon_to_miss, unusual_silence
 from gradeloop.grading.doctor_spool import unstored_runs
 from gradeloop.grading.drops import Watch
 from gradeloop.grading.examine import examine, unknown_assistant
@@ -71,14 +71,14 @@ def checkups(
 ) -> list[Checkup]:
     """One for each assistant in the settings or on record. `since` limits the runs that are tallied.
 
-    `brief` is for a page: it reads fewer runs, and its `watch` may hold only the drops.
+    `brief` is for a page: it reads fewer runs.
     """
     runs_read = RUNS_READ_BRIEFLY if brief else RUNS_READ
     with store.reading() as session:
         names = [assistant] if assistant else sorted({*settings.assistants, *assistants_with_runs(session)})
     for name in names:
         match_runs_to_versions(store, name)
-    watches = {name: watch_of(store, settings, name, drops_suffice=brief) for name in names}
+    watches = {name: watch_of(store, settings, name) for name in names}
     with store.reading() as session:
         return [
             _checkup(
@@ -168,7 +168,8 @@ def _capture(
     keys = list(imports)
     for start in range(0, len(keys), _RUNS_HELD):
         for one in runs_by_key(session, keys[start : start + _RUNS_HELD]):
-            sample.add(one.run, one.result, one.basis, is_recent=imports[one.key] >= recently)
+            if not one.erased_at:
+                sample.add(one.run, one.result, one.basis, is_recent=imports[one.key] >= recently)
     sample.sight.tools |= seen_tools(session, name)
     for detail, reason, runs in blind_spots_since(session, name, basis, recently):
         sample.sight.count(detail, reason, runs)
@@ -231,7 +232,10 @@ def _gaps_in_runs(sample: _Sample, own: Sequence[Tally]) -> Iterator[Alert]:
 
 def _silence(session: Session, name: str, now: datetime) -> Iterator[Alert]:
     # A run dated far ahead must not hide a silence until then.
-    days = active_days(session, name, until=now + timedelta(days=1), limit=DAYS_REMEMBERED)
+    until = now + timedelta(days=1)
+    if any(is_too_soon_to_miss(last, now) for _, last in active_days(session, name, until=until, limit=1)):
+        return
+    days = active_days(session, name, until=until, limit=DAYS_REMEMBERED)
     if silence := unusual_silence(days, now):
         pause = counted(max(1, round(silence.longest_pause / timedelta(days=1))), "day")
         yield Alert(

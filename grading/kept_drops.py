@@ -1,36 +1,42 @@
-"""Spares a page the replay of thousands of runs, for as long as no verdict or version has changed."""
+"""Looks at an assistant's alarms once a day, and again only when a verdict or a version has changed."""
 
-from pydantic import TypeAdapter
-from sqlmodel import Session
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from pydantic import TypeAdapter, ValidationError
 
 from gradeloop.core.settings import Settings
 from gradeloop.core.text import digest
-from gradeloop.grading.drops import Drop, Watch, keep_watch
+from gradeloop.grading.drops import Watch, config_flag, look
 from gradeloop.judge.lock import read_pins
+from gradeloop.store.alarms import remember_alarm
 from gradeloop.store.database import Store
-from gradeloop.store.kept_drops import KeptDropsRow
-from gradeloop.store.tallies import tallies
+from gradeloop.store.kept_drops import KeptDropsRow, state_of_verdicts
 from gradeloop.store.versions import changes
 
-_DROPS = TypeAdapter(list[Drop])
+_WATCH = TypeAdapter(Watch)
 
 
-def watch_of(store: Store, settings: Settings, assistant: str, *, drops_suffice: bool) -> Watch:
-    """Where its drops suffice, and the last look still holds, the watch has nothing else."""
+def watch_of(store: Store, settings: Settings, assistant: str) -> Watch:
+    if (own := settings.assistants.get(assistant)) is None:
+        return Watch()
+    now, pin = datetime.now(UTC), read_pins(settings.folder).get(assistant) if own.criteria else None
+    pin_id = pin.id if pin else None
     with store.reading() as session:
-        grounds, kept = _grounds(session, settings, assistant), session.get(KeptDropsRow, assistant)
-        if drops_suffice and kept and kept.grounds == grounds:
-            return Watch(_DROPS.validate_python(kept.drops))
-    watch = keep_watch(store, settings, assistant)
-    drops = _DROPS.dump_python(list(watch.drops), mode="json")
-    if watch.tracks and (kept is None or (kept.grounds, kept.drops) != (grounds, drops)):
+        stored = state_of_verdicts(session, assistant), len(changes(session, assistant))
+        grounds = digest([stored, pin_id, own.false_alarm_every, config_flag(settings), str(now.date())])
+        last, row = Watch(), session.get(KeptDropsRow, assistant)
+        # Another release may have kept it in another shape.
+        with suppress(ValidationError):
+            if row:
+                last = _WATCH.validate_python(row.drops)
+                if row.grounds == grounds:
+                    return last
+        watch, sightings = look(session, settings, assistant, pin_id, last, now)
+    if watch.tracks or row:
         with store.writing() as session:
+            for sighting in sightings:
+                remember_alarm(session, assistant, sighting)
+            drops = _WATCH.dump_python(watch, mode="json")
             session.merge(KeptDropsRow(assistant=assistant, grounds=grounds, drops=drops))
     return watch
-
-
-def _grounds(session: Session, settings: Settings, assistant: str) -> str:
-    own = settings.assistants.get(assistant)
-    pin = read_pins(settings.folder).get(assistant) if own and own.criteria else None
-    graded = sorted(repr(tally) for tally in tallies(session, assistant, days_apart=0) if tally.verdict)
-    return digest([graded, len(changes(session, assistant)), pin and pin.id, own and own.false_alarm_every])

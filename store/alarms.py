@@ -3,8 +3,10 @@
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from sqlalchemy import case, func
 from sqlmodel import Field, Session, col, select
 
+from gradeloop.core.results import Blindness, Verdict
 from gradeloop.store.columns import Label, UtcTime
 from gradeloop.store.tables import RunRow, Table
 
@@ -27,31 +29,57 @@ class Watched(NamedTuple):
 
     started_at: datetime
     key: int
-    verdict: str | None
     version: int | None
+    verdict: str | None
     basis: str | None
     pin: str | None
 
 
-_COLUMNS: list[Any] = [getattr(RunRow, name) for name in Watched._fields]
+class Sighting(NamedTuple):
+    """An alarm when it is first seen, with its series' latest run."""
+
+    series: str
+    key: str
+    latest: Watched
+
+
+class Alike(NamedTuple):
+    """So many runs that count alike in every series."""
+
+    runs: int
+    verdict: str | None
+    basis: str | None
+    pin: str | None
+
+
+# To its reader a message that was due and never sent is silence too.
+_VERDICT = case(
+    (col(RunRow.reason) == Blindness.NO_MESSAGE.value, Verdict.SILENT.value), else_=RunRow.verdict
+)
+_GRADED: tuple[Any, ...] = (_VERDICT.label("verdict"), RunRow.basis, RunRow.pin)
+_WATCHED: tuple[Any, ...] = (RunRow.started_at, RunRow.key, RunRow.version, *_GRADED)
 _OLDEST_FIRST = col(RunRow.started_at), col(RunRow.key)
 _NEWEST_FIRST = col(RunRow.started_at).desc(), col(RunRow.key).desc()
 
 
-def latest_runs(session: Session, assistant: str, *, until: datetime, limit: int) -> list[Watched]:
+def latest_runs(
+    session: Session, assistant: str, *, since: datetime | None, until: datetime, limit: int
+) -> list[Watched]:
     """Oldest first."""
-    query = select(*_COLUMNS).where(RunRow.assistant == assistant, RunRow.started_at <= until)
+    query = select(*_WATCHED).where(RunRow.assistant == assistant, RunRow.started_at <= until)
+    query = query.where(RunRow.started_at >= since) if since else query
     rows = session.connection().execute(query.order_by(*_NEWEST_FIRST).limit(limit)).all()
     return list(map(Watched._make, reversed(rows)))
 
 
 def runs_of_version(
     session: Session, assistant: str, version: int, *, latest: bool, limit: int
-) -> list[Watched]:
+) -> list[Alike]:
     """Its first runs, or its latest."""
-    query = select(*_COLUMNS).where(RunRow.assistant == assistant, RunRow.version == version)
-    query = query.order_by(*(_NEWEST_FIRST if latest else _OLDEST_FIRST)).limit(limit)
-    return list(map(Watched._make, session.connection().execute(query).all()))
+    query = select(*_GRADED).where(RunRow.assistant == assistant, RunRow.version == version)
+    runs = query.order_by(*(_NEWEST_FIRST if latest else _OLDEST_FIRST)).limit(limit).subquery()
+    counts = select(func.count(), *runs.c).group_by(*runs.c)
+    return list(map(Alike._make, session.connection().execute(counts)))
 
 
 def key_of_alarm_since(session: Session, assistant: str, series: str, first: Watched) -> str | None:
@@ -63,7 +91,8 @@ def key_of_alarm_since(session: Session, assistant: str, series: str, first: Wat
     return next((row.key for row in rows if (row.seen_at, row.seen_run) >= first[:2]), None)
 
 
-def remember_alarm(session: Session, assistant: str, series: str, key: str, latest: Watched) -> None:
+def remember_alarm(session: Session, assistant: str, sighting: Sighting) -> None:
+    series, key, latest = sighting
     session.merge(
         AlarmRow(assistant=assistant, key=key, series=series, seen_at=latest.started_at, seen_run=latest.key)
     )

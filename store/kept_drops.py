@@ -1,11 +1,14 @@
-"""Keeps what the last look at an assistant's alarms found, for the pages."""
+"""Keeps what the last look at an assistant's alarms found, and tells when that may no longer hold."""
 
 from typing import Any
 
-from sqlmodel import Field
+from sqlalchemy import func, select
+from sqlmodel import Field, Session, col
 
 from gradeloop.store.columns import JsonText, Label
-from gradeloop.store.tables import Table
+from gradeloop.store.counts import CountRow
+from gradeloop.store.false_alarms import FalseAlarmRow
+from gradeloop.store.tables import RunRow, Table
 
 
 class KeptDropsRow(Table, table=True):
@@ -16,4 +19,23 @@ class KeptDropsRow(Table, table=True):
     assistant: str = Field(sa_type=Label, primary_key=True)
     # A hash of what the look went by.
     grounds: str
-    drops: list[Any] = Field(sa_type=JsonText)
+    # With all else that the look showed.
+    drops: Any = Field(sa_type=JsonText, nullable=False)
+
+
+def state_of_verdicts(session: Session, assistant: str) -> list[str]:
+    """Changes whenever a run of the assistant is graded, marked, matched to a version or erased."""
+    kind: tuple[Any, ...] = (CountRow.basis, CountRow.traits)
+    counts = (
+        select(*kind, func.sum(CountRow.runs), func.min(CountRow.day), func.max(CountRow.day))
+        .where(col(CountRow.assistant) == assistant, col(CountRow.basis).is_not(None))
+        .group_by(*kind)
+    )
+    # One mark made and another taken back leave the counts as they were.
+    its_own = select(col(RunRow.assistant)).where(col(RunRow.key) == FalseAlarmRow.run).scalar_subquery()
+    last_mark = select(func.max(FalseAlarmRow.at)).where(its_own == assistant)
+    connection = session.connection()
+    return [
+        *sorted(repr(tuple(row)) for row in connection.execute(counts)),
+        str(connection.scalar(last_mark)),
+    ]

@@ -1,4 +1,5 @@
 import shlex
+from contextlib import chdir
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -7,6 +8,8 @@ from scripted_model import disapproves, error, for_message
 
 from gradeloop.core.settings_file import load_settings
 from gradeloop.grading import drops as watching
+from gradeloop.grading import tracks
+from gradeloop.grading.kept_drops import watch_of
 from gradeloop.store.database import open_store
 
 BLANK = "Hi [name], all is well."
@@ -25,9 +28,13 @@ def at(number):
     return START + timedelta(minutes=10 * number)
 
 
+def watch(project):
+    with open_store(project.folder) as store, chdir(project.folder):
+        return watch_of(store, load_settings(), "weekly")
+
+
 def drops(project):
-    with open_store(project.folder) as store, store.reading() as session:
-        return watching.drops(session, load_settings(project.folder / "gradeloop.toml"), "weekly")
+    return list(watch(project).drops)
 
 
 @pytest.fixture
@@ -104,9 +111,22 @@ def test_marking_its_failures_ends_an_alarm(risen):
     assert drops(risen) == []
 
 
-def test_only_the_latest_runs_are_read(risen, monkeypatch):
-    monkeypatch.setattr(watching, "RUNS_WATCHED", 70)
-    assert [drop.before.total for drop in drops(risen)] == [60]
+def test_no_look_reads_more_than_its_limit(project, monkeypatch):
+    monkeypatch.setattr(watching, "MOST_RUNS_WATCHED", 70)
+    project.grade(*runs(0, "." * 100 + "x.x.xx.xxx"))
+    assert [drop.before.total for drop in drops(project)] == [60]
+
+
+def test_a_look_goes_on_from_the_last_and_misses_no_rise_however_many_runs_follow(project, monkeypatch):
+    monkeypatch.setattr(tracks, "MOST_RECENT_RUNS", 10)
+    monkeypatch.setattr(tracks, "LEAD_IN", 40)
+    project.grade(*runs(0, "." * 100))
+    assert watch(project).bookmark.start == at(50)
+    for first in (100, 160):
+        project.grade(*runs(first, "x" * 60))
+        assert [(drop.since, drop.before.total) for drop in drops(project)] == [
+            (at(100), 50 if first == 100 else 40)
+        ]
 
 
 def test_a_new_rule_that_older_runs_were_never_held_to_is_no_drop(project):
@@ -124,6 +144,17 @@ def test_a_new_rule_that_older_runs_were_never_held_to_is_no_drop(project):
 def test_growing_silence_is_an_alarm_of_its_own(project):
     project.grade(*runs(0, "." * 60), *runs(60, "x" * 8, None, due=False))
     assert [drop.series for drop in drops(project)] == ["silent runs"]
+
+
+def test_a_version_that_stops_sending_what_is_due_is_a_drop(project):
+    project.set_instructions()
+    project.grade(*runs(0, "." * 15, instructions_version="v1"))
+    project.propose(INSTRUCTIONS + "Be warm.\r\n")
+    project.ok("promote", "c1", "--yes", "--by", "Ana")
+    project.grade(*runs(15, "x" * 8, None, instructions_version="v2"))
+    assert [(drop.series, drop.rollback) for drop in drops(project)] == [
+        ("silent runs", "gradeloop rollback weekly --from v2")
+    ]
 
 
 def test_an_outage_of_the_judge_neither_raises_nor_clears_an_alarm(project, judge):

@@ -1,24 +1,43 @@
+import pytest
 from projects import CLEAN, days_ago, run
 
-from gradeloop.core.settings_file import load_settings
-from gradeloop.grading.report import build_report
+from gradeloop.grading import kept_drops
 from gradeloop.store.database import open_store
+from gradeloop.store.kept_drops import KeptDropsRow
 
 
-def watch(project, *, brief):
-    with open_store(project.folder) as store:
-        [own] = build_report(load_settings(project.folder / "gradeloop.toml"), store, brief=brief).assistants
-    return own.watch
-
-
-def test_a_page_gets_the_same_drops_without_a_replay_until_a_verdict_changes(project):
+@pytest.fixture
+def risen(project):
     bodies = [CLEAN] * 60 + ["Hi [name], call us."] * 8
-    project.grade(*(run(f"r{n}", body, started_at=days_ago(1 - n / 100)) for n, body in enumerate(bodies)))
-    project.ok("import", project.runs_file(run("ungraded")))
-    kept = watch(project, brief=True)
-    assert (len(kept.drops), kept.tracks) == (1, ())
-    assert kept.drops == watch(project, brief=False).drops
+    project.grade(*(run(f"r{n}", body, started_at=days_ago(1 - n / 1e4)) for n, body in enumerate(bodies)))
+    return project
 
-    project.ok("false-alarm", "r67")
-    [drop] = watch(project, brief=True).drops
-    assert drop.after.count == kept.drops[0].after.count - 1
+
+def drop(project):
+    [one] = project.ok("report", "--json").rows[0]["drops"]
+    return one
+
+
+def test_the_look_that_grading_took_serves_until_a_verdict_changes(risen, monkeypatch):
+    risen.ok("import", risen.runs_file(run("ungraded")))
+    with monkeypatch.context() as patch:
+        patch.delattr(kept_drops, "look")
+        assert drop(risen)["after"]["count"] == 8
+        assert "ALARM since" in risen.ok("report").out
+    risen.ok("false-alarm", "r67")
+    assert drop(risen)["after"]["count"] == 7
+
+
+def test_a_mark_that_moves_to_another_run_is_seen(risen):
+    risen.ok("false-alarm", "r67")
+    before = drop(risen)
+    risen.ok("false-alarm", "r67", "--undo")
+    risen.ok("false-alarm", "r60")
+    assert drop(risen)["since"] > before["since"]
+
+
+def test_a_look_kept_in_another_shape_is_taken_again(risen):
+    before = drop(risen)
+    with open_store(risen.folder) as store, store.writing() as session:
+        session.get(KeptDropsRow, "weekly").drops = []
+    assert drop(risen) == before
