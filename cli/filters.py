@@ -1,6 +1,6 @@
 """The options by which `runs` and `report` choose and group runs."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Annotated
 
@@ -21,33 +21,51 @@ class Filters:
     assistant: Only = None
     verdict: Annotated[
         tuple[str, ...],
-        Parameter(help=f"Only this verdict: {', '.join(VERDICT_NAMES)}. Repeat it for several."),
+        Parameter(
+            metavar="VERDICT", help=f"Only this verdict: {', '.join(VERDICT_NAMES)}. Repeat it for several."
+        ),
     ] = ()
-    check: Annotated[str | None, Parameter(help="Only runs in which this check found something.")] = None
+    check: Annotated[
+        str | None, Parameter(metavar="CHECK", help="Only runs in which this check found something.")
+    ] = None
     version: Annotated[
-        str | None, Parameter(help="Only runs on this version of the instructions, such as v2.")
+        str | None,
+        Parameter(metavar="VERSION", help="Only runs on this version of the instructions, such as v2."),
     ] = None
     tag: Annotated[
-        tuple[str, ...], Parameter(help="KEY=VALUE, or KEY for any value: only runs with it. Repeat it.")
+        tuple[str, ...],
+        Parameter(
+            metavar="KEY=VALUE",
+            help="Only runs with this tag; KEY alone takes any value. Repeat it for all of several.",
+        ),
     ] = ()
     recipient: Annotated[
-        str | None, Parameter(help="Only runs with a message that reached this recipient.")
+        str | None,
+        Parameter(metavar="RECIPIENT", help="Only runs with a message that reached this recipient."),
     ] = None
-    since: Annotated[str | None, Parameter(help="Only runs from this date or time on, in UTC.")] = None
-    until: Annotated[str | None, Parameter(help="Only runs up to and including this date or time.")] = None
+    since: Annotated[
+        str | None, Parameter(metavar="DATE", help="Only runs from this date or time on, in UTC.")
+    ] = None
+    until: Annotated[
+        str | None, Parameter(metavar="DATE", help="Only runs up to and including this date or time.")
+    ] = None
     days: Annotated[
         int | None,
         Parameter(
+            metavar="DAYS",
             help="Only runs that started in the last so many days.",
             validator=validators.Number(gte=1, lte=36500),
         ),
     ] = None
-    group_by: Annotated[str | None, Parameter(help="version, recipient or tag:KEY.")] = None
+    group_by: Annotated[
+        str | None, Parameter(metavar="GROUP", help="Group the runs by version, recipient or tag:KEY.")
+    ] = None
 
     def run_filter(self, settings: Settings, store: Store, text: str | None = None) -> RunFilter:
         if self.days and self.since:
             raise InputError("--days and --since both say where to start. Give one of them.")
-        wanted = run_filter(
+        since = f"{datetime.now(UTC) - timedelta(days=self.days)}" if self.days else self.since
+        return run_filter(
             settings,
             store,
             assistant=self.assistant,
@@ -56,11 +74,10 @@ class Filters:
             version=self.version,
             tags=self.tag,
             recipient=self.recipient,
-            since=self.since,
+            since=since,
             until=self.until,
             text=text,
         )
-        return replace(wanted, since=datetime.now(UTC) - timedelta(days=self.days)) if self.days else wanted
 
     def grouping(self, store: Store) -> Grouping | None:
         with store.reading() as session:

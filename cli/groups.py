@@ -2,7 +2,7 @@
 
 from gradeloop.cli.terminal import notice, say, say_json
 from gradeloop.core.text import counted, shorten
-from gradeloop.grading.groups import Group, Grouped, Grouping
+from gradeloop.grading.groups import Group, Grouped, Grouping, label_of
 from gradeloop.grading.selection import PENDING
 from gradeloop.store.facets import RECIPIENT
 
@@ -43,7 +43,7 @@ def say_groups(grouped: Grouped, by: Grouping, *, json: bool) -> bool:
 
 
 def _label(group: Group) -> str:
-    return "(none)" if group.value is None else shorten(group.value, _LONGEST_VALUE)
+    return shorten(label_of(group.value), _LONGEST_VALUE)
 
 
 def _notice_unlisted(grouped: Grouped) -> None:

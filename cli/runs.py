@@ -35,12 +35,13 @@ def runs(
     *,
     filters: Filters = NO_FILTERS,
     text: Annotated[
-        str | None, Parameter(help="Only runs with these words in their id, input, reply or messages.")
+        str | None,
+        Parameter(metavar="WORDS", help="Only runs with these words in their id, input, reply or messages."),
     ] = None,
     json: Json = False,
     config: Config = None,
 ) -> None:
-    """In the order of their import. `--version v2 --group-by recipient` lists who got v2's messages."""
+    """They come in order of import. `--version v2 --group-by recipient` lists who got v2's messages."""
     with opened(config, filters.assistant) as (settings, store):
         wanted, grouping = filters.run_filter(settings, store, text), filters.grouping(store)
         with store.reading() as session:
@@ -97,7 +98,7 @@ def _notice_unmatched(session: Session, wanted: RunFilter) -> None:
 def show(
     run: Annotated[str, Parameter(help="The run's id.")], /, *, json: Json = False, config: Config = None
 ) -> None:
-    """Its messages, each finding and number, the judge's quotes and the deciding rule."""
+    """Shows its messages, each finding and number, the judge's quotes and the deciding rule."""
     with opened(config) as (_, store):
         with store.reading() as session:
             stored = run_by_id(session, run)

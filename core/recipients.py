@@ -7,7 +7,8 @@ from gradeloop.core.text import flatten
 _QUOTED = re.compile(r'"[^"]*+"')
 _BRACKETED = re.compile(r"<([^<>]++)>")
 _BETWEEN_ADDRESSES = re.compile(r"""[\s<>()\[\],;:"]+""")
-_PHONE = re.compile(r"(?:tel:|sms:|whatsapp:)?[( ]*+(\+?)([0-9 ()./-]++)")
+# A negative number is the id of a group chat.
+_PHONE = re.compile(r"(?!-)(?:tel:|sms:|whatsapp:)?[( ]*+(\+?)([0-9 ()./-]++)")
 _FEWEST_PHONE_DIGITS = 7
 
 
@@ -22,7 +23,7 @@ def recipients_in(written: str) -> list[str]:
 
 
 def _addresses(text: str) -> list[str]:
-    return [word.strip("'") for word in _BETWEEN_ADDRESSES.split(text) if "@" in word[1:-1]]
+    return [word.strip("'.") for word in _BETWEEN_ADDRESSES.split(text) if "@" in word[1:-1]]
 
 
 def _phone(text: str) -> str:

@@ -90,6 +90,10 @@ def group_runs(runs: Iterable[StoredRun], by: Grouping, wanted: RunFilter) -> Gr
     return grouped
 
 
+def label_of(value: str | None) -> str:
+    return "(none)" if value is None else value if value.strip() else "(empty)"
+
+
 def place_of(value: str | None, by: Grouping) -> tuple[bool, int, str]:
     """For sorting: v9 before v10, and the group without a value last."""
     return value is None, len(value or "") if by.name == VERSION else 0, value or ""

@@ -15,7 +15,7 @@ from gradeloop.grading.doctor import Checkup, checkups
 from gradeloop.grading.doctor_alerts import Alert
 from gradeloop.grading.drops import Watch
 from gradeloop.grading.funnel import Funnel, funnel_of
-from gradeloop.grading.groups import VERSION, Grouping, place_of
+from gradeloop.grading.groups import VERSION, Grouping, label_of, place_of
 from gradeloop.grading.judge_health import JudgeHealth, judge_health
 from gradeloop.judge.lock import read_pins
 from gradeloop.store.database import Store
@@ -82,16 +82,21 @@ def build_report(
     trend_days: int = TREND_DAYS,
     brief: bool = False,
 ) -> Report:
-    """Alerts and the judge's health are about the loop, so of the filter only its start bears on them."""
+    """Alerts and the judge's health are about the loop, so of the filter only its start bears on them.
+
+    `brief` is for a page: it reads fewer runs, and leaves the judge's health out.
+    """
     found = checkups(settings, store, assistant=wanted.assistant, since=wanted.since, brief=brief)
     reports, everyones = [], []
     with store.reading() as session:
         for checkup in found:
             its_runs = replace(wanted, assistant=checkup.assistant)
             own = tallies_of(session, its_runs, days_apart=trend_days)
-            report = _assistant_report(session, settings, checkup, own, trend_days)
+            report = _assistant_report(session, checkup, own, trend_days)
+            judge = None if brief else _judge(session, settings, checkup.assistant)
             groups = _groups(session, its_runs, own, grouping) if grouping else []
-            reports.append(replace(report, groups=groups, others=_others(session, its_runs, report.total)))
+            others = _others(session, its_runs, report.total)
+            reports.append(replace(report, judge=judge, groups=groups, others=others))
             everyones += own
     return Report(funnel_of(everyones), reports, grouping)
 
@@ -102,24 +107,25 @@ def days_of(session: Session, assistant: str) -> list[Slice]:
     return [_slice(str(day), by_day[day], str(day)) for day in sorted(by_day)]
 
 
-def _assistant_report(
-    session: Session, settings: Settings, checkup: Checkup, own: list[Tally], trend_days: int
-) -> AssistantReport:
+def _judge(session: Session, settings: Settings, name: str) -> JudgeHealth | None:
+    own = settings.assistants.get(name)
+    pin = own and own.criteria and read_pins(settings.folder).get(name)
+    return judge_health(session, name, own.criteria, pin) if own and pin else None
+
+
+def _assistant_report(session: Session, checkup: Checkup, own: list[Tally], trend_days: int) -> AssistantReport:
     name = checkup.assistant
     by_day = _grouped(own, lambda tally: tally.day)
     shown = sorted(by_day)[-trend_days:]
     earlier = [tally for tally in own if tally.day < shown[0]]
     trail = changes(session, name)
     by_version = {trail[-1].after: [], **_grouped(own, lambda tally: tally.version or 0)} if trail else {}
-    assistant = settings.assistants.get(name)
-    criteria = assistant.criteria if assistant else {}
-    pin = read_pins(settings.folder).get(name) if criteria else None
     return AssistantReport(
         assistant=name,
         funnel=funnel_of(own),
         alerts=checkup.alerts,
         watch=checkup.watch,
-        judge=judge_health(session, name, criteria, pin) if pin else None,
+        judge=None,
         verdicts=_runs_by(own, lambda tally: [tally.verdict] if tally.verdict else []),
         findings=_runs_by(own, lambda tally: tally.checks),
         baseline=_slice("baseline (earlier)", earlier) if earlier else None,
@@ -150,7 +156,7 @@ def _groups(session: Session, wanted: RunFilter, own: list[Tally], by: Grouping)
     else:
         groups = tallies_by_facet(session, wanted, by.name)
     values = sorted((one for one in groups if by.admits(one, wanted)), key=lambda one: place_of(one, by))
-    return [_slice("(none)" if value is None else value, groups[value], value) for value in values]
+    return [_slice(label_of(value), groups[value], value) for value in values]
 
 
 def _slice(label: str, own: Sequence[Tally], value: str | None = None) -> Slice:

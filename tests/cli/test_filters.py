@@ -108,6 +108,7 @@ def test_a_word_that_no_run_could_fit_is_an_error_with_its_mend(incident):
         "--since 03/04/2026": "day first or month first",
         "--until 9999-12-31": "in the year 9999",
         "--since 2026-03-05 --until 2026-03-01": "Swap them",
+        "--days 3 --until 2026-03-01": "is not before until",
         "--days 3 --since 2026-03-01": "Give one of them",
         "--recipient a@example.com,b@example.com": "Give just one",
         "--recipient=": "Give just one",
@@ -141,3 +142,28 @@ def test_a_long_or_odd_tag_is_found_by_all_of_its_text(project):
     odd = "é\0" * 2000
     project.grade(run("a", tags={odd: odd + "a"}), run("b", tags={odd: odd + "b"}))
     assert ids(project, "--tag", f"{odd}={odd}b") == ["b"]
+
+
+def test_tags_recipients_and_times_are_found_as_people_write_them(project):
+    project.grade(
+        sent("odd", "-1001234567890", tags={"a=b": "c", " k ": "v", "beta": True, "note": ""}),
+        sent("plain", "ana@example.com.", tags={"a": "d"}),
+    )
+    for words, found in {
+        ("--tag", "a=b=c"): ["odd"],
+        ("--tag", "a=d"): ["plain"],
+        ("--tag", " k =v"): ["odd"],
+        ("--tag", "beta=True"): ["odd"],
+        ("--recipient", "ana@example.com"): ["plain"],
+        ("--until", "2 March 2026"): ["odd", "plain"],
+        ("--until", "2 March 2026 12am"): [],
+        ("--until", "1772409600"): [],
+    }.items():
+        assert (words, ids(project, *words)) == (words, found)
+    assert project.ok("runs", "--json", "--group-by", "recipient").rows[0]["group"] == "-1001234567890"
+    assert "(empty)" in project.ok("runs", "--group-by", "tag:note").out
+
+
+def test_a_list_of_a_versions_runs_says_how_many_match_no_version(incident):
+    incident.grade(sent("edited", "ed@example.com", instructions="Something else."))
+    assert "1 run whose instructions match no version" in incident.ok("runs", "--version", "v2").err
