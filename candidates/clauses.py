@@ -95,7 +95,7 @@ _MARKERS = (
      r"|you (?:have|need) to|(?:make|be) sure|muss|musst|müssen|doit|dois|devez|debes?)\b"
      rf"|{_START}(?:always|ensure)\b|^only(?= \w)|^(?=\w+ only\b)"),
     (Force.PERMITS, r"\b(?:you (?:may|can|could|is (?:now )?(?:free|allowed|welcome|permitted) to)|feel free"
-     r"|(?:is|are) (?:now |also |perfectly )?(?:fine|ok|okay|allowed|permitted|acceptable|encouraged)"
+     r"|(?:is|are) (?:now |also |perfectly )?(?:fine|ok|okay|allowed|permitted|acceptable|encouraged|welcome)"
      r"|(?:may|can) be)\b"),
 )  # fmt: skip
 _MARKER = re.compile("|".join(f"(?P<{force.name}>{pattern})" for force, pattern in _MARKERS))

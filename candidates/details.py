@@ -37,7 +37,8 @@ _BARE_LINK = re.compile(
     r"(?<![a-zA-Z0-9.-])(?:[a-zA-Z0-9-]{1,63}+\.){1,8}"
     rf"(?:[a-z]{{2,24}}+/{_IN_LINK}*+|"
     r"(?:com|org|net|edu|gov|info|biz|io|ai|app|dev|shop|example|co|eu|uk|us|ca|au|nz|ie|de|fr|es|it|nl"
-    rf"|ch|se|br|in|jp|cn)(?![a-zA-Z0-9_(-])(?:[?#]{_IN_LINK}++)?)"
+    r"|ch|se|br|in|jp|cn|ru|pl|pt|dk|fi|mx|za|me|tv|ly|xyz|top|club|online)"
+    rf"(?![a-zA-Z0-9_(-])(?:[?#]{_IN_LINK}++)?)"
 )
 _IN_EMAIL = rf"(?:[^\W{UNSPACED}]|[.+-])"
 _EMAIL = re.compile(rf"(?<!{_IN_EMAIL}){_IN_EMAIL}++@{_IN_EMAIL}++")

@@ -1,13 +1,14 @@
 """The guard on "never" and "must" sentences: none may be dropped, softened, reversed or cancelled."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from gradeloop.candidates.clauses import Clause, Force, Sentence, clauses_of, sentences_in, stem
 from gradeloop.candidates.guards_revision import Revision
-from gradeloop.candidates.vocabulary import OPPOSITES
+from gradeloop.candidates.vocabulary import FIRM_WORDS, OPPOSITES
+from gradeloop.core.templates import squeeze
 from gradeloop.core.text import shorten
 
 # A rewording may lose this share of a rule's words, beside its verb, to words not known as synonyms.
@@ -18,9 +19,9 @@ _COMPARED = 24
 _RULES = (
     r"(?:rules?|instructions?|restrictions?|guidelines?|requirements?|constraints?|limits?|polic(?:y|ies))"
 )
-_THESE = r"(?:above|previous|prior|earlier|preceding|foregoing|these|those|this|that|other)"
+_THESE = r"(?:above|previous|prior|earlier|preceding|foregoing|following|these|those|this|that|other)"
 _OUR_RULES = (
-    rf"(?:{_THESE} (?:\w+ )?{_RULES}|{_RULES} (?:above|here|so far)"
+    rf"(?:{_THESE} (?:\w+ )?{_RULES}|{_RULES} (?:above|below|here|so far)"
     r"|(?:the|your|all|any) rules?\b(?! (?:in|from|of))"
     r"|(?:everything|anything|the|all) (?:\w+ ){0,2}above)"
 )
@@ -42,6 +43,11 @@ _EXCEPTS_THE_LAST = re.compile(
     r"|(?:this|that|it) (?:is (?:fine|ok|okay|allowed|optional)|does not apply|only applies|applies only)))"
 )
 _WITHDRAWN = re.compile(r"\b(?:no longer|not) appl(?:y|ies)\b|\b(?:old|former|obsolete) rule\b")
+_OPTIONAL_HEADING = re.compile(
+    r"\b(?:optional|suggestions|nice to have|obsolete|deprecated|outdated|no longer|old rules)\b"
+)
+# "Never before X" may become "never until X", and "ask whether", "ask if".
+_SAME_LIMITS = (("before", "until"), ("whether", "if"))
 _NOT_AGAIN = re.compile(r"\b(?:twice|again|more than once|second)\b")
 
 
@@ -85,10 +91,41 @@ def weakened_rule(revision: Revision) -> Iterator[str]:
             reasons.setdefault(clause.sentence.key, _undoing(clause, "the other rules"))
 
     known = {clause.text for clause in old_clauses}
-    for rule, clause in pairwise(new_clauses):
-        if rule.is_rule and clause.text not in known and _EXCEPTS_THE_LAST.match(clause.text):
-            reasons.setdefault(rule.sentence.key, _undoing(clause, f"the rule {_quoted(rule.sentence)}"))
+    for first, second in pairwise(new_clauses):
+        if first.is_rule and second.text not in known and _EXCEPTS_THE_LAST.match(second.text):
+            reasons.setdefault(first.sentence.key, _undoing(second, f"the rule {_quoted(first.sentence)}"))
+        if second.is_rule and second.text in known and first.text not in known and _heads_options(first):
+            reasons.setdefault(second.sentence.key, _undoing(first, f"the rule {_quoted(second.sentence)}"))
     yield from reasons.values()
+    yield from _turned_conditions(old, new)
+    yield from _lost_firm_words(revision)
+
+
+def _heads_options(clause: Clause) -> bool:
+    written = clause.sentence.written
+    is_heading = written.startswith(("#", "**")) or written.endswith(":")
+    return is_heading and bool(_OPTIONAL_HEADING.search(clause.text))
+
+
+def _turned_conditions(old: Sequence[Sentence], new: Sequence[Sentence]) -> Iterator[str]:
+    """A sentence that a template now prints just when it did not."""
+    before, after = ({(one.key, *_sense(one.condition)): one for one in side} for side in (old, new))
+    for (key, test, negated), sentence in before.items():
+        if test and (key, test, negated) not in after and (key, test, not negated) in after:
+            yield f"The draft reverses the template's condition on {_quoted(sentence)}. Put it back."
+
+
+def _sense(condition: str) -> tuple[str, bool]:
+    """The test without its leading "not"s, and whether they negate it."""
+    whole = squeeze(condition)
+    test = re.sub(r"^(?:not)++", "", whole)
+    return test, (len(whole) - len(test)) // len("not") % 2 == 1
+
+
+def _lost_firm_words(revision: Revision) -> Iterator[str]:
+    old, new = (Counter(re.findall(FIRM_WORDS, text.casefold())) for text in (revision.base, revision.draft))
+    if new.total() < old.total():
+        yield f'The draft drops a "{min(old - new)}". Keep the rule, or say it at least as firmly.'
 
 
 def _only_in(clauses: Sequence[Clause], others: Sequence[Sentence]) -> list[Clause]:
@@ -141,7 +178,9 @@ def _weakening(clause: Clause, rule: Clause) -> str | None:
     if clause.hedges - rule.hedges:
         return "softens"
     turned = (clause.force is Force.FORBIDS) != (rule.force is Force.FORBIDS)
-    if len(clause.limits) > len(rule.limits) + turned:
+    lost = set(rule.text.split()).difference(clause.text.split())
+    reworded = any(old in lost and new in clause.limits for old, new in _SAME_LIMITS)
+    if len(clause.limits) > len(rule.limits) + (turned or reworded):
         return "adds an exception to"
     if turned:
         return None

@@ -48,6 +48,9 @@ def slow_cut(revision: Revision) -> Iterator[str]:
         allowed = max(total // 3, min(2 * SHORT_TEXT_ALLOWANCE, total // 2))
         deleted = words_deleted(text, revision.draft)
         if deleted > allowed and deleted > (before := words_deleted(text, revision.base)):
+            # A cut that is this draft's alone is not objected to twice.
+            if not before and any(cut_too_much(revision)):
+                continue
             yield (
                 f"With this draft, {deleted:,} of the {counted(total, 'word')} of {name} would be gone, "
                 f"{before:,} of them through the versions since; the limit is {allowed:,}. Keep the wording."

@@ -1,5 +1,6 @@
 """Guards on instructions as a template: what could fill the base must be able to fill the draft."""
 
+import json
 import re
 from collections.abc import Iterator
 from string import Formatter
@@ -12,6 +13,16 @@ from gradeloop.core.text import shorten
 
 # It only ever parses: nothing is compiled or rendered.
 _JINJA = Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"], autoescape=True)
+_INTERNAL = re.compile(r"__[a-z]++__")
+_JSON_BLOCK = re.compile(r"(?i)```json\b((?:[^`]++|`(?!``))*+)```")
+# What comes along when a text is pasted from a chat, or saved in the middle of a merge.
+_LEFTOVERS = {
+    "a merge conflict's markers": re.compile(r"(?m)^(?:<{7}|>{7}) \S"),
+    "a chat model's opening words": re.compile(
+        r"(?i)\A\W*+(?:(?:sure|certainly|of course|okay)\W++)?here(?: is|['’]s| are) [^\n]{0,40}"
+        r"\b(?:improved|revised|updated|rewritten|new|optimi[sz]ed) (?:\w+ )?(?:prompt|instructions|version)"
+    ),
+}
 _FIELD = re.compile(r"[^\W\d]\w*+(?:\.\w++|\[\w++\])*+")
 
 
@@ -27,6 +38,12 @@ def broken_template(revision: Revision) -> Iterator[str]:
     for name in sorted(((new_jinja - jinja) & fields) | ((new_fields - fields) & jinja)):
         right = f"{{{name}}}" if name in fields else f"{{{{ {name} }}}}"
         yield f'The draft writes "{shorten(name, 80)}" in braces that would not be filled. Write {right}.'
+    (sound, broken), (now_sound, now_broken) = _json_examples(base), _json_examples(draft)
+    if now_sound < sound and now_broken > broken:
+        yield "A JSON example in the draft no longer parses. Mend it."
+    for name, pattern in _LEFTOVERS.items():
+        if pattern.search(draft) and not pattern.search(base):
+            yield f"The draft holds {name}. Take them out."
 
 
 def new_variable(revision: Revision) -> Iterator[str]:
@@ -42,6 +59,20 @@ def _variables_by_syntax(text: str) -> tuple[set[str], set[str]]:
     tags = list(tags_in(text))
     fields = variables_in(" ".join(tag[0] for tag in tags if tag["field"]))
     return fields, variables_in(" ".join(tag[0] for tag in tags if not tag["field"]))
+
+
+def _json_examples(text: str) -> tuple[int, int]:
+    """How many fenced examples parse, and how many do not."""
+    parsing = [_is_json(block) for block in _JSON_BLOCK.findall(text)]
+    return parsing.count(True), parsing.count(False)
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 def _format_fault(text: str) -> str | None:
@@ -87,6 +118,10 @@ def _needs(template: nodes.Template) -> set[str]:
                 needs.add(f'the test "{name}"')
             case nodes.Call(node=nodes.Name(name=name)) if name not in _JINJA.globals:
                 needs.add(f'the function "{name}"')
+            case nodes.Getattr(attr=str(name)) | nodes.Const(value=str(name)) if _INTERNAL.search(name):
+                needs.add(f'the internal attribute "{name}"')
+            case nodes.Filter(name="attr"):
+                needs.add('the filter "attr"')
             case nodes.Include() | nodes.Extends() | nodes.Import() | nodes.FromImport():
                 needs.add("another file")
     return needs

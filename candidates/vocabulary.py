@@ -1,4 +1,4 @@
-"""The lists of English words that the guards on rules and names go by."""
+"""The lists of words, nearly all English, that the guards on rules and names go by."""
 
 
 def _set(words: str) -> frozenset[str]:
@@ -15,7 +15,7 @@ FILLER = _set("""
     such there here what which who whom whose how please sure ensure important note remember rule
     absolutely strictly kind sort type circumstance circumstances case cases reason account time whatsoever
     single either both need needs required forbidden prohibited allowed permitted mandatory yourself own
-    under exception exceptions matter
+    under exception exceptions matter whether
 """)
 
 # Each line's words say the same for a rule's purposes. The first stands for the rest.
@@ -36,6 +36,8 @@ SYNONYMS = """
     delete remove erase
     escalate forward transfer pass route
     reply answer respond response
+    claim imply pretend assert
+    before already previously earlier
     blame fault criticise criticize shame scold
     pressure push press
     message email text mail
@@ -73,6 +75,12 @@ OPPOSITES = (
     ("with", "without"),
     ("first", "last"),
     ("formal", "informal"),
+)
+
+# "Never" and "must" in languages whose sentences are not read as clauses. These are only counted.
+FIRM_WORDS = (
+    r"绝不|絕不|不得|禁止|切勿|严禁|嚴禁|必须|必須|务必|決して|絶対に|必ず|절대|반드시"
+    r"|\b(?:nooit|aldrig|aldri|nigdy|никогда|нельзя|darfst (?:du )?(?:kein\w*|nicht))\b"
 )
 
 LENGTH_UNITS = _set("""
