@@ -13,7 +13,7 @@ from gradeloop.candidates.trial import Untried, try_candidate
 from gradeloop.candidates.trial_pairs import Effect, Pair, Side
 from gradeloop.candidates.trial_results import TrialResult
 from gradeloop.cli.grading import notice_spent
-from gradeloop.cli.options import Config, Json, Live, command_line
+from gradeloop.cli.options import CandidateId, Config, Json, Live, command_line
 from gradeloop.cli.project import opened
 from gradeloop.cli.results import describe, result_json
 from gradeloop.cli.terminal import notice, progress, say, say_json, say_table
@@ -34,7 +34,7 @@ _RATES: dict[str, Callable[[Failures], Rate]] = {
 
 
 def trial(
-    id: Annotated[str, Parameter(help="The candidate, such as c3.")],
+    id: CandidateId,
     /,
     *,
     live: Live = False,
@@ -44,6 +44,7 @@ def trial(
     runs: Annotated[
         int | None,
         Parameter(
+            metavar="N",
             help="How many runs a new trial draws. Default: trial.runs.",
             validator=validators.Number(gte=1, lte=MAX_RUNS),
         ),
