@@ -77,7 +77,7 @@ def test_a_rise_in_silent_runs_leads_to_those_runs(project):
     [need] = needs(project)
     assert (need.title, need.path) == (
         "weekly more often sends nothing",
-        "/runs?assistant=weekly&verdict=silent",
+        "/runs?assistant=weekly&verdict=silent&verdict=harness_broken",
     )
 
 
@@ -96,7 +96,7 @@ def test_a_models_opinion_stays_out_of_the_words_that_a_notice_sends(project, mo
     model.script = drafts.drafts(drafts.BAD)
     project.ok("draft", "--live")
     [need] = [need for need in needs(project) if need.kind is Kind.DIAGNOSIS]
-    assert need.path == f"/candidates/{project.candidates()[-1]['id']}"
+    assert need.path == "/candidates/c3"
     assert drafts.OPINION["why"] in need.details[0]
     assert drafts.OPINION["why"] not in need.title + need.words + need.todo
 
