@@ -36,14 +36,14 @@ def erased(project):
 
 
 def figures(project):
-    commands = [
-        "report --json",
-        "report --group-by tag:plan --json",
-        "candidates --json",
-        "instructions history weekly",
-    ]
+    reports = [project.ok("report", "--json", *words).rows for words in ([], ["--group-by", "tag:plan"])]
     trial = project.ok("trial", "c5", "--live", "--json").rows[0]
-    return [project.ok(*words.split()).out for words in commands], trial | {"pairs": len(trial["pairs"])}
+    return {
+        "reports": reports,
+        "candidates": [(one["status"], one["trial"], one["false_alarms"]) for one in project.candidates()],
+        "trail": project.ok("instructions", "history", "weekly").out,
+        "trial": trial | {"pairs": len(trial["pairs"])},
+    }
 
 
 @either
