@@ -30,7 +30,7 @@ _IN_STEP = 3
 Pair = tuple[int, int]
 
 
-class Change(StrEnum):
+class PieceKind(StrEnum):
     KEPT = "kept"
     DELETED = "deleted"
     ADDED = "added"
@@ -38,36 +38,36 @@ class Change(StrEnum):
 
 @dataclass(frozen=True)
 class Piece:
-    change: Change
+    change: PieceKind
     text: str
 
 
 def word_diff(old: str, new: str) -> list[Piece]:
     """Pieces in reading order. The kept and deleted ones spell `old`; the kept and added ones, `new`."""
     old_tokens, new_tokens = list(TOKEN.finditer(old)), list(TOKEN.finditer(new))
-    pieces: list[tuple[Change, str]] = []
+    pieces: list[tuple[PieceKind, str]] = []
     old_end = new_end = 0
     for i, j in align([token[0] for token in old_tokens], [token[0] for token in new_tokens]):
         pieces += _replacement(old[old_end : old_tokens[i].start()], new[new_end : new_tokens[j].start()])
-        pieces.append((Change.KEPT, old_tokens[i][0]))
+        pieces.append((PieceKind.KEPT, old_tokens[i][0]))
         old_end, new_end = old_tokens[i].end(), new_tokens[j].end()
     pieces += _replacement(old[old_end:], new[new_end:])
     runs = groupby((piece for piece in pieces if piece[1]), key=lambda piece: piece[0])
     return [Piece(change, "".join(text for _, text in run)) for change, run in runs]
 
 
-def _replacement(old: str, new: str) -> list[tuple[Change, str]]:
+def _replacement(old: str, new: str) -> list[tuple[PieceKind, str]]:
     """What stands between two kept tokens. Whitespace that both sides have at an edge is kept."""
     if old == new:
-        return [(Change.KEPT, old)]
+        return [(PieceKind.KEPT, old)]
     before = _shared_indent(old, new)
     old, new = old[len(before) :], new[len(before) :]
     after = _shared_indent(old[::-1], new[::-1])[::-1]
     return [
-        (Change.KEPT, before),
-        (Change.DELETED, old.removesuffix(after)),
-        (Change.ADDED, new.removesuffix(after)),
-        (Change.KEPT, after),
+        (PieceKind.KEPT, before),
+        (PieceKind.DELETED, old.removesuffix(after)),
+        (PieceKind.ADDED, new.removesuffix(after)),
+        (PieceKind.KEPT, after),
     ]
 
 

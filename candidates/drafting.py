@@ -7,7 +7,13 @@ from datetime import UTC, datetime, timedelta
 
 from gradeloop.candidates.diagnoses import ask_opinions, close_outdated, open_diagnoses, rest
 from gradeloop.candidates.drafter import Brief, Drafter, NoDraft
-from gradeloop.candidates.failures import cause_names, counting_failures, not_counting, with_causes
+from gradeloop.candidates.failures import (
+    cause_names,
+    counting_failures,
+    not_counting,
+    not_drafted_for,
+    with_causes,
+)
 from gradeloop.candidates.gate import Gate, gate
 from gradeloop.candidates.keeping import Repeat, keep
 from gradeloop.candidates.model import ModelDrafter
@@ -93,8 +99,7 @@ def _tries(
             if active_version(session, base.assistant) != base:
                 yield Withheld(base.assistant, "the active instructions changed meanwhile")
                 return
-            answered = failures_drafted_for(session, base, drafter.source)
-            new = [failure for failure in awake if failure.hash not in answered]
+            new = not_drafted_for(awake, failures_drafted_for(session, base, drafter.source))
             refused = refusals_in_a_row(session, base, drafter.author, cause_names(new))
         match gate(
             failures=len(brief.failures), awake=len(awake), new=len(new), refusals=len(refused), needed=needed

@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session
 
+from gradeloop.candidates.failures import FAILING
 from gradeloop.core.instructions import Action, Candidate, CandidateStatus, Change, Version
-from gradeloop.core.results import Verdict
 from gradeloop.store.failing import latest_failing
 from gradeloop.store.runs import StoredRun
 
@@ -14,7 +14,6 @@ from gradeloop.store.runs import StoredRun
 VERSIONS_COMPARED = 8
 FAILING_RUNS_READ = 500
 CHARACTERS_OF_A_RUN = 20_000
-_FAILING = (Verdict.FAILED_RULES, Verdict.REJECTED_NUMBERS, Verdict.FAIL)
 
 
 def line_to(base: Version, versions: Mapping[int, Version]) -> list[Version]:
@@ -60,7 +59,7 @@ def failing_texts(session: Session, assistant: str, days: int, drafted_at: datet
     """A run that was recorded after the draft was written cannot have been copied from."""
     since = drafted_at - timedelta(days=days)
     runs = latest_failing(
-        session, assistant, _FAILING, since=since, recorded_by=drafted_at, limit=FAILING_RUNS_READ
+        session, assistant, FAILING, since=since, recorded_by=drafted_at, limit=FAILING_RUNS_READ
     )
     return map(_text_of, runs)
 

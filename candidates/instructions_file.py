@@ -33,6 +33,11 @@ def has_edits(path: Path, known: Iterable[str]) -> bool:
     return bool(content) and all(content != _bare(text.encode()) for text in known)
 
 
+def same_text(one: str, other: str) -> bool:
+    """A checkout with other line ends is no new version."""
+    return _bare(one.encode()) == _bare(other.encode())
+
+
 def write(path: Path, version: Version, known: Iterable[str]) -> FileWrite:
     """Edits that match none of `known` are first copied to a file beside it."""
     saved = ""

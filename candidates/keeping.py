@@ -1,5 +1,6 @@
 """Puts a drafter's edits through the guards, and keeps the candidate, refused or not."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -8,7 +9,8 @@ from sqlmodel import Session
 
 from gradeloop.candidates.drafter import Brief, Drafter, Offer
 from gradeloop.candidates.edits import BadEdit, apply_edits
-from gradeloop.candidates.guards import Guard, check_size, objections_to
+from gradeloop.candidates.failures import cause_names
+from gradeloop.candidates.guards import GUARDS, Guard, check_size, objections_to
 from gradeloop.candidates.model import draft_topic
 from gradeloop.core.errors import InputError
 from gradeloop.core.instructions import Candidate, CandidateStatus, Draft, Edit, Objection, Source, Version
@@ -17,6 +19,9 @@ from gradeloop.store.database import Store
 from gradeloop.store.questions import close_question
 from gradeloop.store.runs import keys_of, runs_by_key
 from gradeloop.store.versions import active_version
+
+# Control characters, and those that hide or reorder text: a reviewer would not see what they say.
+_UNSEEN = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e01ef]")
 
 
 @dataclass(frozen=True)
@@ -30,13 +35,23 @@ def keep(store: Store, drafter: Drafter, brief: Brief, offer: Offer) -> Candidat
     base = brief.base
     with store.reading() as session:
         text, objections = guarded(session, brief, offer.edits, offer.seen)
-    draft = Draft(text, drafter.source, drafter.author, offer.edits, tuple(objections), seen=offer.seen)
+    draft = Draft(
+        text,
+        drafter.source,
+        drafter.author,
+        offer.edits,
+        tuple(objections),
+        seen=offer.seen,
+        causes=tuple(sorted(cause_names(offer.failures))),
+        guards=tuple(GUARDS),
+    )
     causes = {failure.hash: failure.grading for failure in offer.failures}
     with store.writing() as session:
         if draft.source is Source.MODEL:
             close_question(session, base.assistant, draft_topic(base))
         if twin := _twin_of(session, base, draft):
             stored.add_causes(session, twin.number, causes)
+            stored.add_cause_names(session, twin.number, draft.causes)
             return Repeat(twin)
         # A model is slow: the instructions may have changed while it wrote.
         current = active_version(session, base.assistant) == base
@@ -51,7 +66,7 @@ def guarded(
     session: Session, brief: Brief, edits: Sequence[Edit], seen: Collection[str]
 ) -> tuple[str, list[Objection]]:
     """The edited text and the objections to it. Edits that cannot be applied leave the text as it was."""
-    text = _within_limits(apply_edits(brief.base.text, edits))
+    text = _fit_to_review(apply_edits(brief.base.text, edits), brief.base.text)
     if isinstance(text, BadEdit):
         return brief.base.text, [Objection(Guard.BAD_EDIT, text.detail)]
     return text, objections_to(session, brief.base, text, brief.settings, _texts_of(session, seen))
@@ -83,7 +98,7 @@ def _twin_of(session: Session, base: Version, draft: Draft) -> Candidate | None:
     return None
 
 
-def _within_limits(text: str | BadEdit) -> str | BadEdit:
+def _fit_to_review(text: str | BadEdit, base: str) -> str | BadEdit:
     if isinstance(text, str):
         try:
             check_size(text, "The draft")
@@ -92,4 +107,6 @@ def _within_limits(text: str | BadEdit) -> str | BadEdit:
             return BadEdit(str(error))
         except UnicodeEncodeError:
             return BadEdit("The draft holds half of a character (a lone surrogate).")
+        if unseen := set(_UNSEEN.findall(text)).difference(base):
+            return BadEdit(f"The draft holds an invisible character (U+{ord(min(unseen)):04X}). Take it out.")
     return text

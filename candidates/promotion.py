@@ -8,7 +8,7 @@ from sqlmodel import Session
 
 from gradeloop.candidates import instructions_file
 from gradeloop.candidates.guards import GUARDS, check_text, objections_to
-from gradeloop.candidates.instructions_file import FileWrite, file_of, has_edits
+from gradeloop.candidates.instructions_file import FileWrite, file_of, has_edits, same_text
 from gradeloop.candidates.review import find_candidate, objections_now, require_active, worse_trial
 from gradeloop.candidates.trial_results import latest_trial
 from gradeloop.core.errors import InputError, RefusalError
@@ -68,9 +68,9 @@ def adopt(
         if base is None:
             activation.add_version(session, Version(assistant, 1, text, replaced=None))
             return _activate(session, assistant, Action.ADOPT, 1, by=by, reason=reason)
-        if base.text == text:
+        if same_text(base.text, text):
             return None
-        draft = Draft(text, Source.PERSON, _named(by))
+        draft = Draft(text, Source.PERSON, _named(by), guards=tuple(GUARDS))
         if noted := objections_to_shipped(session, settings, base, text):
             draft = replace(draft, overridden=noted, override_reason="It had already shipped.")
         candidate = add_candidate(session, base, draft, CandidateStatus.PENDING, datetime.now(UTC))

@@ -1,6 +1,6 @@
 """Puts a person's own draft through the guards. It is the only way to override one."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
 
 from gradeloop.candidates.guards import GUARDS, Guard, check_text, objections_to
@@ -8,6 +8,8 @@ from gradeloop.candidates.review import find_candidate, require_active
 from gradeloop.core.errors import InputError, did_you_mean
 from gradeloop.core.instructions import Candidate, CandidateStatus, Draft, Source
 from gradeloop.core.settings import AssistantSettings
+from gradeloop.core.templates import squeeze
+from gradeloop.core.text import flatten
 from gradeloop.store.candidates import add_candidate, find_candidates
 from gradeloop.store.database import Store
 
@@ -37,7 +39,8 @@ def propose(
         found = objections_to(session, base, text, settings)
         standing = tuple(one for one in found if one.guard not in override)
         overridden = tuple(one for one in found if one.guard in override)
-        for earlier in find_candidates(session, assistant) if not standing else ():
+        on_record = find_candidates(session, assistant)
+        for earlier in on_record if not standing else ():
             same = earlier.draft.text == text and set(overridden) <= set(earlier.draft.overridden)
             if same and earlier.status is CandidateStatus.PENDING:
                 return earlier
@@ -49,6 +52,8 @@ def propose(
             overridden=overridden,
             override_reason=reason if overridden else None,
             edited_from=origin.number if origin else None,
+            seen=_seen_by_drafters(text, origin, on_record),
+            guards=tuple(GUARDS),
         )
         status = CandidateStatus.REFUSED if standing else CandidateStatus.PENDING
         return add_candidate(session, base, draft, status, datetime.now(UTC))
@@ -59,7 +64,14 @@ def guards_to_override(candidate: Candidate) -> list[str]:
     draft = candidate.draft
     guards = dict.fromkeys(one.guard for one in (*draft.overridden, *draft.objections))
     possible = draft.source is Source.PERSON and draft.objections and guards.keys() <= GUARDS.keys()
-    return list(guards) if possible else []
+    return list(guards) if possible and squeeze(draft.text) else []
+
+
+def _seen_by_drafters(text: str, origin: Candidate | None, others: Iterable[Candidate]) -> tuple[str, ...]:
+    """A model's wording, edited or proposed again, must not be tried on the runs that it was written for."""
+    flat = flatten(text)
+    sources = (one.draft for one in others if one == origin or flatten(one.draft.text) == flat)
+    return tuple(dict.fromkeys(run for draft in sources for run in draft.seen))
 
 
 def _check_override(guards: Collection[str], reason: str | None) -> None:

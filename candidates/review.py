@@ -1,6 +1,6 @@
 """What a person reads before deciding on a candidate."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from shlex import quote
@@ -45,7 +45,7 @@ class Review:
     # The first failures behind it, by run id, and how many there are in all.
     causes: dict[str, list[Fault]]
     cause_count: int
-    # For a pending candidate, as they would be at promotion now.
+    # For a pending candidate, as they would be at promotion now. Otherwise, those that it went through.
     guards: list[GuardResult]
     trial: TrialResult | None
     # Any finished trial in which this text came out worse. Promotion then needs a reason.
@@ -66,7 +66,7 @@ def review(session: Session, settings: SettingsFile, candidate_id: str) -> Revie
         word_diff(base.text, candidate.draft.text),
         {run: faults_in(result) for run, result in causes_of(session, candidate.number, CAUSES_SHOWN)},
         count_causes(session, candidate.number),
-        guard_results(objections, candidate.draft.overridden),
+        guard_results(objections, candidate.draft.overridden, GUARDS if waiting else candidate.draft.guards),
         latest_trial(session, candidate.number),
         worse_trial(session, candidate),
         doubts.summary(own.failures_to_draft) if doubts else None,
@@ -81,12 +81,14 @@ def objections_now(session: Session, settings: AssistantSettings, candidate: Can
     return [objection for objection in found if objection not in overridden]
 
 
-def guard_results(objections: Sequence[Objection], overridden: Sequence[Objection]) -> list[GuardResult]:
+def guard_results(
+    objections: Sequence[Objection], overridden: Sequence[Objection], guards: Iterable[str] = GUARDS
+) -> list[GuardResult]:
     if objections and objections[0].guard not in GUARDS:
         # There was no changed text for the other guards to look at.
         return [GuardResult(one.guard, Standing.REFUSED, (one.detail,)) for one in objections]
     results = []
-    for guard in (*GUARDS, Guard.NO_CHANGE):
+    for guard in (*guards, Guard.NO_CHANGE):
         kinds = (Standing.REFUSED, objections), (Standing.OVERRIDDEN, overridden)
         found = [
             GuardResult(guard, standing, details)

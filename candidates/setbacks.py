@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlmodel import Session
 
-from gradeloop.candidates.diff import Change, word_diff
+from gradeloop.candidates.diff import PieceKind, word_diff
 from gradeloop.core.instructions import Action, Candidate, CandidateStatus, Source, Version
 from gradeloop.store.candidates import find_candidates
 from gradeloop.store.diagnoses import last_diagnosed
@@ -80,5 +80,5 @@ def _changes(base: Version, candidate: Candidate) -> Iterator[str]:
             yield f'Replace "{edit.find}" with "{edit.replace}"' if edit.find else f'Add "{edit.replace}"'
         return
     for piece in word_diff(base.text, candidate.draft.text):
-        if piece.change is not Change.KEPT and (words := piece.text.strip()):
-            yield f'{"Add" if piece.change is Change.ADDED else "Delete"} "{words}"'
+        if piece.change is not PieceKind.KEPT and (words := piece.text.strip()):
+            yield f'{"Add" if piece.change is PieceKind.ADDED else "Delete"} "{words}"'

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
-from gradeloop.candidates.diff import Change, Piece
+from gradeloop.candidates.diff import Piece, PieceKind
 from gradeloop.candidates.failures import Fault
 from gradeloop.candidates.review import Review, Standing
 from gradeloop.cli.terminal import Styled, say
 from gradeloop.cli.trial import say_trial
-from gradeloop.core.instructions import Source, candidate_id, version_name
+from gradeloop.core.erasure import ERASED
+from gradeloop.core.instructions import CandidateStatus, Source, candidate_id, version_name
 from gradeloop.core.text import counted, shorten
 
 CONTEXT_LINES = 4
 SHOWN_OF_EACH = 10
 # The marks say what the colours say, for pipes and for people who cannot tell them apart.
-_MARKS = {Change.DELETED: ("[-", "-]", "red"), Change.ADDED: ("{+", "+}", "green")}
+_MARKS = {PieceKind.DELETED: ("[-", "-]", "red"), PieceKind.ADDED: ("{+", "+}", "green")}
 _SOURCES = {Source.STOCK: "fixed sentences, no model", Source.MODEL: "a model", Source.PERSON: "a person"}
 
 
@@ -36,12 +37,14 @@ def say_review(review: Review) -> None:
     if review.causes:
         say((f"\nCaused by {counted(review.cause_count, 'failure')}", "bold"))
         for run, faults in review.causes.items():
-            say(f"  {run}  {shorten('; '.join(dict.fromkeys(map(_fault, faults))), 150)}")
+            erased = " (text erased)" * any(fault.excerpt == ERASED for fault in faults)
+            say(f"  {run}  {shorten('; '.join(dict.fromkeys(map(_fault, faults))), 150)}{erased}")
         if hidden := review.cause_count - len(review.causes):
             say(f"  and {hidden:,} more")
     _say_guards(review)
-    say()
-    say_evidence(review)
+    if candidate.status is not CandidateStatus.REFUSED:
+        say()
+        say_evidence(review)
 
 
 def say_diff(pieces: Sequence[Piece]) -> None:
@@ -82,14 +85,14 @@ def _say_guards(review: Review) -> None:
 def _marked(pieces: Sequence[Piece]) -> Iterator[Styled]:
     for index, piece in enumerate(pieces):
         last = index == len(pieces) - 1
-        if piece.change is Change.KEPT:
+        if piece.change is PieceKind.KEPT:
             yield from _folded(piece.text.rstrip() if last else piece.text)
             continue
         opening, closing, colour = _MARKS[piece.change]
         words = piece.text.strip()
         # Line breaks around added words read better outside the marks.
         before, _, after = piece.text.partition(words) if words else ("", "", "")
-        outside = piece.change is Change.ADDED and "\n" in before + after
+        outside = piece.change is PieceKind.ADDED and "\n" in before + after
         yield before if outside else ""
         yield f"{opening}{words if outside else piece.text}{closing}", colour
         yield after if outside and not last else ""

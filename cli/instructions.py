@@ -9,7 +9,7 @@ from cyclopts import App, Parameter
 from gradeloop.candidates import promotion
 from gradeloop.candidates.diff import word_diff
 from gradeloop.candidates.guards import check_size, check_text
-from gradeloop.candidates.instructions_file import file_of, has_edits
+from gradeloop.candidates.instructions_file import file_of, has_edits, same_text
 from gradeloop.candidates.review import require_active
 from gradeloop.cli.diffs import say_diff
 from gradeloop.cli.options import Assistant, By, Config, Reason, Yes, command_line, person
@@ -64,7 +64,7 @@ def adopt(
         with store.reading() as session:
             base = active_version(session, assistant)
             noted = promotion.objections_to_shipped(session, settings, base, text) if base else ()
-        asks = not yes and not (base and base.text == text)
+        asks = not yes and not (base and same_text(base.text, text))
         if asks and base:
             say_diff(word_diff(base.text, text))
         if noted:

@@ -94,6 +94,10 @@ class Draft:
     override_reason: str | None = None
     # The number of the candidate that a person started from.
     edited_from: int | None = None
+    # The names of the causes that a drafter was asked to answer. With none, it stands for every cause.
+    causes: tuple[str, ...] = ()
+    # The guards that it was put through. Drafts that do not say went through the first two.
+    guards: tuple[str, ...] = ("cut_too_much", "dropped_detail")
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """Keeps candidates and the failures behind them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime
 
 from pydantic import TypeAdapter
@@ -10,7 +10,7 @@ from sqlmodel import Session, col, select
 from gradeloop.core.instructions import Candidate, CandidateStatus, Draft, Source, Version
 from gradeloop.core.results import Result, Verdict
 from gradeloop.store.runs import RESULT
-from gradeloop.store.tables import CandidateRow, CauseRow, GradingRow, RunRow
+from gradeloop.store.tables import HAS_TEXT, CandidateRow, CauseRow, GradingRow, RunRow
 
 _DRAFT = TypeAdapter(Draft)
 
@@ -33,10 +33,19 @@ def add_candidate(
 
 def add_causes(session: Session, candidate: int, causes: Mapping[str, int]) -> None:
     """`causes` maps each failure's hash to the grading that found it."""
+    known = set(session.exec(select(CauseRow.failure).where(CauseRow.candidate == candidate)))
     if rows := [
-        {"candidate": candidate, "failure": failure, "grading": key} for failure, key in causes.items()
+        {"candidate": candidate, "failure": failure, "grading": key}
+        for failure, key in causes.items()
+        if failure not in known
     ]:
         session.connection().execute(insert(CauseRow), rows)
+
+
+def add_cause_names(session: Session, candidate: int, names: Collection[str]) -> None:
+    row = session.get_one(CandidateRow, candidate)
+    if known := row.draft.get("causes"):
+        row.draft = row.draft | {"causes": sorted({*known, *names})}
 
 
 def candidate_by_number(session: Session, number: int) -> Candidate | None:
@@ -76,16 +85,22 @@ def make_pending_stale(session: Session, assistant: str) -> None:
     )
 
 
-def failures_drafted_for(session: Session, base: Version, source: Source) -> set[str]:
-    """A stale draft was never decided on, and a model tries again after a refusal: neither uses any up."""
+def failures_drafted_for(session: Session, base: Version, source: Source) -> list[tuple[Draft, set[str]]]:
+    """Each draft, with the hashes of its failures.
+
+    A stale draft was never decided on, and a model tries again after a refusal: neither uses any up.
+    """
     unused = [CandidateStatus.STALE, *[CandidateStatus.REFUSED] * (source is Source.MODEL)]
     query = (
-        select(CauseRow.failure)
-        .join(CandidateRow)
+        select(CandidateRow)
         .where(CandidateRow.assistant == base.assistant, CandidateRow.base == base.number)
         .where(CandidateRow.source == source, col(CandidateRow.status).not_in(unused))
     )
-    return set(session.exec(query))
+    hashes = select(CauseRow.failure)
+    return [
+        (_candidate(row).draft, set(session.exec(hashes.where(CauseRow.candidate == row.number))))
+        for row in session.exec(query).all()
+    ]
 
 
 def latest_runs_with(
@@ -94,8 +109,9 @@ def latest_runs_with(
     """The keys of this version's newest runs that have the verdict and a message."""
     query = (
         select(RunRow.key)
-        .where(RunRow.assistant == base.assistant, RunRow.version == base.number, RunRow.verdict == verdict)
-        .where(RunRow.started_at >= since, RunRow.messages > 0)
+        .where(RunRow.assistant == base.assistant, RunRow.verdict == verdict, RunRow.started_at >= since)
+        # As an expression, the version cannot draw SQLite away from the shorter index of verdicts.
+        .where(col(RunRow.version) + 0 == base.number, RunRow.messages > 0, HAS_TEXT)
         .order_by(col(RunRow.started_at).desc(), col(RunRow.key).desc())
         .limit(limit)
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import groupby, takewhile
 
-from gradeloop.candidates.diff import WORD, Change, Piece
+from gradeloop.candidates.diff import WORD, Piece, PieceKind
 
 CONTEXT_ROWS = 3
 CONTEXT_CHARACTERS = 300
@@ -28,12 +28,12 @@ class Row:
     new_line: int | None
 
     @property
-    def changes(self) -> set[Change]:
+    def changes(self) -> set[PieceKind]:
         return {piece.change for piece in self.pieces}
 
     @property
     def is_changed(self) -> bool:
-        return self.changes != {Change.KEPT}
+        return self.changes != {PieceKind.KEPT}
 
     @property
     def length(self) -> int:
@@ -63,8 +63,8 @@ def lay_out(pieces: Sequence[Piece]) -> Layout:
     stretches: list[Stretch] = []
     for place, (changed, group) in enumerate(groups):
         stretches += [Stretch(group)] if changed else _folded(group, place > 0, place < len(groups) - 1)
-    added = _words(piece for piece in pieces if piece.change is Change.ADDED)
-    return Layout(stretches, added, _words(piece for piece in pieces if piece.change is Change.DELETED))
+    added = _words(piece for piece in pieces if piece.change is PieceKind.ADDED)
+    return Layout(stretches, added, _words(piece for piece in pieces if piece.change is PieceKind.DELETED))
 
 
 def _words(pieces: Iterable[Piece]) -> int:
@@ -76,7 +76,7 @@ def _at_natural_breaks(pieces: Sequence[Piece]) -> list[Piece]:
     slid = list(pieces)
     for place in range(1, len(slid) - 1):
         before, piece, after = slid[place - 1 : place + 2]
-        if before.change is after.change is Change.KEPT and piece.change is not Change.KEPT:
+        if before.change is after.change is PieceKind.KEPT and piece.change is not PieceKind.KEPT:
             whole, start = (
                 before.text + piece.text + after.text,
                 _best_start(before.text, piece.text, after.text),
@@ -108,17 +108,17 @@ def _shared_start(one: str, other: str) -> str:
 def _rows(pieces: Sequence[Piece]) -> Iterator[Row]:
     lines = [Piece(piece.change, line) for piece in pieces for line in _LINE.findall(piece.text)]
     row: list[Piece] = []
-    changes: set[Change] = set()
+    changes: set[PieceKind] = set()
     old_line = new_line = 1
     for place, line in enumerate(lines, 1):
         row.append(line)
         changes.add(line.change)
-        ends_both = line.text.endswith("\n") and (line.change is Change.KEPT or len(changes) == 1)
+        ends_both = line.text.endswith("\n") and (line.change is PieceKind.KEPT or len(changes) == 1)
         if ends_both or place == len(lines):
-            in_old, in_new = changes != {Change.ADDED}, changes != {Change.DELETED}
+            in_old, in_new = changes != {PieceKind.ADDED}, changes != {PieceKind.DELETED}
             yield Row(tuple(row), old_line if in_old else None, new_line if in_new else None)
-            old_line += sum(one.text.endswith("\n") for one in row if one.change is not Change.ADDED)
-            new_line += sum(one.text.endswith("\n") for one in row if one.change is not Change.DELETED)
+            old_line += sum(one.text.endswith("\n") for one in row if one.change is not PieceKind.ADDED)
+            new_line += sum(one.text.endswith("\n") for one in row if one.change is not PieceKind.DELETED)
             row, changes = [], set()
 
 
@@ -127,13 +127,14 @@ def _long_line_apart(row: Row) -> Iterator[Row]:
     parts: list[list[Piece]] = [[]]
     for place, piece in enumerate(row.pieces):
         text = piece.text
-        if not row.is_changed or piece.change is not Change.KEPT or len(text) < 4 * CONTEXT_CHARACTERS:
+        if not row.is_changed or piece.change is not PieceKind.KEPT or len(text) < 4 * CONTEXT_CHARACTERS:
             parts[-1].append(piece)
             continue
         start = _word_start(text, CONTEXT_CHARACTERS) if place > 0 else 0
         end = _word_start(text, len(text) - CONTEXT_CHARACTERS) if place < len(row.pieces) - 1 else len(text)
         head, middle, tail = (
-            [Piece(Change.KEPT, part)] if part else [] for part in (text[:start], text[start:end], text[end:])
+            [Piece(PieceKind.KEPT, part)] if part else []
+            for part in (text[:start], text[start:end], text[end:])
         )
         parts[-1] += head
         parts += [middle, tail]

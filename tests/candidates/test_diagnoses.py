@@ -214,3 +214,30 @@ def test_a_paid_opinion_is_not_bought_again_after_a_crash(project, drafter, monk
 
     project("draft", "--live")
     assert (questions(drafter), waiting(project)[0].place) == (THREE_AND_THE_QUESTION, Place.DATA)
+
+
+def test_failures_drafted_for_one_cause_are_new_for_another_that_wakes(project, resting):
+    project.grade(*(run(f"both{n}", f"Hi [name], bookings rose to {n}.") for n in (12, 13, 14)))
+    project.ok("draft", "--live")
+    resting.script = drafts(GOOD | {"replace": "Greet by name."})
+    project.ok("draft", "--live", "--wake")
+
+    first, second = stored_drafts(project)[-2:]
+    assert (first.causes, second.causes) == (("numbers",), ("blank",))
+    assert "both14" in second.edits[0].answers
+    assert project("draft", "--live").status == 1
+    assert len(resting.requests) == 2
+
+
+def test_a_repeated_draft_takes_on_the_cause_that_woke(project, resting):
+    project.grade(*(run(f"both{n}", f"Hi [name], bookings rose to {n}.") for n in (12, 13, 14)))
+    for words in ((), ("--wake",), ()):
+        project("draft", "--live", *words)
+    assert (stored_drafts(project)[-1].causes, len(resting.requests)) == (("blank", "numbers"), 2)
+
+
+def test_a_models_draft_may_hold_nothing_that_a_reviewer_cannot_see(project, drafter):
+    hidden = ("\0", "\u202e", "\U000e0041")
+    drafter.script = drafts(*(GOOD | {"replace": f"Be{one} kind."} for one in hidden))
+    project.ok("draft", "--live")
+    assert [draft.objections[0].guard for draft in stored_drafts(project)] == ["bad_edit"] * 3

@@ -1,9 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gradeloop.candidates.diff import Change, word_diff
+from gradeloop.candidates.diff import PieceKind, word_diff
 
-MARKS = {Change.KEPT: "{}", Change.DELETED: "[-{}-]", Change.ADDED: "[+{}+]"}
+MARKS = {PieceKind.KEPT: "{}", PieceKind.DELETED: "[-{}-]", PieceKind.ADDED: "[+{}+]"}
 TOKENS = st.sampled_from(["a", "the", "cat", " ", "  ", "\n", "\r\n", ".", "字", "1,5"])
 TEXTS = st.text() | st.lists(TOKENS).map("".join) | st.lists(TOKENS, min_size=200).map(" ".join)
 
@@ -19,8 +19,8 @@ def spelt(pieces, *changes):
 @given(TEXTS, TEXTS)
 def test_the_pieces_spell_both_texts_exactly(old, new):
     pieces = word_diff(old, new)
-    assert spelt(pieces, Change.KEPT, Change.DELETED) == old
-    assert spelt(pieces, Change.KEPT, Change.ADDED) == new
+    assert spelt(pieces, PieceKind.KEPT, PieceKind.DELETED) == old
+    assert spelt(pieces, PieceKind.KEPT, PieceKind.ADDED) == new
     assert all(piece.text for piece in pieces)
 
 
@@ -54,11 +54,11 @@ def test_a_long_text_shows_only_what_changed():
     lines = [f"Rule {n}: be kind to the guest and keep it short." for n in range(900)]
     edited = [line.replace("kind", "fair") if n % 9 == 0 else line for n, line in enumerate(lines)]
     pieces = word_diff("\n".join(lines), "\n".join(edited))
-    assert spelt(pieces, Change.DELETED) == "kind" * 100
-    assert spelt(pieces, Change.ADDED) == "fair" * 100
+    assert spelt(pieces, PieceKind.DELETED) == "kind" * 100
+    assert spelt(pieces, PieceKind.ADDED) == "fair" * 100
 
 
 def test_a_text_that_repeats_one_sentence_shows_only_what_changed():
     lines = ["Be kind to the guest and keep it short."] * 900
     edited = [line.replace("kind", "fair") if n % 4 == 0 else line for n, line in enumerate(lines)]
-    assert spelt(word_diff("\n".join(lines), "\n".join(edited)), Change.DELETED) == "kind" * 225
+    assert spelt(word_diff("\n".join(lines), "\n".join(edited)), PieceKind.DELETED) == "kind" * 225

@@ -220,7 +220,7 @@ def test_each_edit_is_tied_to_the_failures_that_it_answers(project, drafter):
 
     by_model, stock = ([edit["answers"] for edit in one["edits"]] for one in project.candidates())
     assert by_model == [["bad2", "bad0"], ["twelve"]]
-    assert stock == [["bad0", "bad1", "bad2"], ["twelve"]]
+    assert stock == [["bad0", "bad1", "bad2"]]
 
 
 def test_a_stored_draft_that_has_only_notes_still_shows_them(project, drafter):

@@ -47,3 +47,10 @@ def test_only_each_causes_latest_are_held_and_never_fewer_than_the_gate_needs(
         "blank": [f"bad{n}" for n in range(10 - held, 10)],
         "numbers": ["rare"],
     }
+
+
+def test_only_the_latest_of_each_verdict_are_read(project, monkeypatch):
+    monkeypatch.setattr(module, "READ_PER_VERDICT", 6)
+    project.set_instructions()
+    project.grade(run("rare", "Bookings rose to 12."), run("hidden", "Here is your review:"), *failures(8))
+    assert runs_by_cause(project) == {"blank": [f"bad{n}" for n in range(2, 8)], "numbers": ["rare"]}

@@ -62,3 +62,10 @@ def test_what_has_shipped_is_adopted_once_over_the_guards_and_can_be_rolled_back
     rows = project.ok("instructions", "history", "weekly").out.splitlines()[1:4]
     assert [row.split()[2] for row in rows] == ["adopt", "adopt", "rollback"]
     assert file.read_bytes() == INSTRUCTIONS.encode()
+
+
+def test_adopting_a_checkout_with_other_line_ends_changes_nothing(project):
+    active = project.active()
+    checkout = project.write("checkout.txt", active.replace("\r\n", "\n") + "\n")
+    assert "Nothing was changed" in project.ok("instructions", "adopt", "weekly", checkout).out
+    assert project.active() == active

@@ -1,7 +1,11 @@
 import shlex
 
 import pytest
-from projects import INSTRUCTIONS, SETTINGS, days_ago, run
+from drafts import GOOD, drafts, stored_drafts
+from projects import INSTRUCTIONS, SETTINGS, days_ago, failures, run
+
+from gradeloop.candidates.proposing import propose
+from gradeloop.cli.project import opened
 
 LINKED = INSTRUCTIONS + "Link to example.com/week."
 STEPS = [
@@ -83,3 +87,35 @@ def test_a_repeat_is_refused_with_who_rejected_it_and_why(project):
     project.propose(INSTRUCTIONS + "Be kind.")
     project.ok("reject", "c1", "--yes", "--by", "Ana", "--reason", "Too vague")
     assert 'c1, which Ana rejected ("Too vague")' in project.propose(INSTRUCTIONS + "be  KIND.").out
+
+
+def test_an_empty_draft_is_offered_no_override(project):
+    project.set_instructions()
+    outcome = project.propose("")
+    assert (outcome.status, "--override" in outcome.out) == (1, False)
+
+
+def test_a_cut_that_is_one_drafts_alone_is_no_slow_cut(project):
+    project.set_instructions("".join(STEPS))
+    project.propose("".join(STEPS) + "Be kind.")
+    promote_last(project)
+    assert refusing(project, STEPS[0]) == ["cut_too_much"]
+
+
+def test_a_models_wording_keeps_the_runs_that_it_saw_when_edited_or_proposed_again(project, model):
+    project.settings(SETTINGS, model.section("drafter"))
+    project.set_instructions()
+    project.grade(*failures(3))
+    model.script = drafts(GOOD)
+    project.ok("draft", "--live")
+    [original] = stored_drafts(project)
+
+    with opened(project.folder / "gradeloop.toml") as (settings, store):
+        own = settings.assistants["weekly"]
+        edited = propose(store, "weekly", own, original.text + "Be kind.", "Ana", edited_from="c1")
+        again = propose(store, "weekly", own, original.text + "\n", "Ana")
+        unrelated = propose(store, "weekly", own, INSTRUCTIONS + "Be brief.", "Ana")
+
+    assert [len(one.draft.seen) for one in (edited, again, unrelated)] == [3, 3, 0]
+    assert [one["edited_from"] for one in project.candidates()[-3:]] == ["c1", None, None]
+    assert "edited from c1" in project.ok("diff", edited.id).out

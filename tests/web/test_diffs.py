@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gradeloop.candidates.diff import Change, word_diff
+from gradeloop.candidates.diff import PieceKind, word_diff
 from gradeloop.web.diffs import lay_out
 from gradeloop.web.hidden_characters import evidence, spelt_out
 
@@ -19,8 +19,8 @@ def rows_of(old, new):
 def test_the_rows_spell_both_texts_and_no_change_is_folded(old, new):
     stretches = lay_out(word_diff(old, new)).stretches
     pieces = [piece for stretch in stretches for row in stretch.rows for piece in row.pieces]
-    assert "".join(piece.text for piece in pieces if piece.change is not Change.ADDED) == old
-    assert "".join(piece.text for piece in pieces if piece.change is not Change.DELETED) == new
+    assert "".join(piece.text for piece in pieces if piece.change is not PieceKind.ADDED) == old
+    assert "".join(piece.text for piece in pieces if piece.change is not PieceKind.DELETED) == new
     assert not any(row.is_changed for stretch in stretches if stretch.folded for row in stretch.rows)
 
 
@@ -28,9 +28,9 @@ def test_the_rows_spell_both_texts_and_no_change_is_folded(old, new):
 def test_an_added_line_is_a_row_of_its_own_and_moves_the_numbers_after_it(line):
     rows = rows_of("Go first.\r\nDo not shout.\r\n", f"Go first.\r\n{line}\r\nDo not shout.\r\n")
     assert [(row.old_line, row.new_line, row.changes) for row in rows] == [
-        (1, 1, {Change.KEPT}),
-        (None, 2, {Change.ADDED}),
-        (2, 3, {Change.KEPT}),
+        (1, 1, {PieceKind.KEPT}),
+        (None, 2, {PieceKind.ADDED}),
+        (2, 3, {PieceKind.KEPT}),
     ]
 
 
