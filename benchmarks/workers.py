@@ -62,14 +62,14 @@ def kill_a_worker(postgres, prefect):
     runs, gate = varied(KILLED_AMONG), Gate(slowly)
     with (
         ScriptedModel(gate) as judge,
-        deployed(postgres, prefect, runs, judge.section("judge", "concurrency = 64"), SCHEDULE) as (
+        deployed(postgres, prefect, runs, judge.section("judge", *Gate.SETTINGS), SCHEDULE) as (
             project,
             pool,
         ),
         prefect.worker(pool),
     ):
         prefect.start_night(pool)
-        eventually(lambda: gate.holds(runs[-1]))
+        eventually(lambda: gate.held)
         with prefect.worker(pool) as second:
             eventually(lambda: any(map(gate.holds, runs[: KILLED_AMONG * 3 // 4])))
             kill_with_children(second)

@@ -1,7 +1,11 @@
 """`nightly`: runs the flow and prints what came of it."""
 
+from typing import Annotated
+
+from cyclopts import Parameter
+
 from gradeloop.cli.drafting import say_drafts
-from gradeloop.cli.grading import graded_summary, notice_judging, notice_spent
+from gradeloop.cli.grading import graded_summary, judge_was_refused, notice_judging, notice_spent
 from gradeloop.cli.options import Config, Live
 from gradeloop.cli.prefect_settings import importing_prefect
 from gradeloop.cli.project import opened
@@ -10,15 +14,23 @@ from gradeloop.cli.terminal import notice, progress, say
 from gradeloop.cli.trial import say_trials
 from gradeloop.core.errors import InputError
 from gradeloop.grading.night_turn import NoTurnError
+from gradeloop.grading.nights import how_it_went
 from gradeloop.notices.telling import NO_PREFECT, NO_STORE, told_if_it_fails
 from gradeloop.store.nights import Outcome, last_night_now
 
 
-def nightly(*, live: Live = False, config: Config = None) -> int:
+def nightly(
+    *,
+    live: Live = False,
+    strict: Annotated[
+        bool, Parameter(help="Exit with 1 if the judge could not be used, as when it is down or has drifted.")
+    ] = False,
+    config: Config = None,
+) -> int:
     """Needs no server. A step that fails does not stop the others.
 
     Exits with 2 for bad input, such as a source's bad line, and with 1 if a step failed otherwise,
-    the judge could not be used, or another night is running.
+    the judge is a moving alias, or another night is running.
     """
     # Bad settings, a store from a newer release or a running night are met before the wait for Prefect.
     with told_if_it_fails(config, NO_STORE, notice), opened(config) as (settings, store):
@@ -45,7 +57,9 @@ def nightly(*, live: Live = False, config: Config = None) -> int:
     say_drafts(night.drafts or [], config)
     say_trials(night.trials or [], config)
     if night.troubles:
-        notice(f"The night {'failed' if night.errors else 'is incomplete'}: {'; '.join(night.troubles)}.")
+        notice(f"The night {how_it_went(night.outcome, night.troubles)}.")
     if night.counts.refused or any(isinstance(error, InputError) for error in night.errors.values()):
         return 2
-    return int(bool(night.troubles))
+    if night.errors or (night.graded and judge_was_refused(night.graded)):
+        return 1
+    return int(strict and bool(night.troubles))

@@ -10,9 +10,10 @@ from cyclopts import Parameter
 from gradeloop.cli.options import Config, Live
 from gradeloop.cli.prefect_settings import importing_prefect
 from gradeloop.cli.project import opened
-from gradeloop.cli.terminal import notice, say
+from gradeloop.cli.terminal import notice, say, warn
 from gradeloop.core.settings import Settings
 from gradeloop.grading.nights import needs_catching_up, when
+from gradeloop.notices.health import notice_alerts
 from gradeloop.store.database import URL_VARIABLE
 from gradeloop.store.nights import last_night_now
 
@@ -24,6 +25,7 @@ def schedule(*, live: Live = False, config: Config = None) -> None:
             from gradeloop.flows.deployments import to_serve
             from gradeloop.flows.serving import serve
         deployment = to_serve(settings, store, live=live)
+        warn("notices", notice_alerts(store))
         catch_up = needs_catching_up(settings, last_night_now(store), datetime.now(UTC))
 
     def ready() -> None:
@@ -37,7 +39,9 @@ def schedule(*, live: Live = False, config: Config = None) -> None:
 
 def deploy(
     *,
-    pool: Annotated[str, Parameter(help="The Prefect work pool whose workers run the nights.")],
+    pool: Annotated[
+        str, Parameter(metavar="NAME", help="The Prefect work pool whose workers run the nights.")
+    ],
     live: Live = False,
     config: Config = None,
 ) -> None:

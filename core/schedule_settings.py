@@ -1,4 +1,4 @@
-"""Settings for when nights run, and how a deployed one is split."""
+"""Settings for when nights run, for how long, and how a deployed one is split."""
 
 from datetime import datetime
 from typing import Annotated
@@ -48,9 +48,13 @@ def _timezone(written: str) -> str:
 
 class ScheduleSettings(Section):
     cron: Annotated[str, AfterValidator(_cron)] = "0 3 * * *"
+    """Minute, hour, day, month and weekday; or `@hourly`, `@daily`, `@weekly` or `@monthly`."""
     timezone: Annotated[str, AfterValidator(_timezone)] = "UTC"
-    # The most parts that a deployed night splits its pending runs into.
+    """An IANA name. The night keeps its hour when the clocks change."""
     shards: int = Field(default=4, ge=1, le=64)
+    """The most [parts](operating.md#shards) that a deployed night is split into."""
+    max_hours: float = Field(default=23, gt=0, le=1000)
+    """The longest that a night may take. One that hung would keep every later one from starting."""
 
     def next_after(self, moment: datetime) -> datetime:
         """When a night is next due, in the schedule's own zone."""

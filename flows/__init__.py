@@ -10,7 +10,10 @@ for _name, _value in {
     # The first start makes Prefect's own database, and can outlast its default of 20 seconds.
     "PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS": "300",
     "PREFECT_LOGGING_LEVEL": "WARNING",
-    # The temporary server is a second Python, which must not import a project's own `secrets.py`.
-    "PYTHONSAFEPATH": "1",
 }.items():
     os.environ.setdefault(_name, _value)
+
+# `schedule` starts each night's Python with this. The users' programs that a night starts must not have it.
+SAFE_PATH = ("PYTHONSAFEPATH", "gradeloop")
+if SAFE_PATH in os.environ.items():
+    del os.environ[SAFE_PATH[0]]

@@ -11,6 +11,7 @@ from typing import Any
 from prefect.artifacts import create_markdown_artifact
 
 from gradeloop.core.text import counted, digest
+from gradeloop.flows.flow_runs import if_prefect_answers
 from gradeloop.flows.night import Night
 from gradeloop.grading.doctor_alerts import Gravity
 from gradeloop.grading.funnel import Funnel, Stage
@@ -20,7 +21,9 @@ from gradeloop.grading.report import AssistantReport, Slice
 def publish_report(night: Night) -> None:
     # Under one key, Prefect keeps a project's reports as a history.
     key = f"gradeloop-report-{digest(str(night.settings.path))[:8]}"
-    create_markdown_artifact("\n".join(_lines(night)), key=key, description=f"Night {night.outcome}")
+    markdown = "\n".join(_lines(night))
+    with if_prefect_answers("keep the report"):
+        create_markdown_artifact(markdown, key=key, description=f"Night {night.outcome}")
 
 
 def _lines(night: Night) -> Iterator[str]:

@@ -21,6 +21,7 @@ from prefect.types.entrypoint import EntrypointType
 from gradeloop.core.errors import InputError, RefusalError, did_you_mean
 from gradeloop.core.settings import Settings
 from gradeloop.core.text import digest
+from gradeloop.flows.flow_runs import drop_outdated
 from gradeloop.flows.nightly import nightly
 from gradeloop.flows.shard import shard
 from gradeloop.flows.workers import Deployed, store_is_named
@@ -105,7 +106,9 @@ def _deployment(flow: "Flow[..., Any]", name: str, **options: Any) -> RunnerDepl
 
 
 def _apply(deployment: RunnerDeployment) -> UUID:
-    return cast(UUID, deployment.apply())
+    id = cast(UUID, deployment.apply())
+    drop_outdated(id, deployment.parameters)
+    return id
 
 
 def _schedule(settings: Settings) -> Schedule:

@@ -1,12 +1,13 @@
 """Keeps Prefect's list of flow runs true. No work depends on it: the store says what is done."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from typing import Any
 from uuid import UUID
 
 import httpx
-from prefect import get_client
+from prefect import State, get_client
 from prefect.client.schemas.filters import DeploymentFilter, FlowRunFilter
 from prefect.client.schemas.objects import FlowRun, StateType
 from prefect.exceptions import ObjectNotFound, PrefectException
@@ -50,13 +51,32 @@ def tidy_up(night: FlowRun, killed: Sequence[NightRecord]) -> None:
     for earlier in killed:
         if earlier.id != str(night.id):
             call_off(UUID(earlier.id), has_died=True)
-    if night.deployment_id is None:
-        return
-    own = DeploymentFilter.model_validate({"id": {"any_": [night.deployment_id]}})
+    if night.deployment_id:
+        with if_prefect_answers("list overdue nights"):
+            for run in _overdue(night.deployment_id):
+                if run.parameters == night.parameters:
+                    call_off(run.id)
+
+
+def drop_outdated(deployment: UUID, parameters: Mapping[str, Any]) -> None:
+    """Overdue runs keep the parameters of an earlier deployment, and so perhaps its `--live`."""
+    with get_client(sync_client=True) as client:
+        for run in _overdue(deployment):
+            if run.parameters != parameters:
+                outdated: State[None] = Cancelled(
+                    message="The flow was deployed again, with other parameters."
+                )
+                client.set_flow_run_state(run.id, outdated, force=True)
+
+
+def _overdue(deployment: UUID) -> list[FlowRun]:
+    """Those that a person asked for are left out."""
+    own = DeploymentFilter.model_validate({"id": {"any_": [deployment]}})
     overdue = FlowRunFilter.model_validate(
         {"state": {"type": {"any_": ["SCHEDULED"]}}, "expected_start_time": {"before_": datetime.now(UTC)}}
     )
-    with if_prefect_answers("list overdue nights"), get_client(sync_client=True) as client:
-        for run in client.read_flow_runs(deployment_filter=own, flow_run_filter=overdue):
-            if is_scheduled(run) and run.parameters == night.parameters:
-                call_off(run.id)
+    runs: list[FlowRun] = []
+    with get_client(sync_client=True) as client:
+        while page := client.read_flow_runs(deployment_filter=own, flow_run_filter=overdue, offset=len(runs)):
+            runs += page
+    return list(filter(is_scheduled, runs))

@@ -1,6 +1,7 @@
 """Runs a flow for a person at a terminal."""
 
 import logging
+import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
@@ -14,6 +15,9 @@ from gradeloop.flows.night import Night
 from gradeloop.flows.nightly import nightly
 from gradeloop.flows.own_server import own_server
 from gradeloop.flows.steps import WATCHER, StepFailedError, Watcher
+
+# The user and the password in a server's address.
+_SIGN_IN = re.compile(r"(?<=://)[^/\s]*@")
 
 
 def run_night(
@@ -43,7 +47,12 @@ def run_night(
     without = "`gradeloop import`, `grade`, `draft` and `report` do the same work without Prefect."
     try:
         with explained("run the flow", without), nullcontext() if has_server else own_server(brief=True):
-            state = nightly(str(config), live, return_state=True)
+            try:
+                state = nightly(str(config), live, return_state=True)
+            except Exception as error:
+                if not nights:
+                    raise
+                notice(f"Prefect could not record the night's end ({type(error).__name__}).")
             if not (nights or told):
                 raise RuntimeError(state.message)
     finally:
@@ -67,7 +76,7 @@ def explained(what: str, *more: str) -> Iterator[None]:
         )
         while isinstance(error, ExceptionGroup):
             error = error.exceptions[0]
-        cause = shorten(str(error) or type(error).__name__, 300)
+        cause = shorten(_SIGN_IN.sub("", str(error)) or type(error).__name__, 300)
         raise InputError("\n".join([f"Prefect could not {what}: {cause}", mend, *more])) from None
 
 

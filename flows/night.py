@@ -28,8 +28,9 @@ from gradeloop.grading.night_turn import NoTurnError
 from gradeloop.grading.report import Report
 from gradeloop.grading.shared_budget import SharedBudget
 from gradeloop.llm.budget import Budget
+from gradeloop.notices.telling import tell_of_killed_nights
 from gradeloop.store.database import Store
-from gradeloop.store.nights import Counts, NightRecord, Outcome
+from gradeloop.store.nights import Counts, NightRecord, Outcome, require_running
 
 Value = TypeVar("Value")
 
@@ -51,7 +52,8 @@ class Night:
     errors: dict[str, Exception] = field(default_factory=dict)
     # Why it did nothing.
     skipped: NoTurnError | None = None
-    # These two are set once it is under way. All its models spend from the one budget.
+    # These are set once it is under way. All its models spend from the one budget.
+    store: Store = field(init=False)
     record: NightRecord = field(init=False)
     budget: Budget = field(init=False)
 
@@ -69,6 +71,8 @@ class Night:
 
     def step(self, name: str, work: Callable[[], Value]) -> Value | None:
         with self.attempt(name):
+            with self.store.reading() as session:
+                require_running(session, self.record)
             return step(name, work)
         return None
 
@@ -79,15 +83,19 @@ class Night:
         run = context and context.flow_run
         assert run
         due = run.expected_start_time if run.deployment_id else None
+        notice = WATCHER.get().notice
         with (
             open_own_store(self.settings, self.deployed) as store,
             night_turn.begun(
                 store, str(run.id), live=self.live, scheduled=flow_runs.is_scheduled(run), due=due
             ) as (self.record, killed),
+            night_turn.time_limit(self.settings, self.record, notice),
         ):
-            limits = self.settings.budget
+            self.store, limits = store, self.settings.budget
             self.budget = SharedBudget(limits, store, self.record.key) if self.deployed else Budget(limits)
             try:
+                with self.attempt("notices"):
+                    tell_of_killed_nights(self.settings, store, self.record, notice)
                 with self.attempt("start"):
                     flow_runs.tidy_up(run, killed)
                     night_turn.outwait_earlier_shards(store, self.record)
@@ -95,17 +103,13 @@ class Night:
             except BaseException:
                 # Whoever stopped it must not be told of the store in its place.
                 with suppress(InputError):
-                    self._close(store, Outcome.STOPPED)
+                    self._close(Outcome.STOPPED)
                 raise
-            self._close(store, self.outcome)
+            self._close(self.outcome)
 
     @property
     def troubles(self) -> list[str]:
-        """In words that hold no recorded text."""
-        failed = [
-            f"the step {name} failed with {type(error).__name__}" for name, error in self.errors.items()
-        ]
-        return [*failed, *night_turn.shortfalls(self.imported, self.graded)]
+        return night_turn.troubles_of(self.errors, self.imported, self.graded)
 
     @property
     def outcome(self) -> Outcome:
@@ -151,7 +155,7 @@ class Night:
         WATCHER.get().ended(self, state.message or "")
         return state
 
-    def _close(self, store: Store, outcome: Outcome) -> None:
+    def _close(self, outcome: Outcome) -> None:
         with self.attempt("budget"):
             self.spent = self.budget.spent
         self.record = replace(
@@ -161,4 +165,4 @@ class Night:
             counts=self.counts,
             troubles=tuple(self.troubles),
         )
-        night_turn.close(store, self.record)
+        night_turn.close(self.store, self.record)

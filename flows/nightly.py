@@ -21,7 +21,7 @@ from gradeloop.notices.telling import NO_SETTINGS, tell_of_night, told_if_it_fai
 
 @flow(name="gradeloop-nightly", persist_result=False, retries=0, log_prints=False)
 def nightly(config: str, live: bool = False, deployed: Deployed | None = None) -> State[None]:
-    """Imports the set sources, grades what is pending, drafts where the gate allows, and reports."""
+    """Imports the set sources, grades what is pending, drafts where the gate allows, reports, and tells."""
     notice = WATCHER.get().notice
     with private_errors("settings"), told_if_it_fails(Path(config), NO_SETTINGS, notice):
         settings = load_settings(Path(config))
@@ -38,10 +38,10 @@ def nightly(config: str, live: bool = False, deployed: Deployed | None = None) -
             night.trials = night.step("trial", lambda: trying(budget=night.budget))
         night.report = night.step("report", lambda: build_report(settings, store))
 
-    # This is reached whatever failed above, even the store.
+    # This is reached whatever failed above. Notices are no task, so they need nothing of Prefect's server.
     if not night.skipped:
-        night.step("artifact", lambda: publish_report(night))
-        # Not a task, so that it does not depend on Prefect's server.
         with night.attempt("notices"):
             tell_of_night(settings, night.as_it_stands, night.report, notice)
+        with night.attempt("artifact"):
+            publish_report(night)
     return night.ended()

@@ -1,6 +1,7 @@
 """Serves the nightly flow on its schedule from this process, until it is told to stop."""
 
 import asyncio
+import os
 import signal
 import subprocess
 import sys
@@ -15,7 +16,8 @@ from prefect.settings import get_current_settings
 from prefect.states import Scheduled
 
 from gradeloop.core.errors import RefusalError
-from gradeloop.flows.flow_runs import CATCHING_UP
+from gradeloop.flows import SAFE_PATH
+from gradeloop.flows.flow_runs import CATCHING_UP, drop_outdated
 from gradeloop.flows.launch import explained
 from gradeloop.flows.own_server import own_server
 
@@ -27,6 +29,8 @@ def serve(
     has_server = bool(get_current_settings().api.url)
     # The runner sets its own handler. Until then, too, SIGTERM is an ordinary way to stop.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    # A night's Python must not take a project's own `secrets.py` for the standard library's.
+    os.environ.setdefault(*SAFE_PATH)
     if not has_server:
         notice("Starting a Prefect server on loopback, which takes 10 to 30 seconds.")
     with explained("serve the flow"), nullcontext() if has_server else own_server(brief=False) as server:
@@ -45,6 +49,7 @@ async def _serve(
     # One at a time, so that a night that comes due during a long one follows it.
     runner = Runner(name=deployment.name, limit=1)
     deployment_id = await runner.aadd_deployment(deployment)
+    drop_outdated(deployment_id, deployment.parameters)
     if catch_up:
         async with get_client() as client:
             await client.create_flow_run_from_deployment(

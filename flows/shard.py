@@ -6,11 +6,11 @@ from prefect import State, flow
 from prefect.states import Completed
 
 from gradeloop.core.settings_file import load_settings
-from gradeloop.flows.steps import private_errors
+from gradeloop.flows.steps import WATCHER, private_errors
 from gradeloop.flows.workers import Deployed, open_own_store
+from gradeloop.grading.night_turn import time_limit
 from gradeloop.grading.shards import grade_shard
-from gradeloop.grading.shared_budget import NightIsOverError
-from gradeloop.store.nights import running_night
+from gradeloop.store.nights import NightIsOverError, running_night
 
 
 @flow(name="gradeloop-shard", persist_result=False, retries=0, log_prints=False)
@@ -24,7 +24,8 @@ def shard(config: str, deployed: Deployed, night: str, number: int) -> State[Non
             if record is None:
                 return Completed(name="Skipped", message="This worker's store has no such night running.")
             try:
-                was_free = grade_shard(settings, store, record, number)
+                with time_limit(settings, record, WATCHER.get().notice):
+                    was_free = grade_shard(settings, store, record, number)
             except NightIsOverError as error:
                 return Completed(name="Skipped", message=str(error))
     return Completed() if was_free else Completed(name="Skipped", message="Another process took it.")

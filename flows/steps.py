@@ -3,7 +3,7 @@
 import sys
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
@@ -35,7 +35,9 @@ class Watcher:
 def _to_own_output(text: str) -> None:
     """Not through logging, which can be set to send everything to Prefect."""
     shown = (one if one.isprintable() or one == "\n" else ascii(one)[1:-1] for one in text)
-    print("".join(shown), file=sys.stderr, flush=True)
+    # It is a pipe to a worker or to `schedule`, and the night outlives one that is killed.
+    with suppress(OSError):
+        print("".join(shown), file=sys.stderr, flush=True)
 
 
 _UNWATCHED = Watcher(

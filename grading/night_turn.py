@@ -1,11 +1,14 @@
-"""Begins a night when it is its turn, and says how it came out."""
+"""Begins a night when it is its turn, ends one that hangs, and says how it came out."""
 
-from collections.abc import Iterator
+import faulthandler
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from threading import Timer
 
 from gradeloop.core.errors import RefusalError
 from gradeloop.core.results import NoAnswer, Verdict
+from gradeloop.core.settings import Settings
 from gradeloop.core.text import counted
 from gradeloop.grading.grader import Graded
 from gradeloop.grading.intake import Imported
@@ -15,6 +18,7 @@ from gradeloop.store import nights, shards
 from gradeloop.store.database import Store
 from gradeloop.store.nights import NightRecord
 
+_STANDARD_ERROR = 2
 # No later night mends these by itself.
 _NEED_A_PERSON = (
     NoAnswer.MOVING_ALIAS,
@@ -61,6 +65,30 @@ def begun(
         yield night, killed
 
 
+@contextmanager
+def time_limit(settings: Settings, night: NightRecord, notice: Callable[[str], None]) -> Iterator[None]:
+    """Kills this process once the night has had its hours, which frees its locks for the next."""
+    hours = settings.schedule.max_hours
+    seconds = max(0, (night.start + timedelta(hours=hours) - datetime.now(UTC)).total_seconds())
+    last_words = Timer(
+        seconds,
+        notice,
+        [
+            f"The night has run for {hours:g} hours, the limit in schedule.max_hours, so it is ended here. "
+            "What was finished is stored. It had got to this place:"
+        ],
+    )
+    last_words.daemon = True
+    last_words.start()
+    # This works where no Python can run, as in a regular expression that never ends. It prints no values.
+    faulthandler.dump_traceback_later(seconds + 1, file=_STANDARD_ERROR, exit=True)
+    try:
+        yield
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+        last_words.cancel()
+
+
 def outwait_earlier_shards(store: Store, night: NightRecord) -> None:
     """Shards can outlive their night. They stop once they see that it is over."""
     with store.reading() as session:
@@ -79,17 +107,25 @@ def close(store: Store, night: NightRecord) -> None:
         shards.clear_notes(session, night.key)
 
 
-def judge_faults(graded: Graded) -> list[NoAnswer]:
+def troubles_of(
+    errors: Mapping[str, Exception], imported: Imported | None, graded: Graded | None
+) -> list[str]:
+    """What keeps a night from being done, in words that hold no recorded text. Errors are by step."""
+    troubles = [step_failed(name, error) for name, error in errors.items()]
+    if imported and imported.refused:
+        troubles.append(f"{counted(imported.refused, 'record')} of the sources could not be imported")
+    if graded and (faults := _judge_faults(graded)):
+        troubles.append(f"the judge could not be used ({', '.join(faults)})")
+    return troubles
+
+
+def step_failed(name: str, error: Exception) -> str:
+    return f"the step {name} failed with {type(error).__name__}"
+
+
+def _judge_faults(graded: Graded) -> list[NoAnswer]:
     """Those that need a person, and an outage if it held up more runs than were judged."""
     held_up = sum(runs for why, runs in graded.unjudged.items() if why.reason in _OUTAGES)
     was_down = held_up > graded.verdicts[Verdict.PASS] + graded.verdicts[Verdict.FAIL]
     met = {why.reason for why in graded.unjudged}
     return [reason for reason in _NEED_A_PERSON + _OUTAGES * was_down if reason in met]
-
-
-def shortfalls(imported: Imported | None, graded: Graded | None) -> Iterator[str]:
-    """What makes a night incomplete, in words that hold no recorded text."""
-    if imported and imported.refused:
-        yield f"{counted(imported.refused, 'record')} of the sources could not be imported"
-    if graded and (faults := judge_faults(graded)):
-        yield f"the judge could not be used ({', '.join(faults)})"

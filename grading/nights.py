@@ -1,20 +1,22 @@
 """Tells from the record of nights whether one is overdue, needless, or ended badly."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
 from gradeloop.core.settings import Settings
 from gradeloop.grading.doctor_alerts import Alert, Gravity, Topic
-from gradeloop.store.nights import NightRecord, Outcome
+from gradeloop.store.nights import WENT_TO_THE_END, NightRecord, Outcome
 
 # For a worker to pick the night up, and for clocks that change.
 GRACE = timedelta(minutes=90)
 DAYS_FOR_A_RHYTHM = 3
+# Each has a budget of its own, so a night that takes its service down with it must not restart for ever.
+TRIES_FOR_A_NIGHT = 2
+TO_SEE_THE_CAUSE = "Read its output, or run `gradeloop nightly` to see the cause."
 _WEEK = timedelta(days=7)
 _WEEKEND = timedelta(days=3)
-_WENT_TO_THE_END = (Outcome.DONE, Outcome.INCOMPLETE, Outcome.FAILED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +34,12 @@ class MissedNight:
 
 def when(moment: datetime) -> str:
     return f"{moment:%Y-%m-%d %H:%M %Z}"
+
+
+def how_it_went(outcome: Outcome, troubles: Sequence[str] = ()) -> str:
+    """Of a night with troubles, to follow its name."""
+    how = "is incomplete" if outcome is Outcome.INCOMPLETE else "failed"
+    return f"{how}: {'; '.join(troubles)}" if troubles else how
 
 
 def missed_night(settings: Settings, last: NightRecord | None, now: datetime) -> MissedNight | None:
@@ -53,14 +61,16 @@ def missed_night(settings: Settings, last: NightRecord | None, now: datetime) ->
 
 def is_covered(due: datetime, last: NightRecord | None, *, live: bool) -> bool:
     """Whether a night that was due then is needless, because one that began later has done its work."""
-    return bool(last and last.start >= due and last.outcome in _WENT_TO_THE_END and (last.live or not live))
+    return bool(last and last.start >= due and last.outcome in WENT_TO_THE_END and (last.live or not live))
 
 
 def needs_catching_up(settings: Settings, last: NightRecord | None, now: datetime) -> bool:
     """For a schedule that starts: whether a night is owed. One makes up for any number."""
     if last is None or last.outcome is Outcome.RUNNING or not (last.scheduled or _has_cron(settings)):
         return False
-    return not is_covered(settings.schedule.last_before(now), last, live=False)
+    due = settings.schedule.last_before(now)
+    tries = sum(start >= due for start in (*last.earlier, last.start))
+    return tries < TRIES_FOR_A_NIGHT and not is_covered(due, last, live=False)
 
 
 def night_alerts(settings: Settings, last: NightRecord | None, now: datetime) -> Iterator[Alert]:
@@ -80,9 +90,7 @@ def night_alerts(settings: Settings, last: NightRecord | None, now: datetime) ->
         mend = "What it finished is stored, and the next night carries on."
         yield Alert(Gravity.WARNING, f"{night} was {last.outcome}", mend)
     elif last.troubles:
-        how = "failed" if last.outcome is Outcome.FAILED else "is incomplete"
-        mend = "Read its output, or run `gradeloop nightly` to see the cause."
-        yield Alert(Gravity.WARNING, f"{night} {how}: {'; '.join(last.troubles)}", mend)
+        yield Alert(Gravity.WARNING, f"{night} {how_it_went(last.outcome, last.troubles)}", TO_SEE_THE_CAUSE)
 
 
 def _has_cron(settings: Settings) -> bool:

@@ -8,21 +8,20 @@ from math import ceil
 from typing import Any
 
 from pydantic import BaseModel
-from sqlmodel import Session
 
 from gradeloop.core.errors import InputError
 from gradeloop.core.results import NoAnswer, Unanswered, Verdict
 from gradeloop.core.settings import Settings
 from gradeloop.core.text import digest
 from gradeloop.grading.grader import Graded, Grader, basis_of
-from gradeloop.grading.shared_budget import NightIsOverError, SharedBudget, release_the_dead, write_off
+from gradeloop.grading.shared_budget import SharedBudget, release_the_dead, write_off
 from gradeloop.judge.judge import Judge
 from gradeloop.judge.lock import LOCK_NAME, read_pins, write_pin
 from gradeloop.judge.pin import Pin
 from gradeloop.store import shards
 from gradeloop.store.database import Store
 from gradeloop.store.locks import exclusive
-from gradeloop.store.nights import NightRecord, running_night
+from gradeloop.store.nights import NightRecord, require_running
 from gradeloop.store.shards import Shard, ShardState
 
 # Fewer are not worth the start of a process.
@@ -64,7 +63,7 @@ def still_to_do(store: Store, night: NightRecord) -> list[Shard]:
     """The shards that are being graded or wait for it, those of dead processes among them."""
     release_the_dead(store, night.key)
     with store.reading() as session:
-        _require_running(session, night)
+        require_running(session, night)
         every = shards.shards_of(session, night.key).values()
     return [shard for shard in every if shard.state is ShardState.TAKEN or _may_be_taken(shard)]
 
@@ -94,7 +93,7 @@ def grade_shard(settings: Settings, store: Store, night: NightRecord, number: in
                 done = shard.done + len(batch)
                 shard = replace(shard, done=done, state=ShardState.DONE if done == len(keys) else shard.state)
                 with store.writing() as session:
-                    _require_running(session, night)
+                    require_running(session, night)
                     shards.save_shard(session, night.key, shard)
                     shards.write_note(session, night.key, f"graded {number}", _as_json(grader.graded))
                     # Nothing of its own is in flight now, but for what could not be settled.
@@ -118,7 +117,7 @@ def watch_for_the_end(store: Store, night: NightRecord) -> Callable[[], None]:
         nonlocal looked
         if time.monotonic() - looked > SECONDS_BETWEEN_LOOKS:
             with store.reading() as session:
-                _require_running(session, night)
+                require_running(session, night)
             looked = time.monotonic()
 
     return look_up
@@ -144,7 +143,7 @@ def _take(
     """For the holder of its lock. Gives the shard, its runs, and what earlier tries came to."""
     terms = _terms(settings)
     with store.writing() as session:
-        _require_running(session, night)
+        require_running(session, night)
         shard = shards.shards_of(session, night.key).get(number)
         if shard is None or not _may_be_taken(shard):
             return None
@@ -182,12 +181,6 @@ def _vet_once(settings: Settings, store: Store, night: NightRecord, judge: Judge
             NoAnswer.PIN_CHANGED, f"{LOCK_NAME} differs between workers; give them all the same"
         )
     return vetting.obstacle
-
-
-def _require_running(session: Session, night: NightRecord) -> None:
-    found = running_night(session, night.id)
-    if found is None or found.key != night.key:
-        raise NightIsOverError
 
 
 def _as_json(graded: Graded) -> Any:

@@ -10,7 +10,6 @@ from dataclasses import replace
 from pydantic import TypeAdapter
 from sqlmodel import Session
 
-from gradeloop.core.errors import RefusalError
 from gradeloop.core.exchanges import Usage
 from gradeloop.core.model_settings import BudgetSettings, ModelSettings
 from gradeloop.core.results import Unanswered
@@ -18,17 +17,13 @@ from gradeloop.llm.budget import Budget
 from gradeloop.llm.ledger import Ledger
 from gradeloop.store import shards
 from gradeloop.store.database import Store
+from gradeloop.store.nights import NightIsOverError
 from gradeloop.store.shards import ShardState
 
 SECONDS_BETWEEN_LOOKS = 0.05
 SECONDS_BETWEEN_ROLL_CALLS = 1
 _NOTE = "ledger"
 _LEDGER = TypeAdapter(Ledger)
-
-
-class NightIsOverError(RefusalError):
-    def __init__(self) -> None:
-        super().__init__("The night that this work belongs to is over. The next one grades what is left.")
 
 
 class SharedBudget(Budget):

@@ -52,12 +52,16 @@ class Outbox:
             summaries = self._summaries() if FINDINGS in looked_for else []
             # Written before anything is sent, or a store that cannot be written would repeat it every night.
             with self._store.writing() as session:
-                letters = self._letters(session, standing, summaries, looked_for)
-            return {
-                destination.name: self._post(destination, own)
-                for destination in self._destinations
-                if (own := [one for one in letters if one.row.destination == destination.name])
-            }
+                letters = self._letters(session, standing, summaries)
+                letters += self._left_over(session, standing, looked_for, letters)
+            return self._post_all(letters)
+
+    def deliver_early(self, notice: Notice) -> None:
+        """Before the night has looked, so it clears nothing and tries nothing else again."""
+        with exclusive(self._store, "notices", wait=True):
+            with self._store.writing() as session:
+                letters = self._letters(session, [notice], [])
+            self._post_all(letters)
 
     def _summaries(self) -> list[tuple[MarkRow, Notice | None]]:
         """Each with its mark as it will stand."""
@@ -80,7 +84,6 @@ class Outbox:
         session: Session,
         standing: Sequence[Notice],
         summaries: Sequence[tuple[MarkRow, Notice | None]],
-        looked_for: Collection[str],
     ) -> list[_Letter]:
         now, kinds = datetime.now(UTC), self._settings.notices.kinds
         due: list[tuple[str, Notice, MarkRow | None]] = [
@@ -108,15 +111,36 @@ class Outbox:
                 row.title, row.text = notice.title, notice.text
                 tonight[destination, topic] = _Letter(row, notice, its_mark)
             session.add(row)
-        topics = {digest(notice.topic) for notice in standing}
-        left_over = []
-        for place, row in rows.items():
-            if row.kind not in looked_for:
-                left_over += [row] * (row.sent_at is None)
-            elif row.topic not in topics and place not in tonight:
+        session.flush()
+        return list(tonight.values())
+
+    def _left_over(
+        self,
+        session: Session,
+        standing: Sequence[Notice],
+        looked_for: Collection[str],
+        tonight: Sequence[_Letter],
+    ) -> list[_Letter]:
+        """Clears the troubles that are over, and gives the earlier notices that are still to be sent."""
+        now, topics = datetime.now(UTC), {digest(notice.topic) for notice in standing}
+        under_way = {letter.row.key for letter in tonight}
+        unsent = []
+        for row in stored.open_notices(session):
+            if row.key in under_way:
+                continue
+            if row.kind in looked_for and row.topic not in topics:
                 row.cleared_at = now
-        left_over += stored.cleared_unsent(session, NoticeKind.FAILED_NIGHT, now - STILL_NEWS_FOR)
-        return [*tonight.values(), *(_Letter(row, _late(row)) for row in left_over if row.kind in kinds)]
+            elif row.sent_at is None:
+                unsent.append(row)
+        unsent += stored.cleared_unsent(session, NoticeKind.FAILED_NIGHT, now - STILL_NEWS_FOR)
+        return [_Letter(row, _late(row)) for row in unsent if row.kind in self._settings.notices.kinds]
+
+    def _post_all(self, letters: Sequence[_Letter]) -> Tried:
+        return {
+            destination.name: self._post(destination, own)
+            for destination in self._destinations
+            if (own := [one for one in letters if one.row.destination == destination.name])
+        }
 
     def _post(self, destination: Destination, letters: Sequence[_Letter]) -> str | None:
         deadline, sent = time.monotonic() + SECONDS_FOR_A_DESTINATION, 0

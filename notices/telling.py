@@ -1,4 +1,4 @@
-"""What a night tells at its end, however it went."""
+"""What a night tells, however it went."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -10,7 +10,7 @@ from gradeloop.core.errors import InputError, RefusalError
 from gradeloop.core.notice_settings import HEARTBEAT_VARIABLE, URLS_VARIABLE, NoticeKind
 from gradeloop.core.settings import Settings
 from gradeloop.core.settings_file import DEFAULT_PATH, load_settings
-from gradeloop.grading.night_turn import NoTurnError
+from gradeloop.grading.night_turn import NoTurnError, step_failed
 from gradeloop.grading.report import Report
 from gradeloop.notices import wording
 from gradeloop.notices.destinations import beat, destinations, heartbeat_url
@@ -19,7 +19,7 @@ from gradeloop.notices.outbox import Outbox, Tried
 from gradeloop.notices.spare import has_spare, spare_store
 from gradeloop.store import notices as stored
 from gradeloop.store.database import Store, open_store
-from gradeloop.store.nights import NightRecord, Outcome
+from gradeloop.store.nights import NightRecord, Outcome, killed_before
 
 NO_SETTINGS = "its settings could not be read"
 NO_STORE = "its store could not be used"
@@ -40,14 +40,21 @@ def tell_of_night(settings: Settings, night: NightRecord | None, report: Report 
             tell_of_failure(settings, NO_STORE, say)
             raise
         except Exception as error:
-            tell_of_failure(settings, f"the step notices failed with {type(error).__name__}", say)
+            tell_of_failure(settings, step_failed("notices", error), say)
             raise
+
+
+def tell_of_killed_nights(settings: Settings, store: Store, night: NightRecord, say: Say) -> None:
+    """At its start, since what killed them may kill this night too."""
+    if everyone := destinations():
+        for notice in _of_killed_before(settings, store, night):
+            Outbox(settings, store, everyone, say).deliver_early(notice)
 
 
 def tell_of_failure(settings: Settings, cause: str, say: Say) -> None:
     """Without the project's store."""
     if (everyone := destinations()) and NoticeKind.FAILED_NIGHT in settings.notices.kinds:
-        notice = wording.of_failed_night(settings, [cause], has_page=False)
+        notice = wording.of_failed_night(settings, Outcome.FAILED, [cause], has_page=False)
         try:
             with spare_store(settings) as spare:
                 Outbox(settings, spare, everyone, say).deliver([notice], [NoticeKind.FAILED_NIGHT])
@@ -98,18 +105,19 @@ def _standing(
     settings: Settings, store: Store, night: NightRecord, report: Report | None
 ) -> tuple[list[wording.Notice], Sequence[str]]:
     """Tonight's troubles, and the kinds that were looked for."""
-    notices = []
-    if night.troubles:
-        is_incomplete = night.outcome is Outcome.INCOMPLETE
-        notices.append(wording.of_failed_night(settings, night.troubles, is_incomplete=is_incomplete))
-    with store.reading() as session:
-        if killed := stored.killed_before(session, night.key):
-            notices.append(wording.of_killed_nights(settings, killed))
+    notices = [wording.of_failed_night(settings, night.outcome, night.troubles)] if night.troubles else []
+    notices += _of_killed_before(settings, store, night)
     if report is None:
         return notices, [NoticeKind.FAILED_NIGHT, FINDINGS]
     # The list's own word on a night has a new key each night, so it is left out.
     notices += wording.of_needs(settings, needs_in(settings, store, report.assistants, night=None))
     return notices, [*NoticeKind, FINDINGS]
+
+
+def _of_killed_before(settings: Settings, store: Store, night: NightRecord) -> list[wording.Notice]:
+    with store.reading() as session:
+        starts = killed_before(session, night.key)
+    return [wording.of_killed_nights(settings, starts)] if starts else []
 
 
 def _wants_notices(settings: Settings) -> bool:

@@ -11,8 +11,9 @@ from gradeloop.core.notice_settings import NoticeKind
 from gradeloop.core.settings import Settings
 from gradeloop.core.settings_file import DEFAULT_PATH
 from gradeloop.core.text import counted
-from gradeloop.grading.nights import when
+from gradeloop.grading.nights import TO_SEE_THE_CAUSE, how_it_went, when
 from gradeloop.notices.inert import inert, inert_command, inert_quote
+from gradeloop.store.nights import Outcome
 
 MOST_QUOTES = 3
 _COUNTS = re.compile(r"\b[0-9][0-9,]* \w+")
@@ -73,18 +74,17 @@ def of_needs(settings: Settings, needs: Iterable[Need]) -> Iterator[Notice]:
 
 
 def of_failed_night(
-    settings: Settings, troubles: Sequence[str], *, is_incomplete: bool = False, has_page: bool = True
+    settings: Settings, outcome: Outcome, troubles: Sequence[str], *, has_page: bool = True
 ) -> Notice:
     """`troubles` are in gradeloop's own words."""
-    how = "is incomplete" if is_incomplete else "failed"
     return worded(
         settings,
         NoticeKind.FAILED_NIGHT,
         f"{NoticeKind.FAILED_NIGHT}/{_COUNTS.sub('', ';'.join(troubles))}",
-        f"The night {how}",
+        f"The night {how_it_went(outcome)}",
         [
-            f"The night {how}: {'; '.join(troubles)}.",
-            "Read its output, or run `gradeloop nightly` to see the cause. The next night does what is left.",
+            f"The night {how_it_went(outcome, troubles)}.",
+            f"{TO_SEE_THE_CAUSE} The next night does what is left.",
         ],
         page="/" if has_page else None,
         command=["doctor"],
@@ -100,7 +100,7 @@ def of_killed_nights(settings: Settings, starts: Sequence[datetime]) -> Notice:
         "A night was killed",
         [
             f"The night of {when(starts[0])} died before its end.{more} What was finished is stored.",
-            "Look in its machine's log for a restart or a lack of memory.",
+            "Look in its machine's log for a restart, a lack of memory, or the limit in schedule.max_hours.",
         ],
         page="/",
         command=["doctor"],
@@ -127,6 +127,8 @@ def _of_need(settings: Settings, need: Need) -> Notice:
 
 
 def _command_for(need: Need) -> list[str]:
+    if need.kind is Kind.REPAIR:
+        return ["repairs", need.path.rpartition("/")[2]]
     if need.kind in (Kind.CANDIDATE, Kind.DIAGNOSIS):
         return ["diff", need.path.rpartition("/")[2]]
     return ["report" if need.kind is Kind.DROP else "doctor", f"--assistant={need.assistant}"]

@@ -7,8 +7,9 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlmodel import Field, Session, col, select
+from sqlmodel import Field, Session, col, func, select
 
+from gradeloop.core.errors import RefusalError
 from gradeloop.core.text import counted
 from gradeloop.store.columns import JsonText, UtcTime
 from gradeloop.store.database import Store
@@ -33,6 +34,14 @@ class Outcome(StrEnum):
     STOPPED = "stopped"
     # Its process died without a word.
     KILLED = "killed"
+
+
+WENT_TO_THE_END = (Outcome.DONE, Outcome.INCOMPLETE, Outcome.FAILED)
+
+
+class NightIsOverError(RefusalError):
+    def __init__(self) -> None:
+        super().__init__("The night that this work belongs to is over. The next one grades what is left.")
 
 
 class NightRow(Table, table=True):
@@ -107,6 +116,20 @@ def last_night_now(store: Store) -> NightRecord | None:
 def running_night(session: Session, id: str) -> NightRecord | None:
     row = session.exec(select(NightRow).where(NightRow.id == id, NightRow.outcome == Outcome.RUNNING)).first()
     return _record(row) if row else None
+
+
+def require_running(session: Session, night: NightRecord) -> None:
+    """A database that restarts forgets its locks, so another night may have taken this one's turn."""
+    if session.exec(select(NightRow.outcome).where(NightRow.key == night.key)).first() != Outcome.RUNNING:
+        raise NightIsOverError
+
+
+def killed_before(session: Session, night: int) -> list[datetime]:
+    """The starts of the nights that were killed since one last went to its end, oldest first."""
+    key, outcome = col(NightRow.key), col(NightRow.outcome)
+    ended = session.scalar(select(func.max(key)).where(key < night, outcome.in_(WENT_TO_THE_END))) or 0
+    killed = select(NightRow.started_at).where(key > ended, key < night, outcome == Outcome.KILLED)
+    return list(session.exec(killed.order_by(key)))
 
 
 @contextmanager

@@ -11,7 +11,6 @@ from sqlmodel import Field, Session, col, select
 
 from gradeloop.core.results import Verdict
 from gradeloop.store.columns import Label, UtcTime
-from gradeloop.store.nights import NIGHTS_REMEMBERED, NightRow, Outcome
 from gradeloop.store.tables import GradingRow, RunRow, Table
 
 
@@ -130,18 +129,6 @@ def flagged_between(session: Session, after: int, up_to: int) -> Iterator[Flagge
             yield Flagged(key, assistant, started_at, checks or [], verdict == Verdict.FAIL)
         elif verdict == Verdict.FAIL and _verdict_of(session, before) == Verdict.NOT_JUDGED:
             yield Flagged(key, assistant, started_at, [], judge_failed=True)
-
-
-def killed_before(session: Session, night: int) -> list[datetime]:
-    """The starts of the nights that were killed since one last went to its end, oldest first."""
-    query = select(NightRow).where(NightRow.key < night).order_by(col(NightRow.key).desc())
-    starts: list[datetime] = []
-    for row in session.exec(query.limit(NIGHTS_REMEMBERED)).all():
-        if row.outcome == Outcome.KILLED:
-            starts.insert(0, row.started_at)
-        elif row.outcome != Outcome.STOPPED:
-            break
-    return starts
 
 
 def _verdict_of(session: Session, grading: int) -> str:

@@ -7,7 +7,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from processes import ended, started, wait_until
+from processes import ended, heeding_ctrl_c, started, wait_until
 from projects import run, varied
 from scripted_model import approves
 
@@ -30,11 +30,6 @@ ways = {"plain": press, "wrapped": lambda: type("A", (), {"a": Pressing()}), "sw
 sys.addaudithook(lambda event, arguments: event == "import" and arguments[0] == module and ways[way]())
 sys.exit(start())
 """
-
-
-def heeding_ctrl_c():
-    """Whatever started the tests may have been told to ignore it."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def room_for(size):

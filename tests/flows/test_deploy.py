@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
 import pytest
-from nights import gradings_per_run, is_canary
+from nights import Gate, gradings_per_run, is_canary
 from prefects import ended_night, eventually, kill_with_children, last_night_of, tries_of
 from projects import SETTINGS, Project, varied
 
@@ -31,6 +31,22 @@ def test_both_flows_are_registered_by_module_path_and_deploying_again_replaces_t
     assert (nightly["parameters"]["live"], nightly["global_concurrency_limit"]) == (False, None)
     assert "02:30 CE" in said
     assert sum(nightly["name"] in one["name"] for one in prefect.post("/automations/filter")) == 1
+
+
+def overdue_night(prefect, pool, days):
+    due = (datetime.now(UTC) - timedelta(days=days)).isoformat()
+    state = {"type": "SCHEDULED", "state_details": {"scheduled_time": due}}
+    return prefect.start_night(pool, state=state, tags=["catching-up"])
+
+
+def test_an_overdue_live_night_is_called_off_by_deploying_without_live(project, prefect):
+    pool, states = prefect.new_pool(), []
+    project.ok("deploy", "--pool", pool, "--live")
+    overdue = overdue_night(prefect, pool, days=1)
+    for flags in (["--live"], []):
+        project.ok("deploy", "--pool", pool, *flags)
+        states.append(prefect.flow_run(overdue)["state_type"])
+    assert states == ["SCHEDULED", "CANCELLED"]
 
 
 def test_two_projects_with_one_folder_name_do_not_collide(tmp_path, prefect, monkeypatch):
@@ -125,15 +141,15 @@ def test_the_shard_of_a_killed_worker_is_run_again_and_every_run_has_one_verdict
     project, prefect, model, gate
 ):
     runs, pool = varied(75), prefect.new_pool()
-    project.settings('sources = "runs.jsonl"', SETTINGS, model.section("judge", "concurrency = 64"), FAR_OFF)
+    project.settings('sources = "runs.jsonl"', SETTINGS, model.section("judge", *Gate.SETTINGS), FAR_OFF)
     project.runs_file(*runs)
     project.ok("deploy", "--pool", pool, "--live")
     flow_run = prefect.start_night(pool)
 
     with prefect.worker(pool):
-        eventually(lambda: gate.holds(runs[-1]))
+        eventually(lambda: any(map(gate.holds, runs[50:])))
         with prefect.worker(pool) as second:
-            eventually(lambda: gate.holds(runs[0]) or gate.holds(runs[25]))
+            eventually(lambda: any(map(gate.holds, runs[:50])))
             kill_with_children(second)
         gate.open()
         state = prefect.final_state(flow_run)
@@ -164,9 +180,7 @@ def test_after_a_killed_night_the_overdue_ones_collapse_to_one_which_carries_on_
     assert killed.outcome == "killed"
 
     gate.open()
-    due = [(datetime.now(UTC) - timedelta(days=days)).isoformat() for days in (3, 2, 1)]
-    states = [{"type": "SCHEDULED", "state_details": {"scheduled_time": time}} for time in due]
-    overdue = [prefect.start_night(pool, state=state, tags=["catching-up"]) for state in states]
+    overdue = [overdue_night(prefect, pool, days) for days in (3, 2, 1)]
     with prefect.worker(pool):
         ends = [prefect.final_state(flow_run)["name"] for flow_run in overdue]
 

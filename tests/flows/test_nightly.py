@@ -12,7 +12,7 @@ from projects import CLEAN, SETTINGS, failures, run, varied
 from scripted_model import disapproves, error
 
 from gradeloop.store.database import open_store
-from gradeloop.store.nights import nights_turn
+from gradeloop.store.nights import mark_killed, nights_turn
 
 SOURCES = 'sources = "runs.jsonl"'
 PRIVATE = "Quillfeather"
@@ -83,11 +83,11 @@ def test_an_unreachable_prefect_server_is_named_with_the_mend(project):
     with socket.socket() as never_listening:
         never_listening.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{never_listening.getsockname()[1]}/api"
-        with temporary_settings({PREFECT_API_URL: url}):
+        with temporary_settings({PREFECT_API_URL: url.replace("//", f"//me:{PRIVATE}@")}):
             night = project("nightly")
 
     assert night.status == 2
-    assert url in night.err
+    assert (url in night.err, PRIVATE in night.err) == (True, False)
     assert "Check PREFECT_API_URL" in night.err
     assert "Traceback" not in night.err
 
@@ -135,20 +135,46 @@ def test_a_step_that_crashes_does_not_lose_the_others(project, prefect, monkeypa
 
 
 @pytest.mark.parametrize(
-    ("script", "budget", "status"),
-    [(lambda _: error(401), "", 1), (lambda _: error(503), "", 1), (disapproves, "calls = 19", 0)],
+    ("script", "budget", "flags", "outcome", "status"),
+    [
+        (lambda _: error(503), "", [], "incomplete", 0),
+        (lambda _: error(401), "", [], "incomplete", 0),
+        (lambda _: error(503), "", ["--strict"], "incomplete", 1),
+        (disapproves, "calls = 19", ["--strict"], "done", 0),
+    ],
 )
-def test_the_exit_status_tells_a_judge_that_cannot_be_used_from_bad_verdicts_and_a_spent_budget(
-    project, model, script, budget, status
+def test_a_judge_that_cannot_be_used_changes_the_exit_status_only_when_strict(
+    project, model, script, budget, flags, outcome, status
 ):
     model.script = script
     project.settings(SOURCES, SETTINGS, model.section("judge"), "[budget]", budget)
     project.runs_file(*varied(3))
 
-    night = project("nightly", "--live")
+    night = project("nightly", "--live", *flags)
 
-    assert (night.status, "the judge could not be used" in night.err) == (status, bool(status))
-    assert last_night_of(project).counts.not_judged >= 2
+    record = last_night_of(project)
+    assert (night.status, record.outcome, record.counts.not_judged >= 2) == (status, outcome, True)
+    assert ("the judge could not be used" in night.err) is (outcome == "incomplete")
+
+
+def test_a_moving_alias_is_refused_as_grade_refuses_it(project, model):
+    project.settings(SOURCES, SETTINGS, model.section("judge", model="judge-latest"))
+    project.runs_file(run("good"))
+    assert [project(command, "--live").status for command in ("nightly", "grade")] == [1, 1]
+
+
+def test_a_night_whose_turn_another_has_taken_starts_no_further_step(project, monkeypatch):
+    def lose_the_turn(night, store):
+        with store.writing() as session:
+            mark_killed(session)
+
+    monkeypatch.setattr("gradeloop.flows.nightly.grade_here", lose_the_turn)
+    project.set_instructions()
+    project.grade(*failures(3))
+
+    night = project("nightly")
+
+    assert (night.status, "is over" in night.err, project.candidates()) == (1, True, [])
 
 
 def test_a_night_does_nothing_while_another_has_the_turn(project):

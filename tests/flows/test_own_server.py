@@ -3,13 +3,25 @@
 import os
 import signal
 import sqlite3
+import sys
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from prefects import descendants, ended_night, environment, eventually, is_alive, kill_with_children
-from processes import ended, started
-from projects import SETTINGS, run, varied
+from inboxes import Inbox
+from nights import Gate
+from prefects import (
+    command_of,
+    descendants,
+    ended_night,
+    environment,
+    eventually,
+    is_alive,
+    kill_all,
+    kill_with_children,
+)
+from processes import ended, heeding_ctrl_c, started
+from projects import SETTINGS, failures, run, varied
 
 from gradeloop.store.database import open_store
 from gradeloop.store.nights import start_night
@@ -24,8 +36,9 @@ def home(tmp_path_factory):
 
 
 @contextmanager
-def running(project, home, *words):
-    with started(project, *words, env=environment(home), start_new_session=True) as process:
+def running(project, home, *words, **variables):
+    own = environment(home, **variables)
+    with started(project, *words, env=own, start_new_session=True, preexec_fn=heeding_ctrl_c) as process:
         try:
             yield process
         finally:
@@ -38,20 +51,54 @@ def line_with(words, process):
     )
 
 
-def test_the_server_does_not_outlive_a_schedule_that_is_killed(project, home):
-    with running(project, home, "schedule") as schedule:
-        assert '03:00 UTC ("0 3 * * *" in UTC)' in line_with("The next night is at", schedule)
-        (server,) = descendants(schedule.pid)
-        schedule.kill()
-        eventually(lambda: not is_alive(server), seconds=30)
+def server_of(process):
+    return next(pid for pid in descendants(process.pid) if "server_process" in command_of(pid))
+
+
+def with_a_missed_night(project):
+    with open_store(project.folder) as store, store.writing() as session:
+        long_ago = datetime.now(UTC) - timedelta(days=5)
+        return start_night(session, "0" * 32, long_ago, live=False, scheduled=True)
+
+
+def test_after_a_schedule_is_killed_its_server_ends_and_its_night_goes_on_to_the_end(
+    project, home, model, gate
+):
+    kinds = '[notices]\nkinds = ["candidate", "failed_night"]'
+    project.settings('sources = "runs.jsonl"', SETTINGS, model.section("judge", *Gate.SETTINGS), kinds)
+    project.set_instructions()
+    project.runs_file(*varied(2), *failures(3))
+    earlier = with_a_missed_night(project)
+
+    with Inbox() as inbox, Inbox() as monitor:
+        told = {
+            "GRADELOOP_NOTICE_URLS": f"{inbox.url} nowhere://",
+            "GRADELOOP_HEARTBEAT_URL": monitor.address,
+        }
+        with running(project, home, "schedule", "--live", **told) as schedule:
+            assert '03:00 UTC ("0 3 * * *" in UTC)' in line_with("The next night is at", schedule)
+            eventually(lambda: gate.held)
+            children, server = descendants(schedule.pid), server_of(schedule)
+            schedule.kill()
+            try:
+                eventually(lambda: not is_alive(server))
+                gate.open()
+                eventually(lambda: monitor.requests)
+            finally:
+                # It would take minutes to give up on telling Prefect.
+                kill_all(children)
+            assert "URL 2 in GRADELOOP_NOTICE_URLS" in schedule.stderr.readline()
+
+    night = ended_night(project, after=earlier.key)
+    assert (night.outcome, night.counts.graded, len(monitor.requests)) == ("done", 5, 1)
+    assert inbox.titles == ["A night was killed", "New instructions for weekly wait for a decision (c1)"]
 
 
 def test_a_schedule_makes_up_for_missed_nights_with_one_and_stops_its_server_on_sigterm(project, home):
     project.settings('sources = "runs.jsonl"', SETTINGS)
     project.runs_file(run("good"))
-    with open_store(project.folder) as store, store.writing() as session:
-        long_ago = datetime.now(UTC) - timedelta(days=5)
-        earlier = start_night(session, "0" * 32, long_ago, live=False, scheduled=True)
+    project.write("secrets.py", "raise SystemExit('not the standard library')")
+    earlier = with_a_missed_night(project)
 
     with running(project, home, "schedule") as schedule:
         line_with("one starts now", schedule)
@@ -63,7 +110,14 @@ def test_a_schedule_makes_up_for_missed_nights_with_one_and_stops_its_server_on_
     assert (night.outcome, night.scheduled, night.counts.graded) == ("done", True, 1)
     assert (outcome.status, "Traceback" in outcome.err) == (0, False), outcome.err
     assert children
-    eventually(lambda: not any(map(is_alive, children)), seconds=30)
+    eventually(lambda: not any(map(is_alive, children)))
+
+
+def test_the_programs_that_a_served_night_starts_find_the_modules_beside_them(project):
+    project.write("beside.py", "print('found')")
+    night = "import gradeloop.flows, subprocess, sys; subprocess.run([sys.executable, '-c', 'import beside'])"
+    served = os.environ | {"PYTHONSAFEPATH": "gradeloop"}
+    assert ended(started(project, night, command=[sys.executable, "-c"], env=served)).out == "found\n"
 
 
 def test_ctrl_c_stops_a_night_and_its_server_and_is_recorded(project, home, model, gate):
@@ -72,7 +126,7 @@ def test_ctrl_c_stops_a_night_and_its_server_and_is_recorded(project, home, mode
 
     with running(project, home, "nightly", "--live") as nightly:
         eventually(lambda: gate.held)
-        (server,) = descendants(nightly.pid)
+        server = server_of(nightly)
         refused = project("nightly")
         os.killpg(nightly.pid, signal.SIGINT)
         outcome = ended(nightly)

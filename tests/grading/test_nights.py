@@ -1,10 +1,12 @@
 """The record of nights: whose turn it is, which was killed, and when one is overdue."""
 
+import sys
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
+from processes import ended, started
 from projects import SETTINGS, run
 
 from gradeloop.core.settings import Settings
@@ -58,10 +60,11 @@ def test_nothing_is_overdue_without_a_schedule_or_a_rhythm(last):
         (nights(day(0)), False),
         (nights(day(0), scheduled=True), True),
         (nights(day(5), scheduled=True), False),
-        (nights(day(5), scheduled=True, outcome=Outcome.KILLED), True),
+        (nights(day(4), day(5), scheduled=True, outcome=Outcome.KILLED), True),
+        (nights(day(5), day(5, 1), scheduled=True, outcome=Outcome.KILLED), False),
     ],
 )
-def test_a_schedule_that_starts_owes_a_night_only_if_its_latest_was_missed_or_cut_short(last, is_owed):
+def test_a_schedule_that_starts_owes_a_night_only_if_its_latest_was_missed_or_cut_short_once(last, is_owed):
     assert needs_catching_up(settings(), last, day(5, 6)) is is_owed
 
 
@@ -86,6 +89,31 @@ def test_a_night_stands_in_for_those_due_before_it_unless_they_would_call_a_mode
             pass
         with begun(store, "live", live=True, due=due) as (later, _):
             assert later.key > night.key
+
+
+HANGS = """
+import re, sys, time
+from gradeloop.core.settings_file import load_settings
+from gradeloop.grading.night_turn import begun, time_limit
+from gradeloop.store.database import open_store
+settings = load_settings()
+with open_store(settings.folder) as store, begun(store, "hangs", live=False) as (night, _):
+    with time_limit(settings, night, lambda text: print(text, flush=True)):
+        exec(sys.argv[1])
+"""
+
+
+@pytest.mark.parametrize(
+    ("work", "says"), [("time.sleep(1000)", "schedule.max_hours"), ("re.match('(a+)+b', 'a' * 99)", "")]
+)
+def test_a_night_that_hangs_is_killed_at_its_limit_and_frees_the_turn(project, work, says):
+    project.settings(SETTINGS, "[schedule]\nmax_hours = 0.0002")
+
+    outcome = ended(started(project, work, command=[sys.executable, "-Pc", HANGS]))
+
+    assert (outcome.status, says in outcome.out, "Timeout" in outcome.err) == (1, True, True), outcome
+    with open_store(project.folder) as store, begun(store, "next", live=False) as (_, killed):
+        assert [night.id for night in killed] == ["hangs"]
 
 
 def test_the_doctor_says_that_a_night_was_killed_and_that_the_next_is_overdue(project):

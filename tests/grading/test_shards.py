@@ -18,10 +18,10 @@ from gradeloop.core.settings_file import load_settings
 from gradeloop.grading import shards
 from gradeloop.grading.grader import Grader
 from gradeloop.grading.night_turn import begun, close
-from gradeloop.grading.shared_budget import NightIsOverError, SharedBudget
+from gradeloop.grading.shared_budget import SharedBudget
 from gradeloop.judge.canaries import ASKED_AT_PINNING, STOCK
 from gradeloop.store.database import open_store
-from gradeloop.store.nights import Outcome
+from gradeloop.store.nights import NightIsOverError, Outcome
 from gradeloop.store.shards import Shard, ShardState, save_shard
 
 PINNING = len(STOCK) * ASKED_AT_PINNING

@@ -13,9 +13,9 @@ from scripted_model import disapproves
 from gradeloop.candidates.attention import Kind
 from gradeloop.core.errors import InputError
 from gradeloop.core.notice_settings import NoticeKind
-from gradeloop.notices.telling import tell_of_night
+from gradeloop.notices.telling import tell_of_killed_nights, tell_of_night
 from gradeloop.store.database import open_store
-from gradeloop.store.nights import Outcome, nights_turn
+from gradeloop.store.nights import NIGHTS_REMEMBERED, Outcome, nights_turn
 
 BLIND = "gradeloop cannot see all that weekly sends"
 WEB = '[web]\nurl = "https://review.example.com"'
@@ -186,6 +186,17 @@ def test_the_next_night_tells_of_those_that_were_killed(project, inbox, night, e
     night()
     assert inbox.titles == ["A night was killed"]
     assert "1 later night" in inbox.texts[0]
+
+
+def test_nights_that_are_all_killed_are_told_once_though_none_reaches_its_end(project, inbox, night, ended):
+    project.grade(run("r1"))
+    for _ in range(NIGHTS_REMEMBERED + 3):
+        settings, record, _ = ended(outcome=Outcome.RUNNING, looks=False)
+        with open_store(project.folder) as store:
+            tell_of_killed_nights(settings, store, record, print)
+    assert inbox.titles == ["A night was killed"]
+    night()
+    assert inbox.titles == ["A night was killed"]
 
 
 def test_broken_settings_are_told_once_and_again_after_a_good_night(project, inbox, night):

@@ -17,6 +17,9 @@ def is_canary(request):
 class Gate:
     """A script that answers canaries, and holds every other request until it is opened."""
 
+    # For its judge: room for several shards' requests, and none times out however slowly a worker starts.
+    SETTINGS = ("concurrency = 64", "timeout_seconds = 3000")
+
     def __init__(self, script=approves):
         self._script, self._opened, self.held = script, threading.Event(), set()
 

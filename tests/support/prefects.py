@@ -53,6 +53,13 @@ def is_alive(pid):
     return _parent_of(pid) is not None
 
 
+def command_of(pid):
+    """Empty for a process that has ended."""
+    with suppress(OSError):
+        return Path(f"/proc/{pid}/cmdline").read_text()
+    return ""
+
+
 def descendants(pid):
     parents = {int(path.name): _parent_of(path.name) for path in Path("/proc").glob("[0-9]*")}
     family = [pid]
@@ -61,13 +68,17 @@ def descendants(pid):
     return family[1:]
 
 
+def kill_all(pids):
+    for pid in pids:
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+
+
 def kill_with_children(process):
     """As a machine that loses its power: none of them gets to say a word."""
     if process.poll() is None:
         process.send_signal(signal.SIGSTOP)
-        for pid in [*descendants(process.pid), process.pid]:
-            with suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
+        kill_all([*descendants(process.pid), process.pid])
     process.wait()
 
 

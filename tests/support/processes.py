@@ -1,5 +1,6 @@
 """The real command in processes of its own, for what only a process can show: races, signals and limits."""
 
+import signal
 import subprocess
 import sys
 import time
@@ -16,6 +17,11 @@ migrate = Store.migrate
 Store.migrate = lambda store: (print(flush=True), input(), migrate(store))
 sys.exit(start())
 """
+
+
+def heeding_ctrl_c():
+    """Whatever started the tests may have been told to ignore it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def started(project, *words, command=GRADELOOP, **options):
