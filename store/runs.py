@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, bindparam, func, update
+from sqlalchemy import bindparam, func, update
 from sqlmodel import Session, col, select
 
 from gradeloop.core.results import Result, Verdict
@@ -175,28 +175,6 @@ def runs_by_key(session: Session, keys: Collection[int]) -> list[StoredRun]:
 def run_by_id(session: Session, run_id: str) -> StoredRun | None:
     found = runs_by_key(session, keys_of(session, [run_id]).values())
     return found[0] if found else None
-
-
-def find_runs(
-    session: Session,
-    *,
-    assistant: str | None = None,
-    verdicts: Collection[Verdict] = (),
-    version: int | None = None,
-    since: datetime | None = None,
-) -> Iterator[StoredRun]:
-    """Streams the runs that meet every condition given, in the order of their import."""
-    conditions: list[ColumnElement[bool]] = []
-    if assistant is not None:
-        conditions.append(col(RunRow.assistant) == assistant)
-    if verdicts:
-        conditions.append(col(RunRow.verdict).in_(verdicts))
-    if version is not None:
-        # As an expression, the version cannot draw SQLite away from the shorter index of verdicts.
-        conditions.append((col(RunRow.version) + 0 if verdicts else col(RunRow.version)) == version)
-    if since is not None:
-        conditions.append(col(RunRow.started_at) >= since)
-    return stored_runs(session, session.exec(select(RunRow.key).where(*conditions)))
 
 
 def stored_runs(session: Session, keys: Iterable[int]) -> Iterator[StoredRun]:

@@ -5,11 +5,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from projects import every_run
 from scripted_model import MODEL, ScriptedModel, completion
 from servers import served
 
 from gradeloop.store.database import open_store
-from gradeloop.store.runs import find_runs
 
 EXAMPLES = Path(__file__).parents[1] / "examples" / "traces"
 BODY = 'Hi Zoë,\n\nYou had 41 calls and 9 bookings — "well done" 🎉\n\tPlease call back the rest.  '
@@ -66,7 +66,7 @@ def test_an_unmodified_agents_trace_holds_the_text_that_was_sent(project, name):
     assert [message["text"] for message in result["messages"]] == [sent["body"]] == [BODY]
     assert result["verdict"] == "not_judged"
     with open_store(project.folder) as store, store.reading() as session:
-        [run] = (stored.run for stored in find_runs(session))
+        [run] = (stored.run for stored in every_run(session))
     assert (run.instructions, run.reply) == ("Email the owner a short weekly review.", "I sent the review.")
     assert (run.model, run.tools, run.finish_reason) == (MODEL, ("send_email",), "stop")
     assert (run.facts, run.content_missing) == ({"calls": 41, "booked": 9}, False)

@@ -37,6 +37,9 @@ def erased(project):
 
 def figures(project):
     reports = [project.ok("report", "--json", *words).rows for words in ([], ["--group-by", "tag:plan"])]
+    # The doctor's advice comes from reading runs, so it goes with their text.
+    for report in itertools.chain(*reports):
+        report["alerts"] = [alert for alert in report.get("alerts", ()) if alert["level"] != "advice"]
     trial = project.ok("trial", "c5", "--live", "--json").rows[0]
     return {
         "reports": reports,

@@ -7,6 +7,7 @@ from itertools import count
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from projects import every_run
 from sqlmodel import select
 
 from gradeloop.core.results import Blindness, BlindSpot, Finding, Message, NoAnswer, Result, Verdict
@@ -15,7 +16,7 @@ from gradeloop.store.counts import CountRow, count_anew
 from gradeloop.store.database import open_store
 from gradeloop.store.facets import FacetRow, result_facets, tag_facets
 from gradeloop.store.gradings import add_gradings, graded_otherwise
-from gradeloop.store.runs import add_runs, find_runs, replace_run, run_by_id
+from gradeloop.store.runs import add_runs, replace_run, run_by_id
 from gradeloop.store.search import RunFilter
 from gradeloop.store.tables import RunRow
 from gradeloop.store.tallies import Tally, active_days, blind_spots_since, tallies, tallies_of
@@ -122,7 +123,7 @@ def test_what_is_kept_equals_a_recount_after_any_writes(project):
                 (day[0], day[-1]) for day in days[-2:]
             ]
 
-            for stored in find_runs(session, assistant=name):
+            for stored in every_run(session, name):
                 kept = session.exec(select(FacetRow).where(FacetRow.run == stored.key))
                 facets = tag_facets(stored.run.tags) | result_facets(stored.result)
                 assert {(row.name, row.value, row.started_at) for row in kept} == {

@@ -13,7 +13,6 @@ from gradeloop.grading.grader import Grader
 from gradeloop.grading.labelling import random_queue
 from gradeloop.grading.report import build_report
 from gradeloop.store.database import open_store
-from gradeloop.store.runs import find_runs
 from gradeloop.store.search import RunFilter, Tag, matching_runs, page_of_runs
 
 START = datetime(2026, 3, 1, tzinfo=UTC)
@@ -107,7 +106,6 @@ def test_no_query_of_a_night_or_a_page_reads_a_whole_table_of_runs(project, judg
         build_report(set_up, store, RunFilter(since=START + timedelta(hours=1)))
         next(random_queue(store, "weekly", set_up.assistants["weekly"]))
         with store.reading() as session:
-            list(find_runs(session, assistant="weekly", verdicts=[Verdict.FAIL], version=1, since=START))
             page_of_runs(session, RunFilter(None, (Verdict.FAIL,), "blank", 1, (Tag("n"),), ("a",), START), 2)
 
     # An assistant or a name alone narrows nothing, unless the index gives the order and a limit ends it.
@@ -116,9 +114,13 @@ def test_no_query_of_a_night_or_a_page_reads_a_whole_table_of_runs(project, judg
     assert {
         statement: steps
         for statement, steps in plans.items()
-        if (any(map(whole.search, steps))
-        and not re.search(r"LIMIT|max\(|reason IN|verdict IS NULL", statement))
-        or (any("TEMP B-TREE FOR ORDER" in step for step in steps)
-        and "LIMIT" in statement
-        and "FROM runs" in statement)
+        if (
+            any(map(whole.search, steps))
+            and not re.search(r"LIMIT|max\(|reason IN|verdict IS NULL", statement)
+        )
+        or (
+            any("TEMP B-TREE FOR ORDER" in step for step in steps)
+            and "LIMIT" in statement
+            and "FROM runs" in statement
+        )
     } == {}

@@ -8,8 +8,9 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
+from projects import every_run
+
 from gradeloop.store.database import open_store
-from gradeloop.store.runs import find_runs
 
 FACTS = {"calls": 41, "booked": 9, "showed": 6}
 GOOD, BAD = "You had 9 bookings this week.", "You had 12 bookings this week."
@@ -31,7 +32,7 @@ def mailer(assistant, **options):
 def stored(project, assistant=None):
     assert assistant is None or assistant.flush(60)
     with open_store(project.folder) as store, store.reading() as session:
-        return [one.run for one in find_runs(session)]
+        return [one.run for one in every_run(session)]
 
 
 def graded(project, assistant):

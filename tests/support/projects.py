@@ -8,7 +8,11 @@ from contextlib import chdir, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
+from sqlmodel import select
+
 from gradeloop.cli.main import main
+from gradeloop.store.runs import stored_runs
+from gradeloop.store.tables import RunRow
 
 SETTINGS = """
 [assistants.weekly]
@@ -138,3 +142,9 @@ def varied(count):
 def name_for(number):
     """A word for each number, with no digit for the number check to reject."""
     return "z" + str(number).translate(str.maketrans("0123456789", "bcdfghjklm"))
+
+
+def every_run(session, assistant=None):
+    """Each stored run, in the order of their import."""
+    found = stored_runs(session, session.exec(select(RunRow.key)).all())
+    return [stored for stored in found if assistant in (None, stored.run.assistant)]
