@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
 from gradeloop.core.repair_settings import RepairSettings
@@ -13,8 +14,10 @@ from gradeloop.repair.repository import Repository
 # Matched in lower case, against the path from the repository's folder down.
 _KEPT = {
     "a test, or sets tests up": re.compile(
-        r"(?:^|/)(?:tests?|testing|specs?|__tests__|\w+_tests)/"
-        r"|(?:^|/)(?:test_[^/]*|[^/]*_tests?\.\w+|(?:tests?|conftest|noxfile|setup|\w+customize)\.py"
+        r"(?:^|/)(?:(?:unit)?tests?|testing|testdata|specs?|e2e|fixtures|__(?:tests|snapshots|mocks)__"
+        r"|tests?[_-][^/]*|[^/]*[_-]tests?)/"
+        r"|(?:^|/)(?:tests?[_-][^/]*|[^/]*[_.-]tests?\.\w+|[^/]*\.spec\.\w+"
+        r"|(?:tests?|conftest|noxfile|setup|\w+customize)\.py"
         r"|pytest\.(?:ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml)$"
     ),
     "part of CI, or hidden": re.compile(
@@ -25,6 +28,7 @@ _KEPT = {
     ),
     "gradeloop's settings": re.compile(r"(?:^|/)(?:gradeloop\.toml|judge\.lock)$"),
 }
+_BEFORE_A_MODULE = ("-m", "-p", "unittest")
 
 
 class Bounds:
@@ -32,7 +36,9 @@ class Bounds:
         self._repository = repository
         self._patterns = [PurePosixPath(pattern).parts for pattern in own.paths]
         self._paths = ", ".join(own.paths)
-        self._named = {Path(os.path.realpath(path)): what for path, what in _named(settings, own, repository)}
+        self._named = {
+            os.path.realpath(path).lower(): what for path, what in _named(settings, own, repository)
+        }
 
     def objection_to(self, file: str) -> str | None:
         """`file` has its links and `..` resolved."""
@@ -46,7 +52,7 @@ class Bounds:
 
     def kept_as(self, file: str) -> str | None:
         by_name = (what for what, pattern in _KEPT.items() if pattern.search(file.lower()))
-        return next(by_name, None) or self._named.get(self._repository.folder / file)
+        return next(by_name, None) or self._named.get(str(self._repository.folder / file).lower())
 
 
 def _named(settings: Settings, own: RepairSettings, repository: Repository) -> Iterator[tuple[Path, str]]:
@@ -58,10 +64,17 @@ def _named(settings: Settings, own: RepairSettings, repository: Repository) -> I
             for path in _files_meant(function.rpartition(":")[0], settings.folder):
                 yield path, "a rule of gradeloop's settings"
     for what, command in (("the test command's", own.test), ("the reproduction's", own.reproduce)):
-        for word in command:
-            for folder in (repository.folder, repository.folder / "src"):
-                for path in _files_meant(word.partition("::")[0].rpartition("=")[2], folder):
-                    yield path, f"{what} own script"
+        for folder in (repository.folder, repository.folder / "src"):
+            yield from ((path, f"{what} own script") for path in _scripts_of(command, folder))
+
+
+def _scripts_of(command: Sequence[str], folder: Path) -> Iterator[Path]:
+    """A plain word, as in `--cov review`, names no module. One word may hold a whole line for a shell."""
+    words = [*command, *re.findall(r"[^\s;&|'\"]+", " ".join(command))]
+    for earlier, word in pairwise(["", *words]):
+        name = word.partition("::")[0].rpartition("=")[2]
+        is_module = earlier in _BEFORE_A_MODULE or ("." in name and "--" not in earlier + word)
+        yield from _files_meant(name, folder) if is_module else [folder / name]
 
 
 def _files_meant(word: str, folder: Path) -> list[Path]:

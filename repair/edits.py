@@ -52,7 +52,7 @@ def applied(edit: Edit, text: str) -> str:
 
 
 def _readings(edit: Edit, text: str) -> Iterator[str]:
-    find, new = (part.replace("\r\n", "\n") for part in (edit.find, edit.replace))
+    find, new = (re.sub(r"\r\n?", "\n", part) for part in (edit.find, edit.replace))
     if not find.strip():
         raise RefusedError('an edit has an empty "find"; copy the line to change')
     newline = "\r\n" if "\r\n" in text else "\n"
@@ -66,8 +66,11 @@ def _readings(edit: Edit, text: str) -> Iterator[str]:
             middle = newline.join(block) + ending if block else ""
             yield "".join([*lines[:first], middle, *lines[last + 1 :]])
         return
-    find, new = (find, new) if find in text else (find.strip(), new.strip())
-    spans = [found.span() for found in re.finditer(r"\s+".join(map(re.escape, re.split(r"\s+", find))), text)]
+    spans = [found.span() for found in re.finditer(re.escape(find), text)]
+    # Whitespace at its ends counts only inside a line. A line's own indentation and end always stay.
+    if len(spans) != 1 or "\n" in find or not text[: spans[0][0]].rpartition("\n")[2].strip():
+        spans = [found.span() for found in re.finditer(r"\s+".join(map(re.escape, find.split())), text)]
+        new = new.strip()
     _require_one(len(spans), edit)
     start, end = spans[0]
     indent = _indent(text[text.rfind("\n", 0, start) + 1 :])

@@ -21,7 +21,8 @@ from gradeloop.repair.workspace import Workspace
 # A longer line counts as several, so that the limit cannot be dodged by joining lines.
 CHARACTERS_IN_A_LINE = 200
 
-_OF_TRIALS = {"in_trial", "delivers", "TRIAL_VARIABLE"}
+# `__wrapped__` leads past a stub to the real tool.
+_OF_TRIALS = {"in_trial", "delivers", "TRIAL_VARIABLE", "__wrapped__"}
 _READERS = {".json": json.loads, ".toml": tomllib.loads}
 
 
@@ -71,6 +72,8 @@ def require_sound(
         raise RefusedError("it changes only comments or layout")
     if Counter(_about_trials(before)) != Counter(_about_trials(after)):
         raise RefusedError("it changes what keeps a replay from reaching people (in_trial or delivers)")
+    if Counter(_tests_in(before)) - Counter(_tests_in(after)):
+        raise RefusedError("it changes a test that stands beside the code")
     if how := how_it_swallows(before, after, {frame.function for frame in fault.frames}):
         raise RefusedError(f"it only hides the exception: {how}")
 
@@ -97,6 +100,15 @@ def _parse_error(file: str, text: str) -> str | None:
     except (ValueError, RecursionError) as error:
         return str(error)
     return None
+
+
+def _tests_in(trees: Sequence[ast.Module]) -> Iterator[str]:
+    for node in (node for tree in trees for node in ast.walk(tree)):
+        match node:
+            case ast.ClassDef() if any("TestCase" in names_in(base) for base in node.bases):
+                yield ast.dump(node)
+            case ast.Expr(value=ast.Constant(value=str(docstring))) if ">>> " in docstring:
+                yield docstring
 
 
 def _about_trials(trees: Sequence[ast.Module]) -> Iterator[str]:

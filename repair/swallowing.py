@@ -1,26 +1,36 @@
 """Tells a patch that hides an exception from one that mends it, by the syntax trees before and after."""
 
 import ast
+import builtins
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 _BROAD = {"Exception", "BaseException"}
 _EXITS = {"exit", "_exit", "quit", "abort", "SystemExit", "excepthook"}
-_LOGGING = {"print", "print_exc", "debug", "info", "warn", "warning", "error", "exception", "critical", "log"}
+_LOGGING = {"debug", "info", "warn", "warning", "error", "exception", "critical", "fatal", "log"}
+_REPORTING = _LOGGING | {"print", "print_exc", "print_exception", "capture_exception", "record_exception"}
+_STREAMS = {"stdout", "stderr"}
 _JUMPS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
+_RETURNS = "it returns early, and leaves the work undone"
 
 Trees = Sequence[ast.Module]
+Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 def how_it_swallows(before: Trees, after: Trees, failing: Collection[str]) -> str | None:
     """`failing` names the functions that the exception passed through."""
-    if gained := Counter(_hiding(after)) - Counter(_hiding(before)):
+    procedures = {one.name for one in _functions(before) if all(map(_is_idle, _returns(one)))}
+    if gained := Counter(_hiding(after, procedures)) - Counter(_hiding(before, procedures)):
         return next(iter(gained))[0]
-    if _count(after, ast.Raise, ast.Assert) < _count(before, ast.Raise, ast.Assert):
+    old, new = _work(before), _work(after)
+    was_covered, now_covered = _covered(before), _covered(after)
+    if (now_covered - was_covered) & ((old - was_covered) - (new - now_covered)):
+        return "it moves code under a handler that drops the exception"
+    if _checks(after) < _checks(before):
         return "it removes a raise or an assert"
-    if dropped := (_called(before) - _called(after)) & set(failing):
+    was, now = _called(before), _called(after)
+    if (dropped := (was - now) & set(failing)) and not now - was - _REPORTING - vars(builtins).keys():
         return f"it removes the call of {min(dropped)}"
-    old, new = Counter(_work(before)), Counter(_work(after))
     if old - new and not new - old:
         return "it removes the failing code and puts no work in its place"
     return None
@@ -30,64 +40,126 @@ def names_in(node: ast.AST) -> set[str]:
     return {name for inner in ast.walk(node) if (name := _name(inner))}
 
 
-def _hiding(trees: Trees) -> Iterator[tuple[str, str]]:
+def _hiding(trees: Trees, procedures: Collection[str]) -> Iterator[tuple[str, str]]:
     """Each construct that can hide a failure, with what tells it from others of its kind."""
+    read = _read(trees)
     for node in _nodes(trees):
         match node:
-            case ast.ExceptHandler() if not any(isinstance(one, ast.Raise) for one in node.body):
-                caught = names_in(node.type) if node.type else _BROAD
-                if caught & _BROAD:
-                    yield "it catches every exception", ""
-                elif all(map(_is_idle, node.body)):
-                    yield from (("it catches the exception and does nothing", name) for name in caught)
+            case ast.ExceptHandler() if _catches_all(node):
+                yield "it catches every exception", ""
+            case ast.ExceptHandler(type=ast.expr() as caught) if _does_nothing(node.body, read):
+                yield from (("it catches the exception and does nothing", name) for name in names_in(caught))
             case ast.Call() if _name(node.func) == "suppress":
                 yield "it suppresses the exception", ast.dump(node)
             case ast.alias(name="suppress", asname=str()):
                 yield "it suppresses the exception", ""
             case ast.Name() | ast.Attribute() if _name(node) in _EXITS:
                 yield "it exits early", ""
-            case ast.If(test=ast.Constant()) | ast.While(test=ast.Constant(value=False)):
+            case ast.If() | ast.IfExp() | ast.Assert() if _is_settled(node.test):
                 yield "it switches code off", ""
-            case ast.FunctionDef() | ast.AsyncFunctionDef():
-                returns = [one for one in ast.walk(node) if isinstance(one, ast.Return)]
-                if all(map(_is_idle, returns)):
-                    yield from (("it returns early, and leaves the work undone", "") for _ in returns)
-        if isinstance(node, ast.Try | ast.TryStar):
-            if any(isinstance(one, ast.Return | ast.Break | ast.Continue) for one in node.finalbody):
-                yield "it drops the exception in a finally", ""
-            # Code that is moved under a handler which was there already is hidden as well.
-            if any(all(map(_is_idle, handler.body)) for handler in node.handlers):
-                yield from (("it catches the exception and does nothing", "") for _ in node.body)
+            case ast.While(test=ast.Constant(value=False)):
+                yield "it switches code off", ""
+            case ast.Try() | ast.TryStar():
+                leaving = (one for one in _nodes(node.finalbody) if isinstance(one, ast.Return))
+                if any(leaving) or any(isinstance(one, ast.Break | ast.Continue) for one in node.finalbody):
+                    yield "it drops the exception in a finally", ""
+            case ast.FunctionDef() | ast.AsyncFunctionDef() if node.name in ("__exit__", "__aexit__"):
+                yield from (("it suppresses the exception", "") for one in _returns(node) if _is_true(one))
+            case ast.FunctionDef() | ast.AsyncFunctionDef() if node.name in procedures:
+                yield from ((_RETURNS, "") for _ in _early_returns(node))
         for block in (getattr(node, name, None) for name in ("body", "orelse")):
             if isinstance(block, list) and any(isinstance(one, _JUMPS) for one in block[:-1]):
-                yield "it returns early, and leaves the work undone", ""
+                yield _RETURNS, ""
 
 
-def _work(trees: Trees) -> Iterator[str]:
-    """Each statement that computes something, and each condition."""
+def _early_returns(procedure: Function) -> list[ast.Return]:
+    """A guard is let through if all that it skips needs the very value that it finds missing."""
+    returns = _returns(procedure)
+    if not all(_is_literal(one.value) for one in returns):
+        return []
+    harmless = [procedure.body[-1]]
+    for at, statement in enumerate(procedure.body):
+        match statement:
+            case ast.If(test=ast.UnaryOp(operand=value) | ast.Compare(left=value)):
+                rest = procedure.body[at + 1 :]
+                if all(ast.dump(value) in map(ast.dump, ast.walk(one)) for one in rest):
+                    harmless += statement.body
+    return [one for one in returns if one not in harmless]
+
+
+def _covered(trees: Trees) -> Counter[str]:
+    """The work whose exceptions are dropped."""
+    read, blocks = _read(trees), []
     for node in _nodes(trees):
         match node:
+            case ast.Try() | ast.TryStar():
+                if any(_catches_all(one) or _does_nothing(one.body, read) for one in node.handlers):
+                    blocks += node.body
+            case ast.With() if any("suppress" in names_in(item) for item in node.items):
+                blocks += node.body
+    return _work(blocks)
+
+
+def _work(code: Iterable[ast.AST]) -> Counter[str]:
+    """Each statement that computes something, and each condition."""
+    work: Counter[str] = Counter()
+    for node in set(_nodes(code)):
+        match node:
             case ast.If() | ast.While():
-                yield ast.dump(node.test)
+                work[ast.dump(node.test)] += 1
             case ast.For() | ast.AsyncFor():
-                yield ast.dump(node.target) + ast.dump(node.iter)
-            case ast.withitem() | ast.arguments():
-                yield ast.dump(node)
+                work[ast.dump(node.target) + ast.dump(node.iter)] += 1
             case ast.Assign() | ast.AnnAssign() | ast.Return() if _is_literal(node.value):
                 continue
+            case ast.Import() | ast.ImportFrom():
+                continue
+            case ast.withitem() | ast.arguments():
+                work[ast.dump(node)] += 1
             case ast.stmt() if not hasattr(node, "body") and not _is_idle(node):
-                yield ast.dump(node)
+                work[ast.dump(node)] += 1
+    return work
+
+
+def _catches_all(handler: ast.ExceptHandler) -> bool:
+    is_broad = not handler.type or bool(names_in(handler.type) & _BROAD)
+    return is_broad and not any(isinstance(one, ast.Raise) for one in handler.body)
+
+
+def _does_nothing(block: Sequence[ast.stmt], read: Collection[str]) -> bool:
+    """To set a name that is not `read` is no work, unless it is a constant, which another file may read."""
+    for statement in block:
+        match statement:
+            case ast.If() if _does_nothing([*statement.body, *statement.orelse], read):
+                continue
+            case ast.Assign(targets=[ast.Name(id=name)]) if name not in read and not name.isupper():
+                continue
+        if not _is_idle(statement):
+            return False
+    return True
 
 
 def _is_idle(statement: ast.stmt) -> bool:
     match statement:
-        case ast.Pass() | ast.Continue() | ast.Break() | ast.Expr(value=ast.Constant()):
+        case ast.Pass() | ast.Continue() | ast.Break() | ast.Import():
             return True
-        case ast.Return(value=None | ast.Constant(value=None)):
+        case ast.Expr(value=ast.Constant() | ast.Name()) | ast.Return(value=None | ast.Constant(value=None)):
             return True
         case ast.Expr(value=ast.Call(func=function)):
-            return _name(function) in _LOGGING
+            return _name(function) in _REPORTING or bool(names_in(function) & _STREAMS)
     return False
+
+
+def _is_settled(condition: ast.expr) -> bool:
+    """Whether it comes out the same whatever the program holds."""
+    match condition:
+        case ast.BoolOp(op=operator, values=values):
+            decisive = isinstance(operator, ast.Or)
+            return any(isinstance(one, ast.Constant) and bool(one.value) is decisive for one in values)
+    return _is_literal(condition)
+
+
+def _is_true(statement: ast.Return) -> bool:
+    return isinstance(statement.value, ast.Constant) and bool(statement.value.value)
 
 
 def _is_literal(value: ast.expr | None) -> bool:
@@ -95,15 +167,32 @@ def _is_literal(value: ast.expr | None) -> bool:
 
 
 def _called(trees: Trees) -> set[str]:
-    return {_name(node.func) or "" for node in _nodes(trees) if isinstance(node, ast.Call)}
+    """A function's calls of itself are left out, since a loop may take their place."""
+    own = {node for one in _functions(trees) for node in ast.walk(one) if _name(node) == one.name}
+    calls = (node.func for node in _nodes(trees) if isinstance(node, ast.Call))
+    return {_name(function) or "" for function in calls if function not in own}
 
 
-def _count(trees: Trees, *kinds: type[ast.AST]) -> int:
-    return sum(isinstance(node, kinds) for node in _nodes(trees))
+def _checks(trees: Trees) -> int:
+    return sum(isinstance(node, ast.Raise | ast.Assert) for node in _nodes(trees))
 
 
-def _nodes(trees: Trees) -> Iterator[ast.AST]:
-    return (node for tree in trees for node in ast.walk(tree))
+def _read(trees: Trees) -> set[str]:
+    return {
+        node.id for node in _nodes(trees) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
+    }
+
+
+def _functions(trees: Trees) -> Iterator[Function]:
+    return (node for node in _nodes(trees) if isinstance(node, Function))
+
+
+def _returns(function: Function) -> list[ast.Return]:
+    return [node for node in ast.walk(function) if isinstance(node, ast.Return)]
+
+
+def _nodes(code: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    return (node for tree in code for node in ast.walk(tree))
 
 
 def _name(node: ast.AST) -> str | None:

@@ -25,6 +25,20 @@ def test_a_part_of_a_line_is_replaced_in_place():
     assert applied(Edit("a.py", "b  + 1", "b + 2"), CODE) == CODE.replace("+ 1", "+ 2")
 
 
+@pytest.mark.parametrize(
+    ("find", "replace", "old", "new"),
+    [
+        ("    return b", "    return -b", "return b", "return -b"),
+        ("    return b", "return -b", "return b", "return -b"),
+        ('a["x"]\n', 'a["y"]', '"x"', '"y"'),
+        (" + 1", "", " + 1", ""),
+        ("b + 1", "b\r    c = 1", "b + 1", "b\n    c = 1"),
+    ],
+)
+def test_a_part_of_a_line_never_takes_the_line_ends_around_it(find, replace, old, new):
+    assert applied(Edit("a.py", find, replace), CODE) == CODE.replace(old, new)
+
+
 def test_lines_are_found_across_a_blank_line_that_the_model_left_out():
     assert applied(Edit("a.py", 'b = a["x"]\nreturn b + 1', "return a"), CODE) == "def f(a):\n    return a\n"
 

@@ -190,6 +190,16 @@ def test_a_patch_may_not_touch_the_trial_flag_or_instructions_or_hide_the_error(
         assert words in reason
 
 
+def test_a_patch_may_not_change_a_doctest_or_reach_past_a_stub(checkout):
+    checkout.commit({"src/review.py": '""">>> rate(4, 1)\n25\n"""\n' + CODE})
+    checkout.offers([edit(MEND), edit("26", "25")], [edit(f"send.__wrapped__()\n{MEND}")])
+
+    first, second, _ = (one["reason"] for one in checkout.repair()["attempts"])
+
+    assert first == "it changes a test that stands beside the code"
+    assert "reaching people" in second
+
+
 def test_without_live_the_faults_are_listed_and_nothing_runs(checkout, model, tmp_path):
     checkout.settings(reproduce=["touch", str(tmp_path / "ran"), "{run}"])
     timed_out = TRACEBACK.replace("ZeroDivisionError", "httpx.ReadTimeout")
