@@ -7,7 +7,7 @@ FOLDERS := $(patsubst %/py.typed,%,$(wildcard */py.typed))
 FILE_LIST := $(shell { pwd; find $(FOLDERS) -type f ! -name '.*' ! -path '*/__pycache__/*' | sort; } | cksum | cut -d' ' -f1)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --config-settings editable_mode=strict
 
-.PHONY: demo test clean
+.PHONY: demo test docs clean
 
 demo: .venv/installed-$(FILE_LIST)
 	@$(BIN)/python examples/demo.py
@@ -16,11 +16,14 @@ test: .venv/installed-dev-$(FILE_LIST)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/mypy examples/demo.py
+	$(BIN)/mypy examples/demo.py docs/generate.py
 	$(BIN)/lint-imports
 	$(BIN)/gradeloop suites
 	$(BIN)/pytest -n 2 --dist loadfile
 	$(BIN)/pytest -n 2 --dist loadfile --store postgres --skip-storeless
+
+docs: .venv/installed-$(FILE_LIST)
+	$(BIN)/python docs/generate.py
 
 clean:
 	rm -rf .venv .demo build *.egg-info

@@ -22,7 +22,7 @@ _LOOKED_AT = (
 
 
 def doctor(*, assistant: Only = None, config: Config = None) -> int:
-    """Says what is amiss, each with its mend. Exits with 1 only where the loop is blind."""
+    """Exits with 1 only where the loop is blind."""
     with opened(config, assistant) as (settings, store):
         found = checkups(settings, store, assistant=assistant)
         of_nights = list(night_alerts(settings, last_night_now(store), datetime.now(UTC)))

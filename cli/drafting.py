@@ -21,7 +21,7 @@ Wake = Annotated[bool, Parameter(help="Draft again on the causes that rest after
 
 
 def draft(*, live: Live = False, wake: Wake = False, assistant: Only = None, config: Config = None) -> int:
-    """From stock remedies, and with --live also by the set model. Exits with 1 if no candidate comes."""
+    """Uses stock remedies, and with --live the set model too. Exits with 1 if no candidate comes."""
     with opened(config, assistant) as (settings, store):
         if live and not any(map(settings.drafter_of, settings.assistants)):
             notice("The settings have no [drafter], so only stock remedies are drafted.")

@@ -26,6 +26,7 @@ From = Annotated[
     tuple[Path, ...],
     Parameter(
         name="--from",
+        metavar="FILE",
         help="Files of sample runs, to propose the settings from.",
         consume_multiple=1,
     ),

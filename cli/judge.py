@@ -23,7 +23,7 @@ from gradeloop.llm.budget import Budget
 from gradeloop.store.database import Store
 from gradeloop.store.exchanges import find_exchanges
 
-Which = Annotated[str | None, Parameter(help="Default: every assistant that has a judge.")]
+Which = Annotated[str | None, Parameter(help="Only this assistant. Default: each one that has a judge.")]
 
 app = App(name="judge", help="Pin the judge, measure it, and see its calls.")
 
@@ -56,6 +56,7 @@ def calibrate(
     repeats: Annotated[
         int,
         Parameter(
+            metavar="N",
             help="Times to ask again, to measure flips. Default: 1.",
             validator=validators.Number(gte=0, lte=20),
         ),
@@ -63,11 +64,14 @@ def calibrate(
     margin: Annotated[
         float,
         Parameter(
-            help="The bar, in points of accuracy. Default: 2.", validator=validators.Number(gte=0, lte=100)
+            metavar="POINTS",
+            help="The bar, in points of accuracy. Default: 2.",
+            validator=validators.Number(gte=0, lte=100),
         ),
     ] = Bar().margin,
     significance: Annotated[
-        float, Parameter(help="The bar for p. Default: 0.05.", validator=validators.Number(gt=0, lt=1))
+        float,
+        Parameter(metavar="P", help="The bar for p. Default: 0.05.", validator=validators.Number(gt=0, lt=1)),
     ] = Bar().significance,
     config: Config = None,
 ) -> None:

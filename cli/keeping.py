@@ -53,7 +53,7 @@ def export(
     *,
     config: Config = None,
 ) -> None:
-    """One moment of the whole store, as JSON Lines that `restore` loads. It can run beside other work."""
+    """It is one moment of the store, which `restore` loads. It can run beside other work."""
     with opened(config) as (settings, store):
         path = None if file == STANDARD_INPUT else file
         with (
@@ -73,7 +73,7 @@ def restore(
     *,
     config: Config = None,
 ) -> None:
-    """Into an empty store, on SQLite or PostgreSQL: all of the file, or none of it."""
+    """The store may be SQLite or PostgreSQL. All of the file is loaded, or none of it."""
     name = "standard input" if file == STANDARD_INPUT else str(file)
     with _reading(file) as source, opened(config) as (_, store), progress("Restoring") as advance:
         counts = restoring.restore(store, name, source, advance)
@@ -82,8 +82,12 @@ def restore(
 
 def prune(
     *,
-    before: Annotated[str | None, Parameter(help="Runs that started before this date or time.")] = None,
-    older_than: Annotated[int | None, Parameter(help="Runs that started more than so many days ago.")] = None,
+    before: Annotated[
+        str | None, Parameter(metavar="DATE", help="Only runs that started before this date or time.")
+    ] = None,
+    older_than: Annotated[
+        int | None, Parameter(metavar="DAYS", help="Only runs that started more than so many days ago.")
+    ] = None,
     assistant: Only = None,
     labelled: Annotated[bool, Parameter(help="Also labelled messages, whose labels then go.")] = False,
     dry_run: DryRun = False,
@@ -121,7 +125,7 @@ def forget(
     yes: Yes = False,
     config: Config = None,
 ) -> None:
-    """Every run that went to them or names their address, and all that quotes those runs. Counts stay."""
+    """Takes every run that went to them or names their address, and all that quotes it. Counts stay."""
 
     def find(session: Session) -> Scope:
         with progress("Searching", count_runs(session)) as advance:

@@ -30,7 +30,8 @@ def label(
     /,
     *runs: Annotated[str, Parameter(help="Label these runs' messages, as picked cases.")],
     from_: Annotated[
-        Path | None, Parameter(name="--from", help="Read labels from a CSV or JSON Lines file.")
+        Path | None,
+        Parameter(name="--from", metavar="FILE", help="Read labels from a CSV or JSON Lines file."),
     ] = None,
     random: Annotated[bool, Parameter(help="The file's messages were drawn at random, not picked.")] = False,
     by: By = None,

@@ -2,6 +2,7 @@
 
 import errno
 import gc
+import inspect
 import os
 import sys
 from collections.abc import Sequence
@@ -18,14 +19,14 @@ from gradeloop.core.errors import InputError, RefusalError
 _GRADE, _READ, _REVIEW, _JUDGE, _KEEP, _SET_UP = (
     Group.create_ordered(name) for name in ("Grade", "Read", "Review", "Judge", "Keep", "Set up")
 )
-_COMMANDS = (
+COMMANDS = (
     (_GRADE, "check", "check:check", "Run capture, rules and numbers on files. No store, no model."),
     (_GRADE, "import", "grading:import_files", "Record runs."),
     (_GRADE, "grade", "grading:grade", "Grade what is pending."),
     (_GRADE, "draft", "drafting:draft", "Draft better instructions where the gate allows."),
     (_GRADE, "nightly", "nightly:nightly", "Import, grade, draft and report, as one Prefect flow."),
     (_GRADE, "schedule", "schedule:schedule", "Run the nightly flow on a cron line."),
-    (_GRADE, "deploy", "schedule:deploy", "Run it on the workers of a Prefect work pool."),
+    (_GRADE, "deploy", "schedule:deploy", "Run nights on the workers of a Prefect work pool."),
     (_GRADE, "repair", "repair:repair", "Mend errors in an assistant's code, on a branch."),
     (_READ, "runs", "runs:runs", "List runs with their verdicts."),
     (_READ, "show", "runs:show", "Explain one run."),
@@ -51,8 +52,9 @@ _COMMANDS = (
     (_SET_UP, "init", "init:init", "Write first settings."),
     (_SET_UP, "serve", "serve:serve", "Serve the review app, and take runs and traces over HTTP."),
     (_SET_UP, "token", "token:app", "Make, list and revoke tokens for the server."),
-    (_SET_UP, "suites", "suites:suites", "Run the guards' cases."),
+    (_SET_UP, "suites", "suites:suites", "Test the checks and guards against cases."),
 )
+_SUMMARIES = {name: summary for _, name, _, summary in COMMANDS}
 
 app = App(
     name="gradeloop",
@@ -61,8 +63,16 @@ app = App(
     default_parameter=Parameter(negative=(), show_default=False),
     suppress_keyboard_interrupt=False,
 )
-for _place, (_group, _name, _target, _summary) in enumerate(_COMMANDS):
+for _place, (_group, _name, _target, _summary) in enumerate(COMMANDS):
     app.command(f"gradeloop.cli.{_target}", name=_name, help=_summary, group=_group, sort_key=_place)
+
+
+def load(name: str) -> App:
+    """A command, with its docstring below its summary. Cyclopts would show the summary alone."""
+    command = app[name]
+    details = inspect.getdoc(command.default_command) if command.default_command else None
+    command.help = f"{_SUMMARIES[name]}\n\n{details or ''}".strip()
+    return command
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -78,6 +88,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # Cyclopts takes a lone hyphen for an option. As a path, "./-" is "-" again.
         tokens = ["./-" if token == "-" else token for token in tokens]
     try:
+        if tokens and tokens[0] in _SUMMARIES:
+            load(tokens[0])
         status: int = app(tokens, exit_on_error=False, result_action="return_int_as_exit_code_else_zero")
         sys.stdout.flush()
     except CycloptsError:

@@ -21,7 +21,7 @@ app = App(name="notices", help="List the latest notices, or send a test.")
 
 @app.default
 def notices(*, json: Json = False, config: Config = None) -> None:
-    """List the latest notices, oldest first."""
+    """The list has the latest 100, oldest first, with a row for each destination."""
     with opened(config) as (settings, store), store.reading() as session:
         rows = latest_notices(session, MOST_LISTED)
     if has_spare(settings):

@@ -9,27 +9,33 @@ from cyclopts import Parameter
 
 from gradeloop.core.errors import InputError
 
-Config = Annotated[Path | None, Parameter(help="The settings file. Default: gradeloop.toml.")]
+Config = Annotated[Path | None, Parameter(metavar="FILE", help="The settings file. Default: gradeloop.toml.")]
 Files = Annotated[
     Path, Parameter(help="Files, folders or globs of runs, or - for standard input.", required=True)
 ]
 FormatName = Annotated[
     str | None,
     Parameter(
-        help="gradeloop, openai-chat, openai-responses, anthropic, otlp, langfuse or csv. Default: by shape."
+        metavar="FORMAT",
+        help="One of gradeloop, openai-chat, openai-responses, anthropic, otlp, langfuse and csv. "
+        "Default: told by each record's shape.",
     ),
 ]
 Column = Annotated[
-    tuple[str, ...], Parameter(help="FIELD=HEADER: the CSV column that holds a field. Repeat it.")
+    tuple[str, ...],
+    Parameter(metavar="FIELD=HEADER", help="The CSV column that holds a field. Repeat it for several."),
 ]
-Supplied = Annotated[str | None, Parameter(help="The assistant of the runs that name none.")]
-Only = Annotated[str | None, Parameter(help="Only this assistant.")]
+Supplied = Annotated[str | None, Parameter(metavar="NAME", help="The assistant of the runs that name none.")]
+Only = Annotated[str | None, Parameter(metavar="NAME", help="Only this assistant.")]
 Assistant = Annotated[str, Parameter(help="The assistant's name in the settings.")]
+CandidateId = Annotated[str, Parameter(help="The candidate's id, such as c1.")]
 Json = Annotated[bool, Parameter(help="Print one JSON object a line.")]
 Live = Annotated[bool, Parameter(help="Call the set models, which may cost money.")]
-By = Annotated[str | None, Parameter(help="Your name, for the audit trail. Default: the login name.")]
+By = Annotated[
+    str | None, Parameter(metavar="NAME", help="Your name, for the audit trail. Default: the login name.")
+]
 Yes = Annotated[bool, Parameter(help="Do not ask first.")]
-Reason = Annotated[str | None, Parameter(help="Why, for the record.")]
+Reason = Annotated[str | None, Parameter(metavar="TEXT", help="Why, for the record.")]
 
 
 def person(by: str | None) -> str:

@@ -22,9 +22,15 @@ def propose(
     /,
     *,
     override: Annotated[
-        tuple[str, ...], Parameter(help="A guard to set aside for this draft. Repeat it. Needs --reason.")
+        tuple[str, ...],
+        Parameter(
+            metavar="GUARD",
+            help="A guard to set aside for this draft. Repeat it for several. Needs --reason.",
+        ),
     ] = (),
-    reason: Annotated[str | None, Parameter(help="Why the override is right, for the record.")] = None,
+    reason: Annotated[
+        str | None, Parameter(metavar="TEXT", help="Why the override is right, for the record.")
+    ] = None,
     by: By = None,
     config: Config = None,
 ) -> int:

@@ -23,7 +23,7 @@ from gradeloop.store.repairs import as_json, find_repairs, repair_by_id
 Live = Annotated[
     bool, Parameter(help="Call the model, which may cost money, and run the code that it writes.")
 ]
-Id = Annotated[str | None, Parameter(help="A repair's number. Default: list them all.")]
+Id = Annotated[str | None, Parameter(help="The repair's id, such as 1. Without one, the repairs are listed.")]
 
 LINES_SHOWN = 12
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -50,7 +50,7 @@ def repair(*, live: Live = False, assistant: Only = None, config: Config = None)
 
 
 def repairs(id: Id = None, /, *, assistant: Only = None, json: Json = False, config: Config = None) -> None:
-    """With a number, that repair's diff and evidence."""
+    """The list notes which branches were merged or deleted."""
     with opened(config, assistant) as (settings, store):
         for name, own in settings.assistants.items():
             # The records can be read where the repository cannot.
@@ -134,9 +134,7 @@ def _say_whole(repair: Repair, settings: Settings) -> None:
             _say_proof(proof)
     own = settings.assistants.get(repair.assistant)
     if repair.status is RepairStatus.WAITING and own and own.repair:
-        git = shlex.join(
-            ["git", "-C", str((settings.folder / Path(own.repair.repository).expanduser()).resolve())]
-        )
+        git = shlex.join(["git", "-C", str(own.repair.folder_from(settings.folder))])
         say()
         say("A model wrote this patch. Read it, then:")
         say(f"  to take it:      {git} merge {repair.branch}")

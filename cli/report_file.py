@@ -19,7 +19,8 @@ DEFAULT_FILE = Path("gradeloop-report.html")
 Html = Annotated[
     list[Path] | None,
     Parameter(
-        help=f"Write it as one page with no message text, to the file named next. Default: {DEFAULT_FILE}.",
+        metavar="[FILE]",
+        help=f"Write it as one page with no message text, to this file. Default: {DEFAULT_FILE}.",
         consume_multiple=True,
     ),
 ]

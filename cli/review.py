@@ -14,7 +14,18 @@ from gradeloop.cli.diffs import say_evidence, say_review
 from gradeloop.cli.drafting import say_diagnosis
 from gradeloop.cli.instructions import rollback_command, version_number
 from gradeloop.cli.invocation import GIVEN_AT
-from gradeloop.cli.options import Assistant, By, Config, Json, Only, Reason, Yes, command_line, person
+from gradeloop.cli.options import (
+    Assistant,
+    By,
+    CandidateId,
+    Config,
+    Json,
+    Only,
+    Reason,
+    Yes,
+    command_line,
+    person,
+)
 from gradeloop.cli.project import opened
 from gradeloop.cli.terminal import confirm, notice, say, say_json, say_table
 from gradeloop.core.instructions import Candidate, CandidateStatus, candidate_id, version_name
@@ -22,8 +33,6 @@ from gradeloop.core.trials import Conclusion
 from gradeloop.store.candidates import find_candidates
 from gradeloop.store.false_alarms import false_alarms_behind
 from gradeloop.store.versions import active_a_moment_ago
-
-Id = Annotated[str, Parameter(help="The candidate's id, such as c1.")]
 
 
 def candidates(*, assistant: Only = None, json: Json = False, config: Config = None) -> None:
@@ -60,7 +69,7 @@ def candidates(*, assistant: Only = None, json: Json = False, config: Config = N
         say_diagnosis(diagnosis, config, notice if json else say)
 
 
-def diff(id: Id, /, *, config: Config = None) -> None:
+def diff(id: CandidateId, /, *, config: Config = None) -> None:
     """Deleted words stand in `[-...-]`, and added words in `{+...+}`."""
     with opened(config) as (settings, store), store.reading() as session:
         shown = review(session, settings, id)
@@ -71,7 +80,7 @@ def diff(id: Id, /, *, config: Config = None) -> None:
 
 
 def promote(
-    id: Id, /, *, by: By = None, reason: Reason = None, yes: Yes = False, config: Config = None
+    id: CandidateId, /, *, by: By = None, reason: Reason = None, yes: Yes = False, config: Config = None
 ) -> int:
     """Shows the diff and the trial, and asks first. The assistant's other pending candidates become stale."""
     with opened(config) as (settings, store):
@@ -95,7 +104,7 @@ def promote(
 
 
 def reject(
-    id: Id, /, *, by: By = None, reason: Reason = None, yes: Yes = False, config: Config = None
+    id: CandidateId, /, *, by: By = None, reason: Reason = None, yes: Yes = False, config: Config = None
 ) -> None:
     """Its failures draft nothing again."""
     with opened(config) as (_, store):
@@ -112,7 +121,7 @@ def rollback(
     /,
     *,
     from_: Annotated[
-        str | None, Parameter(name="--from", help="Refuse unless this version is active.")
+        str | None, Parameter(name="--from", metavar="VERSION", help="Refuse unless this version is active.")
     ] = None,
     by: By = None,
     reason: Reason = None,

@@ -15,9 +15,16 @@ from gradeloop.web.owners_link import OwnersLink
 from gradeloop.web.server import is_loopback, listen, server_for, url_of
 
 Port = Annotated[
-    int, Parameter(help="Default: 8321. With 0, any free one.", validator=validators.Number(gte=0, lte=65535))
+    int,
+    Parameter(
+        metavar="N",
+        help="The port to listen on; with 0, any free one. Default: 8321.",
+        validator=validators.Number(gte=0, lte=65535),
+    ),
 ]
-Host = Annotated[str, Parameter(help="The address to listen on. Default: 127.0.0.1, this machine only.")]
+Host = Annotated[
+    str, Parameter(metavar="ADDRESS", help="The address to listen on. Default: 127.0.0.1, this machine only.")
+]
 
 
 def serve(*, port: Port = 8321, host: Host = "127.0.0.1", by: By = None, config: Config = None) -> None:

@@ -16,11 +16,16 @@ from gradeloop.suites.selection import select
 
 Names = Annotated[str, Parameter(help=f"Only these suites: your files in suites/, or {', '.join(KINDS)}.")]
 Own = Annotated[bool, Parameter(help="Only your own suites, from suites/ beside the settings.")]
-Junit = Annotated[Path | None, Parameter(help="Also write the outcomes to this file, as JUnit XML.")]
+Junit = Annotated[
+    Path | None, Parameter(metavar="FILE", help="Also write the outcomes to this file, as JUnit XML.")
+]
 
 
 def suites(*names: Names, own: Own = False, junit: Junit = None, config: Config = None) -> int:
-    """Needs no model or store. Exits with 1 if a case fails or a suite is empty."""
+    """Runs the built-in suites, then yours. Needs no model or store.
+
+    Exits with 1 if a case fails or a suite is empty.
+    """
     if junit and junit.suffix.lower() == ".toml":
         raise InputError(
             f"{junit}: --junit would write over it. Name a file for the report, such as junit.xml."

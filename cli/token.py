@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from gradeloop.cli.options import Config, Only, command_line
+from gradeloop.cli.options import Config, command_line
 from gradeloop.cli.project import opened
 from gradeloop.cli.terminal import notice, say, say_table
 from gradeloop.core.errors import InputError
@@ -18,14 +18,14 @@ RoleName = Annotated[
     Role, Parameter(help="An assistant records runs. A viewer reads the app, and a reviewer also decides.")
 ]
 
-app = App(
-    name="token", help="Make, list and revoke the tokens that assistants and people use with the server."
-)
+Limit = Annotated[str | None, Parameter(metavar="NAME", help="Limit it to this assistant. Default: all.")]
+
+app = App(name="token", help="Make, list and revoke tokens for the server.")
 
 
 @app.command
 def create(
-    name: Name, /, *, role: RoleName = Role.ASSISTANT, assistant: Only = None, config: Config = None
+    name: Name, /, *, role: RoleName = Role.ASSISTANT, assistant: Limit = None, config: Config = None
 ) -> None:
     """Print a new token. Without --role it is an assistant's, which can never sign in or promote."""
     if not name.strip():

@@ -55,14 +55,23 @@ class FactKind(Choice):
 
 
 class FactSettings(Section):
-    """One fact, under its dotted path in the run's facts, or under a new name if it is derived."""
+    """One fact, under its dotted path in the run's facts, or under a new name if it is derived.
+
+    It has at most one of `kind` and the four derivations.
+    """
 
     aliases: Texts = ()
+    """Other words for it."""
     kind: FactKind | None = None
+    """Makes it a [date or time](numbers.md#dates-and-times) that the message must agree with."""
     rate: Annotated[tuple[Text, Text], _two_facts("the part, then the whole")] | None = None
+    """`[part, whole]`: derived, in percent."""
     total: Texts = ()
+    """`[a, b, …]`: derived. A path through a list, such as `items.price`, adds that field of every entry."""
     change: Annotated[tuple[Text, Text], _two_facts("now, then before")] | None = None
+    """`[now, before]`: derived, with its sign."""
     percent_change: Annotated[tuple[Text, Text], _two_facts("now, then before")] | None = None
+    """`[now, before]`: derived, in percent, with its sign."""
 
     @model_validator(mode="after")
     def _is_one_thing(self) -> Self:

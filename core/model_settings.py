@@ -40,27 +40,39 @@ class Price(Section):
     """For a million tokens, in any one currency."""
 
     input: float = Field(ge=0)
+    """For the prompt."""
     output: float = Field(ge=0)
+    """For the reply."""
 
 
 class ModelSettings(Section):
     """A model behind an API."""
 
     api: Api = Api.OPENAI
+    """`"openai"` for any OpenAI-compatible server."""
     base_url: Annotated[str, AfterValidator(_web_address)]
+    """[The server's address](models.md#servers)."""
     model: Text
+    """The model's name on that server."""
     api_key_env: Annotated[str, AfterValidator(_variable_name)] | None = None
-    # None, written `false`, leaves it out of the request.
+    """The environment variable that holds the key."""
     temperature: Annotated[float | None, Field(ge=0, le=2), BeforeValidator(_false_as_none)] = 0
+    """`false` leaves it out of the request, and is the default for Anthropic."""
     max_tokens: int = Field(default=1024, ge=1)
-    # What the model holds, prompt and reply together.
+    """The limit on a reply, reasoning included."""
     context_tokens: int | None = Field(default=None, ge=1)
+    """What the model holds, prompt and reply together. A [longer prompt](models.md#long-messages) is not
+    sent."""
     timeout_seconds: float = Field(default=300, gt=0)
+    """For one request, from connecting to the last byte."""
     concurrency: int = Field(default=4, ge=1, le=256)
+    """Requests in flight at once, across workers. Use 1 for a server that answers one at a time."""
     requests_per_minute: int | None = Field(default=None, ge=1, le=10_000_000)
+    """Spaces requests evenly, across workers, retries and canaries included."""
     price: Price | None = None
-    # Lets a judge be pinned under a name that its vendor moves to newer models.
+    """Needed by `budget.money`, and for costs to be shown."""
     accept_alias: bool = False
+    """Lets a judge be [pinned](judge.md#the-pin) under a name that its vendor moves to newer models."""
 
     @model_validator(mode="before")
     @classmethod
@@ -80,8 +92,11 @@ class ModelSettings(Section):
 
 
 class BudgetSettings(Section):
-    """What one night may spend, on all its models together."""
+    """What one night, or one run of a command, may spend on all its models together."""
 
     calls: int | None = Field(default=None, ge=0)
+    """Requests, retries included."""
     tokens: int | None = Field(default=None, ge=0)
+    """Tokens of prompts and replies together."""
     money: float | None = Field(default=None, ge=0)
+    """In the currency of the models' `price`, which each then needs."""

@@ -33,10 +33,12 @@ Kinds = Annotated[tuple[NoticeKind, ...], BeforeValidator(lambda one: [one] if i
 
 class NoticeSettings(Section):
     kinds: Kinds = tuple(kind for kind in NoticeKind if kind is not NoticeKind.SETUP)
-    # Names of checks and of users' own rules.
+    """[The kinds](notices.md#kinds) that are sent."""
     findings: Texts = ()
-    # Whether a notice may quote what was recorded.
+    """Checks and your own rules whose findings are summed up each night, and `fail` for runs that the judge
+    failed."""
     recorded_text: bool = False
+    """Adds up to three quotes: findings with their runs' ids, the doctor's alerts, a model's diagnosis."""
 
     def picks(self, finding: str) -> bool:
         return finding.lower() in (name.strip().lower() for name in self.findings)

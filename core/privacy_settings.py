@@ -33,8 +33,13 @@ _ONE_OR_MORE = BeforeValidator(lambda one: [one] if isinstance(one, str) else on
 
 class PrivacySettings(Section):
     mask: Annotated[tuple[Personal, ...], _ONE_OR_MORE] = ()
+    """What is masked by its shape. Postal addresses are known in American, British, German, French and
+    Spanish forms."""
     patterns: Annotated[tuple[RegularExpression, ...], _ONE_OR_MORE] = ()
+    """Python regular expressions whose matches are masked. Write them in single quotes."""
     fields: Annotated[tuple[Annotated[str, AfterValidator(_field)], ...], _ONE_OR_MORE] = ()
+    """[Keys whose values are masked](privacy.md#named-fields), at any depth, and wherever they recur in the
+    same run or trace."""
 
     @property
     def is_on(self) -> bool:

@@ -1,6 +1,7 @@
 """Settings for repairs: where an assistant's code is, what a patch may touch, and what proves it."""
 
-from pathlib import PurePosixPath
+import os
+from pathlib import Path, PurePosixPath
 from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -39,13 +40,27 @@ Command = Annotated[tuple[str, ...], BeforeValidator(_words)]
 
 class RepairSettings(Section):
     repository: Text
+    """A git checkout, or a folder in one. Paths and commands start there."""
     paths: Annotated[Texts, AfterValidator(_inside)]
+    """What a patch may touch. `*` stays in one folder, `**` crosses any, and a folder's name covers all of
+    it."""
     reproduce: Annotated[Command, AfterValidator(_takes_the_run)]
+    """The command that runs the assistant on one run. `{run}` is a file that holds the [recorded
+    run](runs.md) as JSON."""
     test: Command
+    """The command that runs your tests."""
     sends_nothing: bool = False
-    # Added and removed, together.
+    """Your word that neither command reaches a person. `repair --live` is refused without it."""
     max_lines: int = Field(default=30, ge=1, le=1000)
+    """The most lines that a patch adds and removes together. Each further 200 characters of a line count as
+    one more."""
     max_files: int = Field(default=2, ge=1, le=100)
-    # For one run of one command.
+    """The most files that a patch touches."""
     timeout_seconds: float = Field(default=300, gt=0, le=86_400)
+    """For one run of one command."""
     model: ModelSettings | None = None
+    """The model that writes patches, in place of the drafter."""
+
+    def folder_from(self, settings_folder: Path) -> Path:
+        # Unlike pathlib's, it leaves the name of an unknown user as it is.
+        return (settings_folder / os.path.expanduser(self.repository)).resolve()  # noqa: PTH111

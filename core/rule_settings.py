@@ -46,13 +46,16 @@ FunctionName = Annotated[Text, AfterValidator(_function)]
 
 
 class OwnRule(Section):
-    """A user's rule: a pattern that a message must not hold, or a Python function."""
+    """A rule of your own: a pattern that a message must not hold, or a Python function."""
 
     pattern: RegularExpression | None = None
+    """A Python regular expression that must not match. Give this or `function`."""
     function: FunctionName | None = None
+    """`FILE.py:NAME`, or `package.module:NAME` for an installed module."""
     detail: Text | None = None
-    # None: both.
+    """What a finding says, in place of "breaks the rule NAME"."""
     part: Part | None = None
+    """The one part that it reads. By default it is applied to each."""
 
     @model_validator(mode="after")
     def _has_one_test(self) -> Self:

@@ -74,26 +74,41 @@ def _condition(expression: str) -> str:
     return expression
 
 
+# False, for no model, is held as None. `model_fields_set` tells it from an absent key.
 OwnModel = Annotated[ModelSettings | None, BeforeValidator(lambda table: None if table is False else table)]
 JmesPath = Annotated[str, AfterValidator(_jmespath)]
 
 
 class DeliveryTool(Section):
-    """Where a delivering tool's arguments hold the message, and which of its results mean that it failed."""
+    """Where a delivering tool's arguments hold the message, and which of its results mean that it failed.
+
+    `body`, `to` and `subject` are [JMESPath](https://jmespath.org) over the arguments. Quote a tool's name if
+    it has a dot: `[assistants.mail.tools."email.send"]`.
+    """
 
     body: JmesPath
+    """The message's text."""
     to: JmesPath | None = None
+    """The recipients: text, a list, or objects with an address."""
     subject: JmesPath | None = None
+    """The subject, which is checked like the body."""
     failed: Texts = ()
+    """A result that opens with one of these [is a failed
+    send](runs.md#results-that-are-failures-or-facts)."""
     failed_when: Annotated[JmesPath, AfterValidator(_condition)] | None = None
+    """A JMESPath condition that holds for the result of a failed send."""
 
 
 class Criterion(Section):
     """What a message must, or must not, do. A plain sentence stands for `must`."""
 
     must: Text | None = None
+    """What a message must do. Give this or `must_not`."""
     must_not: Text | None = None
+    """What a message must not do."""
     task: bool | None = None
+    """Whether the judge also sees the task. By default it does [if the wording mentions
+    one](judge.md#what-the-judge-sees)."""
 
     @model_validator(mode="before")
     @classmethod
@@ -122,32 +137,60 @@ class Criterion(Section):
 
 class AssistantSettings(Section):
     sources: Texts = ()
+    """As at the top level, for files whose runs do not name their assistant."""
     columns: Columns = {}
+    """Replaces the top level's, for this assistant's `sources` and under `--assistant`."""
     delivery: Delivery = Delivery.REQUIRED
+    """`"optional"` if a run may rightly send nothing. A run's own `due` wins."""
     reply_is_delivery: bool = False
+    """`true` for a chat assistant, whose replies are what people get."""
     tools: dict[str, DeliveryTool] = {}
+    """The tools that deliver messages."""
     not_delivering: Texts = ()
+    """Tools that reach nobody, though [`doctor`](doctor.md) thinks that they might."""
     numbers: NumberSource = NumberSource.FACTS
+    """What [the number check](numbers.md) counts: the run's facts or, with `"tools"`, also its input, the
+    user's turns and tool results."""
     numbers_in_instructions: bool = False
+    """Also count the numbers in the run's `instructions` and `variables`."""
     locale: LocaleName = "en"
+    """How numbers and dates are written, such as `"de"`, `"es-MX"` or `"fr_CH"`. A run's own `locale`
+    wins."""
     facts: NamedFacts = {}
+    """Other words for facts, derived facts, and facts that are dates or times."""
     facts_from: Texts = ()
+    """Tools whose [results are facts](runs.md#results-that-are-failures-or-facts)."""
     rules: OwnRules = {}
+    """[Your own rules](rules.md#your-own-rules)."""
     checks: Levels = {}
+    """The [level](rules.md#levels-and-allowed-phrases) of any check or rule, by its name. Each is `"fail"`
+    unless set."""
     allow: Texts = ()
+    """Phrases in which nothing is a finding."""
     criteria: dict[Text, Criterion] = {}
-    # Absent: the one at the top of the file. False, which is held as None: none.
+    """What [the judge](judge.md) reports on."""
     judge: OwnModel = None
+    """A judge of its own in place of `[judge]`, or `false` for none."""
     drafter: OwnModel = None
+    """A drafter of its own in place of `[drafter]`, or `false` for none."""
     sample: float = Field(default=1, ge=0, le=1)
+    """The share of clean runs that the judge reads."""
     canaries: Texts = ()
+    """Made-up messages of your own, added to [the stock canaries](judge.md#canaries) at the next pinning."""
     fixed: Texts = ()
+    """Details that no draft may drop."""
     instructions_file: Text | None = None
+    """A file that `promote` and `rollback` [also write](candidates.md#instructions-in-git)."""
     recent_days: int = Field(default=14, ge=1, le=36500)
+    """How long a failure counts toward a draft, and how far back changed settings regrade."""
     failures_to_draft: int = Field(default=3, ge=3)
+    """The failures that [a draft needs](drafting.md#the-gate)."""
     false_alarm_every: int = Field(default=1000, ge=100, le=100_000_000)
+    """Steady runs for each false [alarm](alarms.md), on each series."""
     trial: TrialSettings = TrialSettings()
+    """How [trials](trials.md) replay runs."""
     repair: RepairSettings | None = None
+    """Turns on [repairs](repair.md)."""
 
     def is_due(self, said: bool | None) -> bool:
         """Whether a run owes a message. `said` is the run's own `due`, which comes first."""
@@ -172,15 +215,25 @@ class AssistantSettings(Section):
 
 class SettingsFile(Section):
     sources: Texts = ()
+    """Files, folders or globs that each night imports."""
     columns: Columns = {}
+    """The [CSV header](runs.md#csv) of each field that has another name."""
     assistants: dict[str, AssistantSettings] = {}
+    """One table for each assistant, under the name that its runs give."""
     judge: ModelSettings | None = None
+    """The model that [judges](judge.md). With none, a clean run is `not_judged`."""
     drafter: ModelSettings | None = None
+    """The model that [drafts](drafting.md). With none, only stock remedies are drafted."""
     budget: BudgetSettings = BudgetSettings()
+    """What models [may spend](models.md#budget)."""
     privacy: PrivacySettings = PrivacySettings()
+    """Which personal data is [masked](privacy.md)."""
     web: WebSettings = WebSettings()
+    """[The review app](review.md)."""
     schedule: ScheduleSettings = ScheduleSettings()
+    """When [nights](operating.md) run."""
     notices: NoticeSettings = NoticeSettings()
+    """What [people are told](notices.md)."""
 
     def judge_of(self, name: str) -> ModelSettings | None:
         own = self.assistants[name]

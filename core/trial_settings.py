@@ -21,14 +21,22 @@ class Sender(Choice):
 
 class TrialSettings(Section):
     model: ModelSettings | None = None
+    """[Replays through a model](trials.md#through-a-model). Give it your assistant's model, `temperature` and
+    `max_tokens`."""
     function: FunctionName | None = None
+    """[Replays through your function](trials.md#through-your-function): `FILE.py:NAME` or
+    `package.module:NAME`. Give this or `model`."""
     runs: int = Field(default=40, ge=1, le=MAX_RUNS)
-    # None: as the runs suggest.
+    """The runs that a trial draws. None can conclude on fewer than 6."""
     sent_by: Sender | None = None
-    # For one call of the function. A model has its own.
+    """`"model"` if the model calls the delivery tool; `"code"` if it only writes the text. By default it is
+    inferred from the runs."""
     timeout_seconds: float = Field(default=600, gt=0, le=86_400)
+    """For one call of the function. A model has its own."""
     required: bool = False
+    """`promote` needs a finished trial."""
     nightly: bool = False
+    """A live night tries each pending candidate after drafting, within its budget."""
 
     @model_validator(mode="after")
     def _replays_one_way(self) -> Self:

@@ -19,5 +19,6 @@ def _origin(text: str) -> str:
 
 
 class WebSettings(Section):
-    # Where people reach the app.
     url: Annotated[str, AfterValidator(_origin)] | None = None
+    """The address at which people reach [the app](review.md#on-a-shared-server), if it is not on their own
+    machine."""

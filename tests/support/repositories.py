@@ -47,6 +47,12 @@ def edit(replace, find=BUG, file="src/review.py"):
     return {"file": file, "find": find, "replace": replace}
 
 
+def git_in(folder, *words):
+    who = ("-c", "user.name=Ana", "-c", "user.email=ana@example.com", "-c", "commit.gpgsign=false")
+    done = subprocess.run(["git", *who, *words], cwd=folder, capture_output=True, check=True)
+    return done.stdout.decode().strip()
+
+
 class Checkout:
     def __init__(self, project, model):
         self.project, self.model, self.folder = project, model, project.folder / "assistant"
@@ -58,9 +64,7 @@ class Checkout:
         self.offers([edit(MEND)])
 
     def git(self, *words):
-        who = ("-c", "user.name=Ana", "-c", "user.email=ana@example.com", "-c", "commit.gpgsign=false")
-        done = subprocess.run(["git", *who, *words], cwd=self.folder, capture_output=True, check=True)
-        return done.stdout.decode().strip()
+        return git_in(self.folder, *words)
 
     def commit(self, files):
         for name, text in files.items():
