@@ -98,6 +98,7 @@ def _span(place: str, span: Fields, resource: Fields) -> Span:
         for at, event in _objects(span, f"{place}.", "events")
     ]
     parent = first(span, "parentSpanId", "parent_span_id")
+    error = _error(span.get("status"), attributes, events)
     return read_span(
         found_in(attributes, events),
         span.get("name"),
@@ -108,7 +109,8 @@ def _span(place: str, span: Fields, resource: Fields) -> Span:
         service=read_service(resource),
         start=_time(f"{place}.startTimeUnixNano", first(span, "startTimeUnixNano", "start_time_unix_nano")),
         end=_time(f"{place}.endTimeUnixNano", first(span, "endTimeUnixNano", "end_time_unix_nano")),
-        error=_error(span.get("status"), attributes, events),
+        error=error,
+        traceback=error and label((attributes | _raised(events)).get("exception.stacktrace")),
     )
 
 
@@ -132,9 +134,13 @@ def _error(status: object, attributes: Fields, events: list[Event]) -> str | Non
     kind = label(attributes.get("error.type"))
     if status.get("code") not in _FAILED and not kind:
         return None
-    raised = next((details for name, details in reversed(events) if name == "exception"), {})
+    raised = _raised(events)
     reason = label(status.get("message")) or label(raised.get("exception.message"))
     return reason or label(raised.get("exception.type")) or kind or NO_REASON
+
+
+def _raised(events: list[Event]) -> Fields:
+    return next((details for name, details in reversed(events) if name == "exception"), {})
 
 
 def _attributes(place: str, holder: object, name: str = "attributes") -> Fields:

@@ -69,6 +69,7 @@ class Span(BaseModel):
     start: int = 0
     end: int = 0
     error: str | None = None
+    traceback: str | None = None
 
     model: str | None = None
     tools: tuple[str, ...] = ()

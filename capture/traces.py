@@ -101,6 +101,7 @@ def run_of(spans: Iterable[Span], assistant: str | None) -> Run | None:
         started_at=_EPOCH + timedelta(microseconds=start // 1000) if start else None,
         status=Status.OK if error is None else Status.ERROR,
         error=error,
+        traceback=_first(latest_first, "traceback"),
         model=_first(leading, "model"),
         instructions=next(filter(None, map(_instructions, leading)), None),
         instructions_version=_first(latest_first, "instructions_version"),

@@ -9,14 +9,18 @@ from gradeloop.core.settings import Settings
 from gradeloop.repair.repository import Repository
 from gradeloop.store.database import URL_VARIABLE
 
-_SECRET = re.compile(r"(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|CREDENTIALS?|WEBHOOK)(?:_|$)|PASSW(?:OR)?D", re.I)
+_SECRET = re.compile(
+    r"(?:KEY|TOKEN|(?:^|_)(?:KEYS|PASS|PAT|AUTH|DSN)|_PWD)(?:_|$)|SECRET|CREDENTIAL|WEBHOOK|PASS(?:W|PHRASE)",
+    re.IGNORECASE,
+)
+_ADDRESS_WITH_A_PASSWORD = re.compile(r"://[^/:@\s]*+:[^/@\s]++@")
 # These lead to the store, to Prefect, to the user's repository, or to the user's keys.
 _LEADS_OUT = re.compile(
     r"GRADELOOP_(?!URL$)|PREFECT_|OTEL_EXPORTER_|APPRISE_|GIT_|SSH_AUTH_SOCK$|PGPASSFILE$"
 )
 # Shorter values are placeholders, which any other variable might hold by chance.
 _SHORTEST_SECRET = 12
-_FIXED = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHON_COLORS": "0", "NO_COLOR": "1", "OTEL_SDK_DISABLED": "true"}
+_FIXED = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHON_COLORS": "0", "NO_COLOR": "1"}
 
 
 def without_keys(settings: Settings) -> dict[str, str]:
@@ -27,6 +31,7 @@ def without_keys(settings: Settings) -> dict[str, str]:
         name: value
         for name, value in os.environ.items()
         if not (name in own or _SECRET.search(name) or _LEADS_OUT.match(name))
+        and not _ADDRESS_WITH_A_PASSWORD.search(value)
         and not any(secret in value for secret in values)
     } | _FIXED
 
@@ -36,7 +41,8 @@ def import_path(repository: Repository, top: Path, files: Iterable[str]) -> str:
     folder = top / repository.prefix
     given = [os.path.abspath(entry) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry]  # noqa: PTH100
     roots = [folder, folder / "src", *(_above_packages(folder / file, top) for file in files)]
-    entries = [str(root) for root in roots if root and root.is_dir()]
+    # The modules of a package, such as its own `email.py`, must not stand in for the standard library's.
+    entries = [str(root) for root in roots if root and root.is_dir() and not (root / "__init__.py").exists()]
     entries += (_moved(entry, repository, top) for entry in given)
     return os.pathsep.join(dict.fromkeys(entries))
 

@@ -18,7 +18,7 @@ from gradeloop.repair.patches import patched_texts, require_small, require_sound
 from gradeloop.repair.proving import Prover, Seen
 from gradeloop.store.database import Store
 from gradeloop.store.exchanges import Occasion, keep_exchange
-from gradeloop.store.repairs import keep_repair
+from gradeloop.store.repairs import find_repairs, keep_repair
 
 MAX_DIFF_KEPT = 250_000
 # The model did answer. Any other fault is an outage, and uses up no attempt.
@@ -50,24 +50,36 @@ class Mending:
     def _reproduce(self, runs: Sequence[Run]) -> tuple[Fault, list[tuple[Run, Seen]]] | None:
         head = self.prover.workspace.repository.head
         replays = [(run, self.prover.reproduce(head, run)) for run in runs]
-        failing = [(run, seen) for run, seen in replays if self.prover.repeated(seen)]
+        failing = [(run, seen) for run, seen in replays if seen.repeated]
         run, first = (failing or replays)[0]
         self._keep(before=tuple(seen.proof for _, seen in failing or replays))
-        if not (fault := self.prover.repeated(first)):
-            reason = first.flaw or (
-                f"run {run.id} does not fail the same way: {first.failure}"
-                if first.failure
-                else f"run {run.id} does not fail on the last commit. It may be mended already"
-            )
+        if not (fault := first.repeated):
+            self._keep(status=RepairStatus.STOPPED, reason=_why_not_reproduced(run, first))
+            return None
+        if other := self._waiting_mend(failing):
+            reason = f"the branch {other.branch}, of repair {other.id}, mends this too"
             self._keep(status=RepairStatus.STOPPED, reason=reason)
             return None
         tests = self.prover.test(head)
         self._keep(before=(*self.repair.before, tests.proof))
         if tests.failure:
-            reason = f"the tests must pass before any patch, and {tests.failure}"
+            reason = f"the tests must pass before any patch, but {tests.failure}"
             self._keep(status=RepairStatus.STOPPED, reason=reason)
             return None
         return fault, failing
+
+    def _waiting_mend(self, failing: Sequence[tuple[Run, Seen]]) -> Repair | None:
+        """One bug that is reached by two ways makes two faults, and is paid for once."""
+        with self.store.reading() as session:
+            waiting = find_repairs(session, self.repair.assistant, RepairStatus.WAITING)
+        for other in waiting:
+            if other.title == self.repair.title and other.commit:
+                replays = ((run, seen, self.prover.reproduce(other.commit, run)) for run, seen in failing)
+                if not any(
+                    after.failure or self.prover.unsent(run, seen, after) for run, seen, after in replays
+                ):
+                    return other
+        return None
 
     def _try_patches(self, fault: Fault, failing: Sequence[tuple[Run, Seen]]) -> None:
         prover, author = self.prover, self.model.settings.model
@@ -150,6 +162,12 @@ class Mending:
 
 
 _USED_UP = f"none of {MAX_ATTEMPTS} attempts held. It is tried again after the next commit"
+
+
+def _why_not_reproduced(run: Run, seen: Seen) -> str:
+    if not seen.failure:
+        return f"run {run.id} does not fail on the last commit. It may be mended already"
+    return seen.failure if seen.is_flawed else f"run {run.id} does not fail the same way: {seen.failure}"
 
 
 def with_its_branch(repair: Repair) -> Repair:

@@ -4,22 +4,25 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 from sqlmodel import Session
 
 from gradeloop.core.repair_settings import RepairSettings
 from gradeloop.core.repairs import MAX_ATTEMPTS, Repair, RepairStatus
-from gradeloop.core.results import Check
+from gradeloop.core.results import Verdict
 from gradeloop.core.settings import Settings
 from gradeloop.repair.bounds import Bounds
 from gradeloop.repair.faults import Group, LeftOut, group_runs
 from gradeloop.repair.repository import Repository
+from gradeloop.repair.tracebacks import traceback_of
 from gradeloop.store.database import Store
 from gradeloop.store.repairs import find_repairs, keep_repair
 from gradeloop.store.runs import StoredRun
 from gradeloop.store.search import matching_runs
 from gradeloop.store.search_filter import RunFilter
+
+# None stands for a run that is not graded yet.
+_NOT_WELL = (None, *(one for one in Verdict if one not in (Verdict.PASS, Verdict.NOT_JUDGED)))
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Plan:
 
 
 def repository_of(settings: Settings, own: RepairSettings) -> Repository:
-    return Repository(settings.folder / Path(own.repository).expanduser())
+    return Repository(own.folder_from(settings.folder))
 
 
 def plan_for(settings: Settings, store: Store, assistant: str, own: RepairSettings) -> Plan:
@@ -73,12 +76,10 @@ def follow_branches(store: Store, assistant: str, repository: Repository) -> Non
 
 
 def _failed_runs(session: Session, assistant: str, since: datetime) -> Iterator[StoredRun]:
-    """Those that are not graded yet count too."""
-    recent = RunFilter(assistant=assistant, since=since)
-    for wanted in (replace(recent, check=Check.RUN_FAILED), replace(recent, verdicts=(None,))):
-        for stored in matching_runs(session, wanted):
-            if stored.run.failed and not stored.erased_at and bool(wanted.check) == bool(stored.result):
-                yield stored
+    """Those that ended in an error, graded or not, and those that went on from one and were graded badly."""
+    for stored in matching_runs(session, RunFilter(assistant, _NOT_WELL, since=since)):
+        if not stored.erased_at and (stored.run.failed or (stored.result and traceback_of(stored.run))):
+            yield stored
 
 
 def _job(group: Group, repairs: Sequence[Repair], head: str, bounds: Bounds) -> Job:

@@ -44,7 +44,7 @@ def run_command(words: Sequence[str], folder: Path, environment: Mapping[str, st
                 process_group=watchdog.pid,
             )
         except OSError as error:
-            return Ended(CANNOT_START, 0, f"{words[0]} cannot be started: {error.strerror}")
+            return Ended(CANNOT_START, 0, f"{words[0]}: {error.strerror}")
         with process:
             try:
                 output = _read(process, started + seconds)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gradeloop.capture.delivery import capture
+from gradeloop.capture.masking import Masker
 from gradeloop.capture.trial_stage import Scene
 from gradeloop.core.repair_settings import RUN_FILE, RepairSettings
 from gradeloop.core.repairs import Proof
@@ -17,11 +18,12 @@ from gradeloop.core.trial_mode import NO_TRACES, TRIAL_VARIABLE
 from gradeloop.repair.bounds import Bounds
 from gradeloop.repair.environment import import_path, in_worktree, without_keys
 from gradeloop.repair.faults import Fault, faults_in
-from gradeloop.repair.processes import CANNOT_START, run_command
+from gradeloop.repair.processes import CANNOT_START, Ended, run_command
 from gradeloop.repair.tracebacks import chains_in, traceback_of
 from gradeloop.repair.workspace import Workspace
 
 CHARACTERS_KEPT = 4000
+CHARACTERS_IN_A_REASON = 400
 MESSAGES_KEPT = 10
 
 _NAMES = {"reproduce": "the reproduction", "test": "the test command"}
@@ -32,28 +34,14 @@ class Seen:
     """All that one run of a command showed."""
 
     proof: Proof
-    faults: Sequence[Fault]
     # What the client handed in.
     runs: Sequence[Run]
-    # Set where nothing that it showed can be trusted.
-    flaw: str | None
-
-    @property
-    def failure(self) -> str | None:
-        name = _NAMES[self.proof.step]
-        raised = ""
-        if self.faults:
-            last = self.faults[-1]
-            raised = shorten(f"{last.title}: {last.raised.message}".removesuffix(": "), 200)
-        if self.flaw:
-            return self.flaw
-        if self.proof.exit_status != 0:
-            return f"{name} {self.proof.ending}" + f" ({raised})" * bool(raised)
-        if self.proof.step == "reproduce" and (
-            failed := next((run for run in self.runs if run.failed), None)
-        ):
-            return f"the replayed run failed ({raised or shorten(failed.error or '', 200)})"
-        return None
+    # Why it did not pass, if it did not.
+    failure: str | None
+    # Nothing that it showed can be trusted, and `failure` says why.
+    is_flawed: bool
+    # The recorded fault as this commit has it, if a reproduction showed it.
+    repeated: Fault | None
 
 
 @dataclass(frozen=True)
@@ -66,19 +54,13 @@ class Prover:
     workspace: Workspace
     bounds: Bounds
     fault: Fault
+    masker: Masker | None
 
     def reproduce(self, commit: str, run: Run, patched: Collection[str] = ()) -> Seen:
         return self._run("reproduce", self.own.reproduce, commit, run, patched)
 
     def test(self, commit: str, patched: Collection[str] = ()) -> Seen:
         return self._run("test", self.own.test, commit, None, patched)
-
-    def repeated(self, seen: Seen) -> Fault | None:
-        """The recorded fault as the last commit has it, if the command failed that way."""
-        if seen.flaw or not seen.failure or seen.proof.exit_status is None:
-            return None
-        repository = self.workspace.repository
-        return next((one for one in seen.faults if self.fault.is_repeated_by(one, repository)), None)
 
     def unsent(self, recorded: Run, before: Seen, after: Seen) -> str | None:
         """Only the client can tell. The recorded run's word on what was due comes before the replay's."""
@@ -120,21 +102,48 @@ class Prover:
             runs = scene.handed_in()
         chains = [chain for text in (ended.output, *map(traceback_of, runs)) for chain in chains_in(text)]
         faults = list(faults_in(chains, repository))
-        flaw = None
-        if changed:
-            flaw = f"{_NAMES[step]} changed {changed[0]}, so it proves nothing"
-        elif ended.status == CANNOT_START:
-            flaw = f"{_NAMES[step]} could not start: {shorten(ended.output, 200)}"
-        elif stray := self._outside(faults, top):
-            flaw = (
-                f"{_NAMES[step]} ran {stray} in place of the worktree's copy; "
-                "make it import from the folder that it starts in"
-            )
-        output = ended.output.replace(f"{folder}/", "").strip()[-CHARACTERS_KEPT:]
-        proof = Proof(step, tuple(command), ended.status, ended.seconds, output)
+        flaw = self._flaw(ended, changed, faults, top)
+        counts = run and not flaw and ended.status is not None
+        same = next((one for one in faults if counts and self.fault.is_repeated_by(one, repository)), None)
+        proof = Proof(
+            step, tuple(command), ended.status, ended.seconds, ended.output.replace(f"{folder}/", "")
+        )
         if run:
             proof = replace(proof, run=run.id, messages=self._messages(runs) if runs else None)
-        return Seen(proof, faults, runs, flaw)
+        failure = flaw or _failure(proof, runs, faults, same)
+        return self._fit_to_keep(
+            Seen(proof, runs, failure and f"{_NAMES[step]} {failure}", bool(flaw), same), run
+        )
+
+    def _flaw(self, ended: Ended, changed: Sequence[str], faults: Sequence[Fault], top: Path) -> str | None:
+        if changed:
+            return f"changed {changed[0]}, so it proves nothing"
+        if ended.status == CANNOT_START:
+            return f"could not start: {ended.output}"
+        if stray := self._outside(faults, top):
+            return f"ran {stray} in place of the worktree's copy; make it import from where it starts"
+        return None
+
+    def _fit_to_keep(self, seen: Seen, recorded: Run | None) -> Seen:
+        """Masked, for a command may look up people's details afresh. Then cut, so that none is cut in two."""
+        proof, fault = seen.proof, seen.repeated
+        texts = [
+            proof.output,
+            seen.failure or "",
+            fault.raised.message if fault else "",
+            *(proof.messages or ()),
+        ]
+        if self.masker:
+            masker = self.masker.beside(recorded) if recorded else self.masker
+            texts = masker.texts(texts, [recorded, *seen.runs])
+        output, failure, said, *sent = texts
+        messages = proof.messages and tuple(text[:CHARACTERS_KEPT] for text in sent)
+        return replace(
+            seen,
+            proof=replace(proof, output=output.strip()[-CHARACTERS_KEPT:], messages=messages),
+            failure=shorten(failure, CHARACTERS_IN_A_REASON) or None,
+            repeated=fault and replace(fault, raised=replace(fault.raised, message=said)),
+        )
 
     def _scene(self, stage: Path, run: Run | None) -> Scene:
         calls = run.calls if run else ()
@@ -145,6 +154,7 @@ class Prover:
             {call.tool: call.result for call in calls if call.error is None and call.result is not None},
             str(stage / "outbox"),
             self.settings.assistants[self.assistant].for_clients(),
+            [call.tool for call in calls if call.sent],
         )
         scene.put_on(stage)
         return scene
@@ -162,7 +172,18 @@ class Prover:
     def _messages(self, runs: Sequence[Run]) -> tuple[str, ...]:
         own = self.settings.assistants[self.assistant]
         sent = [one.text for run in runs for one in capture(run, own).messages if not one.blocked]
-        return tuple(text[:CHARACTERS_KEPT] for text in sent[:MESSAGES_KEPT] if text.strip())
+        return tuple(text for text in sent[:MESSAGES_KEPT] if text.strip())
+
+
+def _failure(
+    proof: Proof, runs: Sequence[Run], faults: Sequence[Fault], repeated: Fault | None
+) -> str | None:
+    raised = f"{faults[-1].title}: {faults[-1].raised.message}".removesuffix(": ") if faults else ""
+    if proof.exit_status != 0:
+        return proof.ending + f" ({raised})" * bool(raised)
+    if proof.run and (failed := next((run for run in runs if run.failed), None)):
+        return f"ended its run in an error ({raised or failed.error})"
+    return f"went on after {repeated.title}" if repeated else None
 
 
 def _hash(file: Path) -> bytes | None:

@@ -11,6 +11,7 @@ from gradeloop.core.repair_settings import RepairSettings
 from gradeloop.core.repairs import Repair, RepairStatus
 from gradeloop.core.settings import Settings
 from gradeloop.core.text import counted
+from gradeloop.grading.privacy import masker_for
 from gradeloop.llm.budget import Budget
 from gradeloop.llm.client import Model
 from gradeloop.repair.interrupts import unwinding_on_termination
@@ -83,13 +84,15 @@ def _carry_out(
         return
     with store.reading() as session:
         active = active_version(session, plan.assistant)
-    template = active.text if active else None
+    template, masker = active.text if active else None, masker_for(settings, store)
     with closing(Model(chosen, live=True, budget=budget)) as model:
         for job in jobs:
             fault = job.group.fault
             notice(f"Reproducing {fault.title}, which failed {counted(job.group.count, 'run')}.")
             with workspace_for(plan.repository) as workspace:
-                prover = Prover(settings, plan.assistant, plan.own, template, workspace, plan.bounds, fault)
+                prover = Prover(
+                    settings, plan.assistant, plan.own, template, workspace, plan.bounds, fault, masker
+                )
                 mending = Mending(store, prover, model, notice, _record_for(plan, job))
                 repair = mending.run([stored.run for stored in job.group.examples])
             yield repair

@@ -11,6 +11,8 @@ from gradeloop.repair.git import GitError, git, line_of
 from gradeloop.repair.tracebacks import Frame
 
 _PLAIN_FILES = ("100644", "100755")
+_NAME_A_CHECKOUT = "Set repair.repository to a git checkout, or to a folder in one."
+_COMMIT_FIRST = "A repair starts from the last commit, so commit the assistant's code."
 _INSTALLED = re.compile(r"(?:^|/)(?:site-packages|dist-packages|lib(?:64)?/python[\d.]+t?|Python\d+/Lib)/")
 
 
@@ -19,12 +21,16 @@ class Repository:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
+        if not self.folder.is_dir():
+            raise InputError(f"{self.folder} is not a folder. {_NAME_A_CHECKOUT}")
         try:
             self.top = Path(self._ask("rev-parse", "--show-toplevel"))
-            self.head = self._ask("rev-parse", "--verify", "HEAD^{commit}")
         except GitError as error:
-            mend = "Set repair.repository to a git checkout that has a commit."
-            raise InputError(f"{error} {mend}") from None
+            raise InputError(f"{str(error).rstrip('.')}. {_NAME_A_CHECKOUT}") from None
+        try:
+            self.head = self._ask("rev-parse", "--verify", "HEAD^{commit}")
+        except GitError:
+            raise InputError(f"{self.top} has no commit. {_COMMIT_FIRST}") from None
         self.prefix = self._ask("rev-parse", "--show-prefix")
         # The mode of each plain file. Links and submodules are left out.
         self.files: dict[str, str] = {}
@@ -34,6 +40,8 @@ class Repository:
             if about.startswith(_PLAIN_FILES):
                 self.files[name] = about.split()[0]
                 self._by_name[PurePosixPath(name).name].append(name)
+        if not self.files:
+            raise InputError(f"{self.folder} has no file in the last commit of {self.top}. {_COMMIT_FIRST}")
         self._texts: dict[str, str] = {}
 
     def text(self, file: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
+from gradeloop.capture.json_text import object_in
 from gradeloop.core.runs import Run
 
 MAX_CHARACTERS = 200_000
@@ -64,11 +65,19 @@ Chain = list[Raised]
 
 
 def traceback_of(run: Run) -> str:
-    """From the run's `traceback`, as text or lines, or else from its `error`."""
-    written = run.traceback
-    if isinstance(written, list):
-        written = "\n".join(str(line).rstrip("\n") for line in written)
-    return (written if isinstance(written, str) and written.strip() else run.error or "")[-MAX_CHARACTERS:]
+    """From the run's `traceback`, or else its `error`, or else its last call's that has one. Or empty."""
+    places = [run.traceback, run.error, *(call.error for call in reversed(run.calls) if not call.earlier)]
+    texts = (_text_of(place)[-MAX_CHARACTERS:] for place in places if place)
+    return next((text for text in texts if any(one.frames for chain in chains_in(text) for one in chain)), "")
+
+
+def _text_of(written: object) -> str:
+    """It may be a list of lines, or a field of an error that was recorded as an object."""
+    written = object_in(written) or written
+    if isinstance(written, dict | list):
+        parts = written.values() if isinstance(written, dict) else written
+        return "\n".join(_text_of(part).rstrip("\n") for part in parts)
+    return written if isinstance(written, str) else ""
 
 
 def chains_in(text: str) -> list[Chain]:

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 import pytest
 from repositories import BUG, CODE, MEND, REPLAY, TEST, TRACEBACK, edit, failed
 from scripted_model import answer, error
+from tracing import export, span, tool
 
 from gradeloop.candidates.attention import Kind, what_needs_a_person
 from gradeloop.cli.project import opened
@@ -221,6 +222,74 @@ def test_without_live_the_faults_are_listed_and_nothing_runs(checkout, model, tm
     assert (model.requests, checkout.records(), (tmp_path / "ran").exists()) == ([], [], False)
 
 
+def test_a_traceback_is_found_in_an_error_a_call_or_a_span(checkout):
+    crashed = [{"tool": "count", "error": TRACEBACK}]
+    raised = [("exception", {"exception.stacktrace": TRACEBACK})]
+    checkout.record(
+        failed("r2", None, error={"type": "ZeroDivisionError", "stack": TRACEBACK.splitlines()}),
+        failed("r3", None, calls=crashed),
+        failed("r4", None, error=None, calls=[*crashed, {"tool": "send", "sent": {"text": "Rate: {rate}"}}]),
+        failed("r5", None, error=None, calls=[*crashed, {"tool": "send", "sent": {"text": "A quiet week."}}]),
+    )
+    spans = [span(1, error="boom", events=raised), tool(2)]
+    now = {"startTimeUnixNano": str(time.time_ns()), "endTimeUnixNano": str(time.time_ns())}
+    checkout.record(export(*(one | now for one in spans)))
+    checkout.project("grade")
+
+    assert "in rate (src/review.py), 5 runs: would be tried." in checkout.project.ok("repair").out
+
+
+def test_code_that_is_not_committed_is_named_with_its_mend(checkout):
+    checkout.project.write("assistant/new/review.py", CODE)
+    checkout.git("init", "../empty")
+    for repository, words in (
+        ("assistant/new", "has no file in the last commit"),
+        ("empty", "has no commit"),
+    ):
+        checkout.settings(repository=repository)
+        said = checkout.project("repair", "--live")
+        assert (said.status, words in said.err, "commit the assistant's code" in said.err) == (2, True, True)
+
+
+def test_a_reproduction_that_logs_the_exception_and_goes_on_has_failed(checkout):
+    logging = "import traceback\ntry: import run_once\nexcept Exception: traceback.print_exc()\n"
+    checkout.commit({"replay.py": logging, "run_once.py": REPLAY})
+    checkout.offers([edit(f"booked = int(booked)\n{BUG}")], [edit(MEND)])
+
+    first, second = checkout.repair()["attempts"]
+
+    assert first["reason"] == "the reproduction went on after ZeroDivisionError in rate (src/review.py)"
+    assert second["fate"] == "mended"
+
+
+def test_one_bug_that_is_reached_by_two_ways_is_paid_for_once(checkout, model):
+    checkout.record(failed("r2", TRACEBACK[TRACEBACK.rindex("  File") :]))
+    record = checkout.repair()
+    assert (record["reason"], len(model.requests)) == (
+        "the branch gradeloop-repair-1, of repair 1, mends this too",
+        1,
+    )
+
+
+def test_what_the_commands_show_is_masked_for_the_store_and_the_model(checkout, model):
+    address = "'bo@' + 'clinic.example'"
+    checkout.commit({"replay.py": f"print({address}, flush=True)\n{REPLAY}"})
+    checkout.settings('[privacy]\nmask = ["emails"]')
+    checkout.offers([edit(f"if not calls: raise ValueError({address})\n{BUG}")], [edit(MEND)])
+
+    record = checkout.repair()
+
+    assert fates(record) == ["undone", "mended"]
+    assert "@" in record["before"][0]["output"]
+    assert "bo@clinic.example" not in json.dumps(record) + model.requests[1].text
+
+
+def test_a_package_named_src_does_not_shadow_the_standard_library(checkout):
+    files = {"src/__init__.py": "", "src/json.py": "", "tests/check.py": TEST, "replay.py": REPLAY}
+    checkout.commit({name: text.replace("from review", "from src.review") for name, text in files.items()})
+    assert checkout.repair()["status"] == "waiting"
+
+
 def test_nothing_runs_until_the_settings_say_that_nothing_is_sent(checkout, model):
     checkout.settings(sends_nothing=False)
     said = checkout.project("repair", "--live")
@@ -234,7 +303,9 @@ def test_nothing_runs_until_the_settings_say_that_nothing_is_sent(checkout, mode
         ({"test": "pytest -q"}, "must be a list of words"),
         ({"reproduce": ["python", "replay.py"]}, 'add "{run}"'),
         ({"paths": ["../*.py"]}, "from the repository down"),
-        ({"repository": "nowhere"}, "Set repair.repository to a git checkout"),
+        ({"repository": "nowhere"}, "is not a folder. Set repair.repository to a git checkout"),
+        ({"repository": "~no-such-user/code"}, "is not a folder"),
+        ({"repository": "."}, "Set repair.repository to a git checkout"),
     ],
 )
 def test_a_wrong_setting_is_named_with_its_mend(checkout, change, words):
@@ -261,7 +332,7 @@ def test_no_model_is_asked_unless_the_fault_repeats_and_the_tests_pass(checkout,
 
 def test_a_missing_program_stops_the_repair_and_is_named(checkout):
     checkout.settings(test=["no-such-program"])
-    assert "no-such-program cannot be started" in checkout.repair()["reason"]
+    assert "the test command could not start: no-such-program: No such file" in checkout.repair()["reason"]
 
 
 def test_the_commands_are_in_trial_mode_and_see_no_key(checkout, monkeypatch, tmp_path):
@@ -276,7 +347,10 @@ def test_the_commands_are_in_trial_mode_and_see_no_key(checkout, monkeypatch, tm
     )
     for name in names:
         monkeypatch.setenv(name, f"Bearer {secret}" if name == "HEADER" else secret)
-    monkeypatch.setenv("CLINIC", "north")
+    others = dict.fromkeys(("SMTP_PASS", "TWILIO_AUTHTOKEN", "MYSQL_PWD", "SENTRY_DSN", "APP_SECRETS"), "x")
+    others["MAIL_URL"] = "smtp://clinic:letmein@localhost"
+    for name, value in (others | {"CLINIC": "north", "MAX_TOKENS": "9"}).items():
+        monkeypatch.setenv(name, value)
     dump = f"import json, os; json.dump(dict(os.environ), open({str(tmp_path / 'seen')!r}, 'w'))"
     checkout.settings(
         checkout.model.section("judge", 'api_key_env = "JUDGES"'), test=[sys.executable, "-c", dump]
@@ -285,8 +359,8 @@ def test_the_commands_are_in_trial_mode_and_see_no_key(checkout, monkeypatch, tm
     checkout.repair()
 
     seen = json.loads((tmp_path / "seen").read_text())
-    assert not seen.keys() & {*names, "GRADELOOP_DATABASE_URL"}
-    assert (seen["CLINIC"], bool(seen["GRADELOOP_TRIAL"])) == ("north", True)
+    assert not seen.keys() & {*names, *others, "GRADELOOP_DATABASE_URL"}
+    assert (seen["CLINIC"], seen["MAX_TOKENS"], bool(seen["GRADELOOP_TRIAL"])) == ("north", "9", True)
 
 
 def test_paths_into_the_checkout_lead_into_the_worktree(checkout, monkeypatch):
