@@ -27,6 +27,13 @@ Id = Annotated[str | None, Parameter(help="The repair's id, such as 1. Without o
 
 LINES_SHOWN = 12
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+_VERBS = {
+    RepairStatus.WORKING: "is under way",
+    RepairStatus.MERGED: "is merged",
+    RepairStatus.CLOSED: "is closed: its branch was deleted",
+    RepairStatus.UNFINISHED: "is unfinished",
+    RepairStatus.GAVE_UP: "gave up",
+}
 
 
 def repair(*, live: Live = False, assistant: Only = None, config: Config = None) -> int:
@@ -82,14 +89,9 @@ def repairs(id: Id = None, /, *, assistant: Only = None, json: Json = False, con
 def _say_plan(plan: Plan, settings: Settings, config: Path | None, *, live: bool) -> None:
     days = counted(settings.assistants[plan.assistant].recent_days, "day")
     say((plan.assistant, "bold"), f": {counted(len(plan.jobs), 'fault')} in its code in the last {days}.")
+    otherwise = "to be tried" if live else "would be tried"
     for job in plan.jobs:
-        fate = (
-            f"not tried, for {job.held_back}"
-            if job.held_back
-            else "to be tried"
-            if live
-            else "would be tried"
-        )
+        fate = f"not tried, for {job.held_back}" if job.held_back else otherwise
         say(f"  {job.group.fault.title}, {counted(job.group.count, 'run')}: {fate}.")
     for why, count in plan.left_out.items():
         say(f"  Left out: {counted(count, 'failed run')} {why}.")
@@ -103,15 +105,6 @@ def _say_headline(repair: Repair) -> None:
     state = f"waits on the branch {repair.branch}" if repair.status is RepairStatus.WAITING else repair.status
     reason = f": {barred(repair.reason)}" if repair.reason else ""
     say((f"Repair {repair.id}", "bold"), f", of {repair.title}, {_VERBS.get(repair.status, state)}{reason}.")
-
-
-_VERBS = {
-    RepairStatus.WORKING: "is under way",
-    RepairStatus.MERGED: "is merged",
-    RepairStatus.CLOSED: "is closed: its branch was deleted",
-    RepairStatus.UNFINISHED: "is unfinished",
-    RepairStatus.GAVE_UP: "gave up",
-}
 
 
 def _say_whole(repair: Repair, settings: Settings) -> None:

@@ -11,7 +11,7 @@ from gradeloop.core.repairs import Attempt
 from gradeloop.core.results import NoAnswer, Unanswered
 from gradeloop.core.text import shorten
 from gradeloop.llm.prompts import PromptTemplate, closed_object, json_object
-from gradeloop.repair.edits import Edit
+from gradeloop.repair.edits import CodeEdit
 from gradeloop.repair.faults import Fault
 
 MAX_EDITS = 20
@@ -22,13 +22,13 @@ _TEXT = {"type": "string"}
 _EDIT = closed_object({"file": _TEXT, "find": _TEXT, "replace": _TEXT})
 _SCHEMA = closed_object({"why": _TEXT, "edits": {"type": "array", "items": _EDIT}})
 _TEMPLATE = PromptTemplate("gradeloop.repair", "prompt.j2")
-_EDITS = TypeAdapter(list[Edit])
+_EDITS = TypeAdapter(list[CodeEdit])
 
 
 @dataclass(frozen=True, slots=True)
 class Offer:
     why: str
-    edits: tuple[Edit, ...]
+    edits: tuple[CodeEdit, ...]
 
 
 def prompt_for(

@@ -11,12 +11,12 @@ from gradeloop.core.text import shorten
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
-class RefusedError(Exception):
+class BadPatchError(Exception):
     """Plain code turns a patch down. The words are for the model and for people."""
 
 
 @dataclass(frozen=True, slots=True)
-class Edit:
+class CodeEdit:
     file: str
     find: str
     replace: str
@@ -43,7 +43,7 @@ def lines_of(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
-def applied(edit: Edit, text: str) -> str:
+def applied(edit: CodeEdit, text: str) -> str:
     """Of the ways to indent the new lines, the first that is valid Python."""
     readings = list(_readings(edit, text))
     if edit.file.endswith(".py"):
@@ -51,10 +51,10 @@ def applied(edit: Edit, text: str) -> str:
     return readings[0]
 
 
-def _readings(edit: Edit, text: str) -> Iterator[str]:
+def _readings(edit: CodeEdit, text: str) -> Iterator[str]:
     find, new = (re.sub(r"\r\n?", "\n", part) for part in (edit.find, edit.replace))
     if not find.strip():
-        raise RefusedError('an edit has an empty "find"; copy the line to change')
+        raise BadPatchError('an edit has an empty "find"; copy the line to change')
     newline = "\r\n" if "\r\n" in text else "\n"
     lines = lines_of(text)
     if places := _as_whole_lines(find, lines):
@@ -115,12 +115,12 @@ def _indented(new: str, indent: str, found_at: str) -> Iterator[list[str]]:
     yield lines
 
 
-def _require_one(places: int, edit: Edit) -> None:
+def _require_one(places: int, edit: CodeEdit) -> None:
     quote = f'"{shorten(edit.find, 80)}"'
     if not places:
-        raise RefusedError(f"{quote} is not in {edit.file}; copy it from the code exactly")
+        raise BadPatchError(f"{quote} is not in {edit.file}; copy it from the code exactly")
     if places > 1:
-        raise RefusedError(f"{quote} stands {places} times in {edit.file}; copy a line beside it too")
+        raise BadPatchError(f"{quote} stands {places} times in {edit.file}; copy a line beside it too")
 
 
 def _squeezed(line: str) -> str:

@@ -10,7 +10,7 @@ from gradeloop.core.results import NoAnswer, Unanswered
 from gradeloop.core.runs import Run
 from gradeloop.llm.client import Model
 from gradeloop.repair.asking import Offer, offer_in, prompt_for
-from gradeloop.repair.edits import RefusedError
+from gradeloop.repair.edits import BadPatchError
 from gradeloop.repair.excerpts import code_near
 from gradeloop.repair.faults import Fault
 from gradeloop.repair.interrupts import uninterrupted
@@ -23,6 +23,7 @@ from gradeloop.store.repairs import find_repairs, keep_repair
 MAX_DIFF_KEPT = 250_000
 # The model did answer. Any other fault is an outage, and uses up no attempt.
 _BAD_ANSWERS = (NoAnswer.BAD_JSON, NoAnswer.REPLY_CUT_OFF, NoAnswer.REFUSAL)
+_USED_UP = f"none of {MAX_ATTEMPTS} attempts held. It is tried again after the next commit"
 
 
 @dataclass
@@ -99,9 +100,9 @@ class Mending:
             self._keep(attempts=(*self.repair.attempts, begun))
             try:
                 if isinstance(offer, Unanswered):
-                    raise RefusedError(offer.detail)
+                    raise BadPatchError(offer.detail)
                 commit, patched = self._patch(offer, fault, list(code), [run for run, _ in failing])
-            except RefusedError as refusal:
+            except BadPatchError as refusal:
                 self._note(fate=Fate.REFUSED, reason=str(refusal))
                 continue
             if failure := self._prove(commit, patched, failing):
@@ -126,7 +127,7 @@ class Mending:
         instructions = [text for text in (prover.template, *(run.instructions for run in runs)) if text]
         require_sound(texts, workspace.repository, fault, instructions)
         if any(one.diff == diff and one.fate is Fate.UNDONE for one in self.repair.attempts):
-            raise RefusedError("it is the same patch as one that was undone")
+            raise BadPatchError("it is the same patch as one that was undone")
         return commit, list(texts)
 
     def _prove(self, commit: str, patched: Sequence[str], failing: Sequence[tuple[Run, Seen]]) -> str | None:
@@ -159,9 +160,6 @@ class Mending:
     def _keep(self, **changes: Any) -> None:
         with uninterrupted(), self.store.writing() as session:
             self.repair = keep_repair(session, replace(self.repair, **changes))
-
-
-_USED_UP = f"none of {MAX_ATTEMPTS} attempts held. It is tried again after the next commit"
 
 
 def _why_not_reproduced(run: Run, seen: Seen) -> str:

@@ -12,7 +12,7 @@ from gradeloop.core.repair_settings import RepairSettings
 from gradeloop.core.text import counted, shorten
 from gradeloop.core.trial_mode import TRIAL_VARIABLE
 from gradeloop.repair.bounds import Bounds
-from gradeloop.repair.edits import Edit, RefusedError, applied, lines_of, parsed, syntax_error_in
+from gradeloop.repair.edits import BadPatchError, CodeEdit, applied, lines_of, parsed, syntax_error_in
 from gradeloop.repair.faults import Fault
 from gradeloop.repair.repository import Repository
 from gradeloop.repair.swallowing import how_it_swallows, names_in
@@ -27,7 +27,7 @@ _READERS = {".json": json.loads, ".toml": tomllib.loads}
 
 
 def patched_texts(
-    edits: Sequence[Edit], shown: Collection[str], bounds: Bounds, workspace: Workspace
+    edits: Sequence[CodeEdit], shown: Collection[str], bounds: Bounds, workspace: Workspace
 ) -> dict[str, str]:
     """The new text of each file that changes."""
     repository = workspace.repository
@@ -35,25 +35,25 @@ def patched_texts(
         files = [_resolved(edit.file, shown, top / repository.prefix) for edit in edits]
     for file in files:
         if objection := bounds.objection_to(file):
-            raise RefusedError(objection)
+            raise BadPatchError(objection)
     texts = {file: repository.text(file) for file in files}
     for file, edit in zip(files, edits, strict=True):
-        texts[file] = applied(Edit(file, edit.find, edit.replace), texts[file])
+        texts[file] = applied(CodeEdit(file, edit.find, edit.replace), texts[file])
     if changed := {file: text for file, text in texts.items() if text != repository.text(file)}:
         return changed
-    raise RefusedError("the edits change nothing")
+    raise BadPatchError("the edits change nothing")
 
 
 def require_small(diff: str, files: int, limits: RepairSettings) -> None:
     if files > limits.max_files:
-        raise RefusedError(f"it changes {counted(files, 'file')}; the limit is {limits.max_files}")
+        raise BadPatchError(f"it changes {counted(files, 'file')}; the limit is {limits.max_files}")
     lines, in_hunk = 0, False
     for line in lines_of(diff):
         in_hunk = line.startswith("@@") or (in_hunk and not line.startswith("diff "))
         if in_hunk and line.startswith(("+", "-")):
             lines += 1 + len(line) // CHARACTERS_IN_A_LINE
     if lines > limits.max_lines:
-        raise RefusedError(f"it adds and removes {counted(lines, 'line')}; the limit is {limits.max_lines}")
+        raise BadPatchError(f"it adds and removes {counted(lines, 'line')}; the limit is {limits.max_lines}")
 
 
 def require_sound(
@@ -62,33 +62,33 @@ def require_sound(
     before, after = [], []
     for file, text in texts.items():
         if error := _parse_error(file, text):
-            raise RefusedError(f"{file} would not parse: {error}")
+            raise BadPatchError(f"{file} would not parse: {error}")
         if any(one in repository.text(file) and one not in text for one in map(str.strip, instructions)):
-            raise RefusedError(f"it changes the assistant's instructions in {file}")
+            raise BadPatchError(f"it changes the assistant's instructions in {file}")
         if file.endswith(".py") and not syntax_error_in(repository.text(file)):
             before.append(parsed(repository.text(file)))
             after.append(parsed(text))
     if len(after) == len(texts) and list(map(ast.dump, before)) == list(map(ast.dump, after)):
-        raise RefusedError("it changes only comments or layout")
+        raise BadPatchError("it changes only comments or layout")
     if Counter(_about_trials(before)) != Counter(_about_trials(after)):
-        raise RefusedError("it changes what keeps a replay from reaching people (in_trial or delivers)")
+        raise BadPatchError("it changes what keeps a replay from reaching people (in_trial or delivers)")
     if Counter(_tests_in(before)) - Counter(_tests_in(after)):
-        raise RefusedError("it changes a test that stands beside the code")
+        raise BadPatchError("it changes a test that stands beside the code")
     if how := how_it_swallows(before, after, {frame.function for frame in fault.frames}):
-        raise RefusedError(f"it only hides the exception: {how}")
+        raise BadPatchError(f"it only hides the exception: {how}")
 
 
 def _resolved(written: str, shown: Collection[str], folder: Path) -> str:
     """A bare name may stand for the one file of that name which the model was shown."""
     name = written.strip().replace("\\", "/")
     if not name.isprintable():
-        raise RefusedError(f"{shorten(name, 80)!a} is not a file's name")
+        raise BadPatchError(f"{shorten(name, 80)!a} is not a file's name")
     meant = [file for file in shown if file.endswith(f"/{name}")]
     if len(meant) == 1 and not os.path.lexists(folder / name):
         return meant[0]
     path = Path(os.path.realpath(folder / name))
     if not path.is_relative_to(folder):
-        raise RefusedError(f"{shorten(name, 80)} leads outside the repository")
+        raise BadPatchError(f"{shorten(name, 80)} leads outside the repository")
     return path.relative_to(folder).as_posix()
 
 

@@ -407,6 +407,15 @@ def test_a_patch_after_which_the_due_message_is_not_sent_is_undone(checkout):
     assert (second["fate"], second["proofs"][0]["messages"]) == ("mended", ["Rate: 0"])
 
 
+def test_a_tool_that_sent_in_the_recorded_run_is_a_stub_however_it_is_marked(checkout):
+    unmarked = CLIENT.replace('@weekly.delivers(body="body")', "@weekly.tool")
+    checkout.commit({"replay.py": unmarked.replace("    if text", "    send('Soon.')\n    if text")})
+    checkout.settings(reproduce=[sys.executable, "replay.py", "{run}"], test=["false"])
+    checkout.record(failed("r2", calls=[{"tool": "send", "sent": {"text": "Soon."}}]))
+
+    assert checkout.repair()["before"][0]["output"].endswith("ZeroDivisionError: division by zero")
+
+
 def test_an_outage_or_a_spent_budget_uses_no_attempt_and_a_garbled_reply_does(checkout, model):
     checkout.settings("[budget]\ncalls = 0")
     assert ("over_budget" in checkout.repair()["reason"], model.requests) == (True, [])
