@@ -15,12 +15,44 @@ from time import perf_counter
 
 import httpx
 
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))
+
+import trials
+from projects import SETTINGS, Project, name_for, run
+from scripted_model import ScriptedModel, approves, disapproves
+
 LIMIT_MS = 200
+LABELS = 500
+# The assistant that `add_a_judged_assistant` adds.
+JUDGED = "weekly"
 GRADELOOP = str(Path(sys.executable).with_name("gradeloop"))
 
 
 def gradeloop(folder: Path, *words: str) -> str:
     return subprocess.check_output([GRADELOOP, *words], cwd=folder, text=True)
+
+
+def add_a_judged_assistant(folder: Path) -> None:
+    """A scripted model gives it the judge's answers and a trial. Each of its messages has a label."""
+    settings = (folder / "gradeloop.toml").read_text(encoding="utf-8")
+    if SETTINGS in settings:
+        return
+    replay = trials.sends()
+
+    def script(request):
+        judge = disapproves if "zc" in request.message else approves
+        return (replay if trials.is_replay(request) else judge)(request)
+
+    names = [name_for(number) for number in range(LABELS)]
+    runs = [run(name, f"Call the {name} desk today.", variables={"owner": name}) for name in names]
+    labels = [{"run": name, "label": name.endswith("f") == ("zc" in name)} for name in names]
+    project = Project(folder)
+    with ScriptedModel(script) as model:
+        sections = trials.replaying(model), model.section(f"assistants.{JUDGED}.judge")
+        trials.prepare(project, *sections, runs=runs, settings=settings + SETTINGS)
+        project.ok("grade", "--live")
+        project.ok("label", JUDGED, "--from", project.runs_file(*labels, name="labels.jsonl"), "--random")
+        trials.tried(project, id=project.candidates()[-1]["id"])
 
 
 @contextmanager
@@ -37,7 +69,10 @@ def signed_in(folder: Path) -> Iterator[httpx.Client]:
             server.terminate()
 
 
-def addresses(client: httpx.Client, candidate: str, assistant: str) -> list[str]:
+def addresses(client: httpx.Client, candidates: dict[str, str]) -> list[str]:
+    """`candidates` has each assistant's newest."""
+    assistant, tried = min(candidates), f"/candidates/{candidates[JUDGED]}"
+    candidate = candidates[assistant]
     day, own = datetime.now(UTC).date() - timedelta(days=200), f"/assistants/{assistant}"
     old_failures = client.get(f"/runs?check=blank&until={day}").text
     filters = [
@@ -65,6 +100,7 @@ def addresses(client: httpx.Client, candidate: str, assistant: str) -> list[str]
         unescape(re.findall(r'rel="next" href="([^"]+)"', old_failures)[0]),
         re.findall(r'href="(/runs/[^"]+)"', old_failures)[0],
         *("/candidates", f"/candidates/{candidate}", f"/candidates/{candidate}?view=split"),
+        *(tried, f"{tried}/trial?runs=fixed", f"/assistants/{JUDGED}/judge", f"/assistants/{JUDGED}/label"),
         *("/history", f"{own}/history", f"{own}/instructions", f"{own}/compare?from=v1&to=v3", f"{own}/edit"),
         *("/judge", f"{own}/judge", f"{own}/label", f"/trend.csv?assistant={assistant}"),
     ]
@@ -79,12 +115,13 @@ def milliseconds(client: httpx.Client, address: str) -> float:
 
 
 def main(folder: Path, rounds: int) -> int:
+    add_a_judged_assistant(folder)
     # As a night would, they leave a candidate and a look at the alarms. `draft` declines a second time.
     subprocess.run([GRADELOOP, "draft"], cwd=folder, capture_output=True, check=False)
     print(gradeloop(folder, "report").splitlines()[0])
-    newest = json.loads(gradeloop(folder, "candidates", "--json").splitlines()[-1])
+    candidates = map(json.loads, gradeloop(folder, "candidates", "--json").splitlines())
     with signed_in(folder) as client:
-        pages = addresses(client, newest["id"], newest["assistant"])
+        pages = addresses(client, {one["assistant"]: one["id"] for one in candidates})
         # The pages take turns, so that a busy moment does not fall on one.
         first, *later = ([milliseconds(client, page) for page in pages] for _ in range(1 + rounds))
     print(f"{'first':>7}{'least':>7}{'median':>7}{'most':>7}  ms")
@@ -98,7 +135,7 @@ def main(folder: Path, rounds: int) -> int:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="the project; it gains a candidate for each assistant")
+    parser.add_argument("folder", type=Path, help="the project; it gains candidates and one assistant")
     parser.add_argument("--rounds", type=int, default=9, help="after a first, which is shown apart")
     given = parser.parse_args()
     if not (given.folder / "gradeloop.toml").is_file() or given.rounds < 1:

@@ -12,7 +12,7 @@ from gradeloop.core.errors import InputError
 from gradeloop.store.tokens import Role, all_tokens
 from gradeloop.web.app import build_app
 from gradeloop.web.owners_link import OwnersLink
-from gradeloop.web.server import is_loopback, listen, server_for, url_of
+from gradeloop.web.server import is_loopback, listen, serve_on, url_of
 
 Port = Annotated[
     int,
@@ -45,7 +45,7 @@ def serve(*, port: Port = 8321, host: Host = "127.0.0.1", by: By = None, config:
             notice(f"To review as {link.owner}, open this link. It works once.\n\n  {link.renew()}\n")
         elif Role.REVIEWER not in roles:
             notice(f"No reviewer can sign in yet. Make a token: {create} --role reviewer")
-        server_for(build_app(settings, store, notice, link)).run([listener])
+        serve_on(listener, build_app(settings, store, notice, link))
 
 
 def _owner(by: str | None) -> str:

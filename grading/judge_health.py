@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from sqlmodel import Session
 
 from gradeloop.core.agreement import confusion_of, corrected_pass_rate
-from gradeloop.core.exchanges import Purpose
-from gradeloop.core.labels import Calibration, Label, Specimen, Split
+from gradeloop.core.labels import Calibration, Label, Split
 from gradeloop.core.results import Answer, NoAnswer, Verdict
 from gradeloop.core.settings import Criterion
 from gradeloop.core.statistics import Estimate, Rate
@@ -17,7 +16,7 @@ from gradeloop.judge.aliases import Strength
 from gradeloop.judge.evidence import read_report
 from gradeloop.judge.pin import Pin
 from gradeloop.judge.prompt import judge_prompt
-from gradeloop.store.exchanges import pass_rate, replies_to
+from gradeloop.store.exchanges import first_reports, pass_rate
 from gradeloop.store.labels import calibrations_of, labels_of
 from gradeloop.store.tallies import Tally
 
@@ -51,13 +50,9 @@ def judge_health(
 ) -> JudgeHealth:
     """A message that was sent many times counts once, in the rate as it does among the labels."""
     raw = pass_rate(session, assistant, pin.id)
-    drawn = {
-        judge_prompt(criteria, label.specimen.message, label.specimen.task).hash: label
-        for label in labels_of(session, assistant)
-        if label.random
-    }
-    answers = [(one.passed, answer_on_record(session, criteria, pin, one.specimen)) for one in drawn.values()]
-    errors = confusion_of((passed, bool(answer.passed)) for passed, answer in answers if answer)
+    drawn = [label for label in labels_of(session, assistant) if label.random]
+    answers = answers_on_record(session, criteria, pin, drawn)
+    errors = confusion_of((label.passed, bool(answer.passed)) for label, answer in answers)
     passes, fails = errors.sensitivity.total, errors.specificity.total
     corrected: Estimate | str
     if passes + fails < LABELS_TO_CORRECT or min(passes, fails) < OF_EACH_TO_CORRECT:
@@ -110,22 +105,20 @@ def disagreements(
     session: Session, criteria: Mapping[str, Criterion], pin: Pin, labels: Sequence[Label]
 ) -> Iterator[tuple[Label, Answer]]:
     """Held-out labels stay out, or the criteria would be tuned on them."""
-    for label in labels:
-        if label.specimen.is_in(Split.WORKING):
-            answer = answer_on_record(session, criteria, pin, label.specimen)
-            if answer and answer.passed != label.passed:
+    working = [label for label in labels if label.specimen.is_in(Split.WORKING)]
+    for label, answer in answers_on_record(session, criteria, pin, working):
+        if answer.passed != label.passed:
+            yield label, answer
+
+
+def answers_on_record(
+    session: Session, criteria: Mapping[str, Criterion], pin: Pin, labels: Sequence[Label]
+) -> Iterator[tuple[Label, Answer]]:
+    """Each label whose message the pin has answered on. Those that the judge sees alike count once."""
+    asked = {judge_prompt(criteria, one.specimen.message, one.specimen.task).hash: one for one in labels}
+    replies = first_reports(session, list(asked), pin.id)
+    for question, label in asked.items():
+        if question in replies:
+            answer = read_report(replies[question], criteria, label.specimen.message)
+            if not answer.fault:
                 yield label, answer
-
-
-def answer_on_record(
-    session: Session, criteria: Mapping[str, Criterion], pin: Pin, specimen: Specimen
-) -> Answer | None:
-    """The answer that graded the message, or else the first from a calibration."""
-    message = specimen.message
-    prompt = judge_prompt(criteria, message, specimen.task)
-    for purpose in (Purpose.JUDGE, Purpose.CALIBRATION):
-        for reply, has_evidence in replies_to(session, prompt, pin.id, purpose):
-            if has_evidence:
-                answer = read_report(reply, criteria, message)
-                return None if answer.fault else answer
-    return None

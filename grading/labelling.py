@@ -22,6 +22,7 @@ from gradeloop.store.database import Store
 from gradeloop.store.labels import messages_for_the_judge, randomly_labelled, sample_for_the_judge
 from gradeloop.store.runs import StoredRun, run_by_id, runs_by_key
 
+_RUNS_HELD = 50
 _SPELLINGS = {
     **dict.fromkeys(("pass", "passed", "p", "yes", "y", "true", "1", "1.0", "ok", "good"), True),
     **dict.fromkeys(("fail", "failed", "f", "no", "n", "false", "0", "0.0", "bad"), False),
@@ -40,13 +41,15 @@ def random_queue(
     """Recent messages of the kind that a judge reads, shuffled without regard to what it said of them."""
     with store.reading() as session:
         done = randomly_labelled(session, assistant)
-    for key, index in islice(_shuffled(store, assistant, settings), most_looks):
+    places = islice(_shuffled(store, assistant, settings), most_looks)
+    while some := list(islice(places, _RUNS_HELD)):
         with store.reading() as session:
-            found = [message for stored in runs_by_key(session, [key]) for message in messages_of(stored)]
-        for message in found[index : index + 1]:
-            if message.specimen.hash not in done:
-                done.add(message.specimen.hash)
-                yield message
+            found = {one.key: messages_of(one) for one in runs_by_key(session, [key for key, _ in some])}
+        for key, index in some:
+            for message in found.get(key, [])[index : index + 1]:
+                if message.specimen.hash not in done:
+                    done.add(message.specimen.hash)
+                    yield message
 
 
 def _shuffled(store: Store, assistant: str, settings: AssistantSettings) -> Iterator[tuple[int, int]]:

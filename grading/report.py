@@ -113,7 +113,9 @@ def _judge(session: Session, settings: Settings, name: str) -> JudgeHealth | Non
     return judge_health(session, name, own.criteria, pin) if own and pin else None
 
 
-def _assistant_report(session: Session, checkup: Checkup, own: list[Tally], trend_days: int) -> AssistantReport:
+def _assistant_report(
+    session: Session, checkup: Checkup, own: list[Tally], trend_days: int
+) -> AssistantReport:
     name = checkup.assistant
     by_day = _grouped(own, lambda tally: tally.day)
     shown = sorted(by_day)[-trend_days:]

@@ -22,6 +22,13 @@ _REPLIES = (
     .where(_HAS_TEXT)
     .order_by(col(ExchangeRow.key))
 )
+_REPORTS = (
+    select(ExchangeRow.question, ExchangeRow.purpose, ExchangeRow.reply)
+    .where(col(ExchangeRow.question).in_(bindparam("questions", expanding=True)))
+    .where(col(ExchangeRow.pin) == bindparam("pin"), col(ExchangeRow.fault).is_(None), _HAS_TEXT)
+    .order_by(col(ExchangeRow.key))
+)
+_QUESTIONS_A_QUERY = 500
 _INSERT = insert(ExchangeRow)
 _COUNT_ANSWER = text(
     "INSERT INTO answer_counts (assistant, pin, passed, answers) VALUES (:assistant, :pin, :passed, 1) "
@@ -87,6 +94,16 @@ def replies_to(session: Session, prompt: Prompt, pin: str, purpose: Purpose) -> 
     """The pin's whole reports on this very prompt, oldest first, and whether each had its evidence."""
     rows = session.connection().execute(_REPLIES, {"question": prompt.hash, "pin": pin, "purpose": purpose})
     return [(reply, fault is None) for reply, fault in rows if fault in (None, NoAnswer.NO_EVIDENCE)]
+
+
+def first_reports(session: Session, questions: Sequence[str], pin: str) -> dict[str, str]:
+    """By the prompt's hash: the faultless reply that graded it, or else the first from a calibration."""
+    found: dict[str, dict[str, str]] = {Purpose.JUDGE: {}, Purpose.CALIBRATION: {}}
+    for start in range(0, len(questions), _QUESTIONS_A_QUERY):
+        some = {"questions": questions[start : start + _QUESTIONS_A_QUERY], "pin": pin}
+        for question, purpose, reply in session.connection().execute(_REPORTS, some):
+            found.get(purpose, {}).setdefault(question, reply)
+    return found[Purpose.CALIBRATION] | found[Purpose.JUDGE]
 
 
 def pass_rate(session: Session, assistant: str, pin: str) -> Rate:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import func, update
+from sqlalchemy import bindparam, func, update
 from sqlmodel import Session, col, select
 
 from gradeloop.core.instructions import Action, Change, Version
@@ -22,6 +22,20 @@ _FOR_MATCHING: tuple[Any, ...] = (
     RunRow.erased_at,
     RunRow.version,
 )
+# Built once: a page asks for them many times, and building one costs more than running it.
+_VERSIONS = select(VersionRow.number, VersionRow.text, VersionRow.replaced).where(
+    VersionRow.assistant == bindparam("assistant")
+)
+_CHANGES = (
+    select(
+        *(
+            getattr(ChangeRow, name)
+            for name in ("action", "before", "after", "by", "at", "reason", "candidate")
+        )
+    )
+    .where(ChangeRow.assistant == bindparam("assistant"))
+    .order_by(col(ChangeRow.step))
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,21 +50,14 @@ class UnmatchedRun:
 
 
 def versions(session: Session, assistant: str) -> dict[int, Version]:
-    rows = session.exec(select(VersionRow).where(VersionRow.assistant == assistant))
-    return {row.number: Version(assistant, row.number, row.text, row.replaced) for row in rows}
+    rows = session.exec(_VERSIONS, params={"assistant": assistant})
+    return {number: Version(assistant, number, text, replaced) for number, text, replaced in rows}
 
 
 def changes(session: Session, assistant: str) -> list[Change]:
     """The audit trail, oldest first."""
-    rows = session.exec(
-        select(ChangeRow).where(ChangeRow.assistant == assistant).order_by(col(ChangeRow.step))
-    )
-    return [
-        Change(
-            assistant, Action(row.action), row.before, row.after, row.by, row.at, row.reason, row.candidate
-        )
-        for row in rows
-    ]
+    rows = session.exec(_CHANGES, params={"assistant": assistant})
+    return [Change(assistant, Action(action), *rest) for action, *rest in rows]
 
 
 def active_version(session: Session, assistant: str) -> Version | None:

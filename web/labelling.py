@@ -8,7 +8,7 @@ from gradeloop.core.addresses import assistant_address
 from gradeloop.core.errors import RefusalError
 from gradeloop.core.labels import Label
 from gradeloop.core.settings import AssistantSettings
-from gradeloop.grading.judge_health import answer_on_record
+from gradeloop.grading.judge_health import answers_on_record
 from gradeloop.grading.labelling import Unlabelled, messages_of, picked, random_queue
 from gradeloop.judge.lock import read_pins
 from gradeloop.store.labels import count_labels, label_by_hash, put_label
@@ -40,7 +40,8 @@ def labelling(
     own, pin = own_settings(site, assistant), read_pins(site.settings.folder).get(assistant)
     with site.store.reading() as session:
         labelled, count = label_by_hash(session, assistant, last), count_labels(session, assistant)
-        answer = labelled and pin and answer_on_record(session, own.criteria, pin, labelled.specimen)
+        answers = answers_on_record(session, own.criteria, pin, [labelled]) if labelled and pin else ()
+        answer = next((one for _, one in answers), None)
     shown = _drawn(site, assistant, own, skip) if run is None else _picked(site, assistant, run, message)
     return page(
         request,

@@ -1,12 +1,15 @@
 """Runs the app under uvicorn."""
 
+import gc
 import socket
+import threading
 from ipaddress import ip_address
 
 import uvicorn
 from fastapi import FastAPI
 
 from gradeloop.core.errors import InputError
+from gradeloop.web.rendering import templates
 
 SECONDS_TO_FINISH = 10
 
@@ -39,3 +42,16 @@ def server_for(app: FastAPI) -> uvicorn.Server:
         app, log_level="warning", ws="none", server_header=False, timeout_graceful_shutdown=SECONDS_TO_FINISH
     )
     return uvicorn.Server(config)
+
+
+def serve_on(listener: socket.socket, app: FastAPI) -> None:
+    """Until it is stopped."""
+    # Or every few pages would wait for the collector to walk all that was imported.
+    gc.freeze()
+    threading.Thread(target=_compile_templates, daemon=True).start()
+    server_for(app).run([listener])
+
+
+def _compile_templates() -> None:
+    for name in templates.list_templates(["html"]):
+        templates.get_template(name)
