@@ -10,7 +10,7 @@ from sqlmodel import Session
 from gradeloop.candidates.causes import Cause, Shape, shape_of
 from gradeloop.core.erasure import ERASED
 from gradeloop.core.instructions import Draft, Version
-from gradeloop.core.results import Part, Result, Verdict
+from gradeloop.core.results import Finding, Reading, Result, Verdict
 from gradeloop.core.text import counted, digest, flatten
 from gradeloop.store.candidates import latest_runs_with
 from gradeloop.store.runs import StoredRun, count_erased, count_ungraded, stored_runs
@@ -35,6 +35,8 @@ class Fault:
     excerpt: str
     message: int
     shape: Shape | None = None
+    # Whether the message goes on before the excerpt, and after it.
+    cut: tuple[bool, bool] = (False, False)
 
     @property
     def cause(self) -> Cause:
@@ -54,37 +56,18 @@ class Failure:
 def faults_in(result: Result) -> list[Fault]:
     """Faults in a message's text. A crash or a failed send is not one: no wording mends it."""
 
-    def excerpt(message: int, part: Part, start: int | None, end: int | None) -> str:
-        text = result.messages[message].part(part)
-        if start is None or end is None or text == ERASED:
-            return text[: _CONTEXT * 5]
-        return text[max(0, start - _CONTEXT) : min(end, start + _CONTEXT * 3) + _CONTEXT]
+    def fault(one: Finding | Reading, message: int, kind: str, detail: str, shape: Shape | None) -> Fault:
+        text, start, end = result.messages[message].part(one.part), 0, _CONTEXT * 5
+        if one.start is not None and one.end is not None and text != ERASED:
+            start, end = max(0, one.start - _CONTEXT), min(one.end, one.start + _CONTEXT * 3) + _CONTEXT
+        judged, cut = isinstance(one, Reading), (start > 0, end < len(text))
+        return Fault(kind, judged, detail, one.quote, text[start:end], message, shape, cut)
 
-    faults = [
-        Fault(
-            one.check,
-            False,
-            one.detail,
-            one.quote,
-            excerpt(one.message, one.part, one.start, one.end),
-            one.message,
-            shape_of(one, result.messages[one.message].text),
-        )
+    return [
+        fault(one, one.message, one.check, one.detail, shape_of(one, result.messages[one.message].text))
         for one in result.findings
         if one.message is not None and one.counts
-    ]
-    return faults + [
-        Fault(
-            one.criterion,
-            True,
-            "unmet",
-            one.quote,
-            excerpt(one.message, one.part, one.start, one.end),
-            one.message,
-        )
-        for one in result.readings
-        if one.counts
-    ]
+    ] + [fault(one, one.message, one.criterion, "unmet", None) for one in result.readings if one.counts]
 
 
 def not_counting(session: Session, base: Version, since: datetime, counting: int) -> Iterator[str]:

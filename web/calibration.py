@@ -4,9 +4,10 @@ from fastapi import Request, Response
 
 from gradeloop.core.addresses import assistant_address
 from gradeloop.grading.calibrating import scorecard_of
-from gradeloop.grading.judge_health import disagreements, judge_health
+from gradeloop.grading.judge_health import disagreements, judge_health, judge_warnings
 from gradeloop.judge.lock import read_pins
 from gradeloop.store.labels import calibrations_of, count_labels, newest_labels
+from gradeloop.store.tallies import tallies
 from gradeloop.web.access import Assistant, Reader, own_settings, page_router
 from gradeloop.web.rendering import go_to, page
 from gradeloop.web.site import TheSite
@@ -40,6 +41,7 @@ def judge(request: Request, site: TheSite, assistant: Assistant) -> Response:
             assistant=assistant,
             criteria=criteria,
             health=health,
+            warnings=list(judge_warnings(pin, tallies(session, assistant, days_apart=0))),
             has_judge=site.settings.judge_of(assistant) is not None,
             count=count_labels(session, assistant),
             scorecards=[(one, scorecard_of(session, one)) for one in calibrations],

@@ -71,7 +71,8 @@ def _error(request: Request, status: int, text: str, headers: Mapping[str, str] 
     if is_for_assistants(request.scope):
         key = "message" if request.url.path == ingest.TRACES else "error"
         return Response(json.dumps({"error": text, key: text}), status, headers, "application/json")
-    title = _TITLES.get(status, "Something went wrong")
+    only_looked = status == 409 and request.method == "GET"
+    title = "That is not possible yet" if only_looked else _TITLES.get(status, "Something went wrong")
     response = page(request, "error.html", status=status, title=title, text=text)
     response.headers.update(headers or {})
     return response

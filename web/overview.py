@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import Query, Request, Response
 
+from gradeloop.core.addresses import address
 from gradeloop.grading.report import build_report
 from gradeloop.store.search import RunFilter
-from gradeloop.web import wording
 from gradeloop.web.access import page_router
 from gradeloop.web.rendering import page
 from gradeloop.web.run_filters import Chosen
@@ -32,7 +32,8 @@ def overview(
         "overview.html",
         summary=summary_of(settings, site.store, report),
         chosen=assistant,
-        days=days,
-        spans=(TREND_DAYS, 90, MOST_DAYS),
-        wording=wording,
+        spans=[
+            (address("/", assistant=assistant, days=span) + "#assistant-1", f"{span} days", span == days)
+            for span in (TREND_DAYS, 90, MOST_DAYS)
+        ],
     )

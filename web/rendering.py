@@ -1,5 +1,6 @@
 """Fills the templates. Whatever they are given is escaped, and its hidden characters are spelt out."""
 
+import re
 import shlex
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -9,22 +10,25 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from gradeloop.candidates.failures import Fault
 from gradeloop.core import addresses
 from gradeloop.core.instructions import candidate_id, version_name
 from gradeloop.core.results import Finding, Reading
 from gradeloop.core.statistics import Rate
 from gradeloop.core.text import counted, shorten
+from gradeloop.web import wording
 from gradeloop.web.cookies import secret_of
 from gradeloop.web.forms import csrf_token
 from gradeloop.web.hidden_characters import evidence, spelt_out
 
 _MARK = Markup('<mark class="bad">{}</mark>')
+_COMMAND = re.compile(r"`(gradeloop [^`\n]+)`")
 
 
 def _shown(value: object) -> object:
     if value is None:
         return ""
-    return value if isinstance(value, Markup) else spelt_out(str(value))
+    return value if isinstance(value, Markup | int | float) else spelt_out(str(value))
 
 
 def _when(moment: datetime) -> Markup:
@@ -41,8 +45,8 @@ def _percent(rate: Rate) -> Markup:
 
 
 def _with_commands(text: str) -> Markup:
-    """The product's own sentences put commands in backticks."""
-    pieces = text.split("`") if text.count("`") % 2 == 0 else [text]
+    """The product's sentences put its commands in backticks. Other backticks may be a quote's, and stay."""
+    pieces = _COMMAND.split(text)
     return Markup().join(
         Markup("<code>{}</code>").format(evidence(piece)) if place % 2 else evidence(piece)
         for place, piece in enumerate(pieces)
@@ -59,8 +63,13 @@ def _marked(text: str, faults: Iterable[Finding | Reading]) -> Markup:
     return Markup().join([*pieces, evidence(text[done:])])
 
 
-def _quote_marked(excerpt: str, quote: str) -> Markup:
-    before, found, after = excerpt.partition(quote) if quote else (excerpt, "", "")
+def _excerpt(fault: Fault) -> Markup:
+    """Where it was cut, an ellipsis replaces the broken word, so that the message does not seem cut off."""
+    before, found, after = fault.excerpt.partition(fault.quote) if fault.quote else ("", "", fault.excerpt)
+    if fault.cut[0]:
+        before = "…" + before[before.find(" ") + 1 :].lstrip()
+    if fault.cut[1]:
+        after = (after.rpartition(" ")[0] or after).rstrip() + "…"
     return evidence(before) + (_MARK.format(evidence(found)) if found else "") + evidence(after)
 
 
@@ -76,7 +85,8 @@ templates.filters.update(
     evidence=evidence,
     with_commands=_with_commands,
     marked=_marked,
-    quote_marked=_quote_marked,
+    excerpt=_excerpt,
+    capitalised=lambda words: words[:1].upper() + words[1:],
     when=_when,
     percent=_percent,
     number="{:,}".format,
@@ -92,6 +102,7 @@ templates.globals.update(
     candidate_address=addresses.candidate_address,
     repair_address=addresses.repair_address,
     run_address=addresses.run_address,
+    wording=wording,
 )
 
 

@@ -7,7 +7,6 @@ from importlib.resources import files
 
 from markupsafe import Markup
 
-from gradeloop.web import wording
 from gradeloop.web.rendering import templates
 from gradeloop.web.summary import Summary
 
@@ -23,5 +22,4 @@ def report_html(summary: Summary, filters: Mapping[str, str]) -> str:
         style=Markup(style),
         style_hash=b64encode(sha256(style.encode()).digest()).decode(),
         person=None,
-        wording=wording,
     )

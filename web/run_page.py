@@ -1,7 +1,6 @@
 """One run, explained, and the buttons that mark a finding as a false alarm and take the mark back."""
 
 import json
-from contextlib import suppress
 from typing import Annotated
 
 from fastapi import Depends, Request, Response
@@ -12,10 +11,10 @@ from gradeloop.core.errors import RefusalError
 from gradeloop.core.false_alarms import Markable, markables
 from gradeloop.grading.false_alarms import mark, unmark
 from gradeloop.grading.versions import match_runs_to_versions
+from gradeloop.judge.lock import read_pins
 from gradeloop.store.false_alarms import marks_on
 from gradeloop.store.gradings import history
 from gradeloop.store.runs import StoredRun, run_by_id
-from gradeloop.web import wording
 from gradeloop.web.access import Reader, Reviewer, not_found, page_router
 from gradeloop.web.annotation import annotate, tone_of
 from gradeloop.web.forms import Form, reason_in
@@ -58,9 +57,9 @@ def run(request: Request, site: TheSite, stored: TheRun, changed: str = "") -> R
         marks=marks,
         changed=changed,
         criteria=own.criteria if own else {},
+        pin=read_pins(site.settings.folder).get(stored.run.assistant) if result and result.pin else None,
         account=None if is_delivered else stored.run.reply,
         earlier=gradings[:-1] if result else gradings,
-        wording=wording,
         tone_of=tone_of,
         as_text=_as_text,
     )
@@ -76,9 +75,13 @@ def mark_false_alarm(site: TheSite, stored: TheRun, person: Reviewer, form: Form
 @router.post("/runs/{name:any}/undo-false-alarm")
 def undo_false_alarm(site: TheSite, stored: TheRun, form: Form) -> Response:
     fault = _meant(stored, form)
-    # The second of a double click finds the mark gone, which is what it asked for.
-    with suppress(RefusalError):
+    try:
         unmark(site.store, site.settings, stored.run.id, [fault.number])
+    except RefusalError:
+        # The second of a double click finds the mark gone, which is what it asked for.
+        with site.store.reading() as session:
+            if fault.fingerprint in marks_on(session, stored.key):
+                raise
     return _back_to(stored, fault)
 
 

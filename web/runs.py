@@ -35,7 +35,7 @@ def runs(request: Request, site: TheSite, person: Reader, asked: TheAsked) -> Re
         names = assistants_for(session, site, person)
         choices = _choices(session, site.settings, names, asked)
         has_runs = any(map(person.covers, assistants_with_runs(session)))
-    with_form = partial(page, request, "runs.html", asked=asked, choices=choices, wording=wording)
+    with_form = partial(page, request, "runs.html", asked=asked, choices=choices)
     try:
         wanted, start = asked.run_filter(site, person), _place(before)
     except InputError as error:

@@ -13,8 +13,9 @@ DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 375, "height": 740}
 @contextmanager
 def chromium():
     """Without a Chromium on the path, it is the one from `playwright install chromium`."""
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
         browser = playwright.chromium.launch(executable_path=path)
@@ -39,7 +40,9 @@ def words_of(response):
 
 class Visitor(httpx.Client):
     def __init__(self, url):
-        super().__init__(base_url=url, timeout=60, trust_env=False, verify=False)
+        # On a slow machine, a kept connection can be used just as the server closes it.
+        limits = httpx.Limits(max_keepalive_connections=0)
+        super().__init__(base_url=url, timeout=60, trust_env=False, verify=False, limits=limits)
 
     def sign_in(self, token, **fields):
         return self.submit(self.get("/sign-in"), "/sign-in", token=token, **fields)

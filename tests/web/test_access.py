@@ -1,7 +1,7 @@
 import re
 import subprocess
 import sys
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import httpx
 import pytest
@@ -9,9 +9,11 @@ from browsers import Visitor, hidden_fields, token_of, words_of
 from fastapi.routing import iter_route_contexts
 from projects import INSTRUCTIONS, SETTINGS, failures, run
 
+from gradeloop.core.repairs import Repair
 from gradeloop.core.settings_file import load_settings
 from gradeloop.store import sign_ins
 from gradeloop.store.database import open_store
+from gradeloop.store.repairs import keep_repair
 from gradeloop.web import history
 from gradeloop.web.app import build_app
 from gradeloop.web.limits import FAILED_SIGN_INS_A_MINUTE, MAX_FORM_BYTES, MAX_SIGN_IN_BYTES
@@ -20,7 +22,7 @@ PAGE = "/assistants/weekly/history"
 PUBLIC = {"/sign-in"}
 FOR_REVIEWERS_TO_OPEN = {"/assistants/weekly/label", "/assistants/weekly/edit"}
 # What fills a route's parameter, by the word before it. A new kind of address has to be added here.
-SAMPLES = {"assistants": "weekly", "candidates": "c2", "runs": "clean"}
+SAMPLES = {"assistants": "weekly", "candidates": "c2", "runs": "clean", "repairs": "1"}
 QUERIES = {"/assistants/weekly/compare": "?from=v1&to=v2"}
 
 
@@ -34,6 +36,8 @@ def routes(project):
     project.propose(INSTRUCTIONS + "Be brief. Be kind.\r\n")
     project.grade(run("clean"), *failures(1))
     with open_store(project.folder) as store:
+        with store.writing() as session:
+            keep_repair(session, Repair("weekly", "fault", "KeyError in send", "0" * 40, datetime.now(UTC)))
         app = build_app(load_settings(project.folder / "gradeloop.toml"), store, print)
     found = [
         (method, re.sub(r"/(\w+)/\{[^}]+\}", lambda match: f"/{match[1]}/{SAMPLES[match[1]]}", route.path))

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import trials
 from browsers import hidden_fields, words_of
-from projects import INSTRUCTIONS, SETTINGS, failures
+from projects import INSTRUCTIONS, SETTINGS, failures, run
 
 from gradeloop.core.addresses import assistant_address
 from gradeloop.web.editing import with_line_ends_of
@@ -185,3 +185,34 @@ def test_an_assistant_of_any_name_has_its_own_history(project, visit, name):
     viewer, address = visit("Vic", "viewer"), assistant_address(name, "instructions")
     assert f'href="{address}"' in viewer.get(assistant_address(name, "history")).text
     assert "Its own words." in viewer.get(address).text
+
+
+def test_backticks_in_what_a_guard_quotes_stay_text(project, visit):
+    detail = "Run `gradeloop promote` or `ls`"
+    project.settings(SETTINGS.replace("Reply STOP to opt out", detail))
+    project.set_instructions(INSTRUCTIONS + detail)
+    project.propose(INSTRUCTIONS)
+    guards = visit("Ana").get(C1).text.partition('id="guards"')[2]
+    assert (detail in guards, "<code>" in guards) == (True, False)
+
+
+def test_an_excerpt_of_a_failure_is_cut_between_words_and_says_so(project, visit):
+    project.set_instructions()
+    project.grade(
+        *(run(f"r{n}", f"{'Wonderful ' * 40}to [name]{' entirely' * 40}{'!' * n}.") for n in range(3))
+    )
+    project.ok("draft")
+    words = words_of(visit("Ana").get(C1))
+    assert (words.count("…Wonderful Wonderful"), words.count("entirely entirely…")) == (3, 3)
+
+
+def test_a_candidate_that_changes_nothing_shows_no_diff_and_offers_no_edit(project, visit):
+    project.set_instructions()
+    project.propose(INSTRUCTIONS)
+    words = words_of(visit("Ana").get(C1))
+    assert ("no change to show" in words, "What changes" in words, "editor" in words) == (True, False, False)
+
+
+def test_a_page_that_cannot_be_opened_yet_does_not_speak_of_a_change(visit):
+    words = words_of(visit("Ana").get(EDIT))
+    assert "That is not possible yet weekly: no instructions are on record" in words

@@ -88,3 +88,11 @@ def test_the_judges_page_shows_the_figures_that_the_command_printed(project, jud
     assert said.index("Errors: 0 of 32") < said.index("12 of 12")
     working = sum(Specimen(row["message"]).is_in(Split.WORKING) for row in rows[20:])
     assert 0 < said.count("failed it, and the judge passed it") == working < 12
+
+
+def test_the_judges_page_says_what_the_overview_found_wrong_with_it(project, judge, visit):
+    judge.script = discerning
+    project.grade(*(run(f"r{n}", f"Mind the {name_for(n)} desk.") for n in range(5)), live=True)
+    ana = visit("Ana")
+    for page in ("/", JUDGE):
+        assert "The judge has failed every run (5 of 5)" in words_of(ana.get(page))

@@ -233,3 +233,22 @@ def test_a_messages_html_is_text_and_the_pages_have_no_fault_of_accessibility(pr
         assert IMAGE in page.locator("main").inner_text()
         assert faults_on(page) == []
     assert [url for url in asked if "tracker" in url] == []
+
+
+def test_a_mark_that_cannot_be_undone_says_why(project, visit):
+    project.grade(*failures(1))
+    project.ok("false-alarm", "bad0")
+    ana = visit("Ana")
+    page = ana.get("/runs/bad0")
+    project.ok("forget", "ana@example.com", "--yes")
+    refused = ana.submit(page, "/runs/bad0/undo-false-alarm")
+    assert (refused.status_code, "erased" in refused.text) == (409, True)
+
+
+def test_a_run_says_when_its_criteria_may_have_been_worded_otherwise(project, judge, visit):
+    project.grade(run("r1"), live=True)
+    ana, warning = visit("Ana"), "The judge has changed since it read this run"
+    assert warning not in ana.get("/runs/r1").text
+    project.settings(SETTINGS.replace("do next", "do today"), judge.section())
+    project.ok("judge", "pin", "--live")
+    assert warning in ana.get("/runs/r1").text
