@@ -8,6 +8,8 @@ import time
 from projects import Outcome
 
 GRADELOOP = [sys.executable, "-Pm", "gradeloop.cli"]
+# Loading Prefect takes seconds on a quiet machine, and minutes on a busy one.
+PATIENCE_SECONDS = 400
 # Says when it is about to open the store, and waits for a word to go on.
 _ON_CUE = """
 import sys
@@ -31,7 +33,7 @@ def started(project, *words, command=GRADELOOP, **options):
 
 def ended(process):
     try:
-        out, err = process.communicate(timeout=120)
+        out, err = process.communicate(timeout=PATIENCE_SECONDS)
     finally:
         process.kill()
     return Outcome(process.returncode, out, err)
@@ -48,7 +50,7 @@ def at_once(project, *commands):
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + PATIENCE_SECONDS
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.01)
