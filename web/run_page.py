@@ -1,12 +1,14 @@
 """One run, explained, and the buttons that mark a finding as a false alarm and take the mark back."""
 
 import json
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import Depends, Request, Response
 
 from gradeloop.checks.verdicts import VERDICTS
 from gradeloop.core.addresses import run_address
+from gradeloop.core.erasure import erased_words
 from gradeloop.core.errors import RefusalError
 from gradeloop.core.false_alarms import Markable, markables
 from gradeloop.grading.false_alarms import mark, unmark
@@ -75,18 +77,16 @@ def mark_false_alarm(site: TheSite, stored: TheRun, person: Reviewer, form: Form
 @router.post("/runs/{name:any}/undo-false-alarm")
 def undo_false_alarm(site: TheSite, stored: TheRun, form: Form) -> Response:
     fault = _meant(stored, form)
-    try:
+    # The second of a double click finds the mark gone, which is what it asked for.
+    with suppress(RefusalError):
         unmark(site.store, site.settings, stored.run.id, [fault.number])
-    except RefusalError:
-        # The second of a double click finds the mark gone, which is what it asked for.
-        with site.store.reading() as session:
-            if fault.fingerprint in marks_on(session, stored.key):
-                raise
     return _back_to(stored, fault)
 
 
 def _meant(stored: StoredRun, form: dict[str, str]) -> Markable:
     """The form names a finding by its fingerprint, because grading again can change the numbers."""
+    if stored.erased_at:
+        raise RefusalError(f"The marks on this run cannot change. {erased_words(stored.erased_at)}.")
     found = markables(stored.result) if stored.result else []
     alike = [one for one in found if one.fingerprint == form.get("finding")]
     if not alike:
