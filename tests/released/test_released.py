@@ -1,0 +1,118 @@
+"""What earlier releases wrote opens whole: each folder here has a store, its settings and its judge.lock."""
+
+import json
+
+import pytest
+from projects import run
+from released import QUESTIONS, RELEASED, copy_settings, copy_store, rows_of
+from sqlalchemy import select
+
+from gradeloop.store.database import open_store
+from gradeloop.store.every_table import every_table
+
+
+def releases_with(file):
+    folders = sorted(found.parent for found in RELEASED.glob(f"*/{file}"))
+    assert folders
+    return pytest.mark.parametrize("release", folders, ids=lambda folder: folder.name)
+
+
+def stores(test):
+    return pytest.mark.only_on("sqlite")(releases_with("gradeloop.db.gz")(test))
+
+
+@pytest.fixture
+def old(release, project, model):
+    copy_settings(release, project, model)
+    copy_store(release, project)
+    return project
+
+
+def as_far_as(then, now):
+    """`now` without the keys that have been added since, which a later release may do."""
+    if isinstance(then, dict) and isinstance(now, dict):
+        return {key: as_far_as(then[key], value) for key, value in now.items() if key in then}
+    if isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
+        return list(map(as_far_as, then, now))
+    return now
+
+
+def below_the_header(table):
+    return [line.split() for line in table.splitlines()[1:]]
+
+
+def assert_answers_as_recorded(project, release):
+    recorded = json.loads((release / "answers.json").read_bytes())
+    for question in QUESTIONS:
+        outcome = project.ok(*question.split())
+        if question.endswith("--json"):
+            then = [json.loads(line) for line in recorded[question].splitlines()]
+            assert then
+            assert as_far_as(then, outcome.rows) == then
+        elif "history" in question:
+            assert below_the_header(outcome.out) == below_the_header(recorded[question])
+        else:
+            assert outcome.out == recorded[question]
+
+
+@stores
+def test_every_row_is_kept_and_reads_back(old):
+    then = rows_of(old)
+
+    with open_store(old.folder) as store, store.reading() as session:
+        read = {name: session.connection().execute(select(every_table()[name])).all() for name in then}
+
+    assert {name: len(rows) for name, rows in read.items()} == {name: len(then[name]) for name in then}
+    assert as_far_as(then, rows_of(old)) == then
+
+
+@stores
+def test_runs_candidates_history_and_the_active_text_are_as_recorded(old, release):
+    assert_answers_as_recorded(old, release)
+
+
+@stores
+def test_each_kind_of_record_can_be_shown(old):
+    results = old.results()
+    one_of_each = {(one["verdict"], one["reason"], "erased_at" in one): id for id, one in results.items()}
+    for id in one_of_each.values():
+        assert id in old.ok("show", id).out
+    for candidate in old.candidates():
+        assert candidate["id"] in old.ok("diff", candidate["id"]).out
+        if candidate["trial"]:
+            assert candidate["trial"] in old.ok("trial", candidate["id"]).out.lower()
+    (report,) = old.ok("report", "--json").rows
+    assert report["funnel"]["recorded"] == len(results)
+    rows = rows_of(old)
+    listed = {"judge calls": "exchanges", "repairs": "repairs", "notices": "notices"}
+    for command, table in (listed | {"false-alarm": "false_alarms"}).items():
+        assert len(old.ok(*command.split(), "--json").rows) == len(rows[table])
+    assert "laptop" in old.ok("token", "list").out
+
+
+@stores
+def test_the_same_runs_are_known_when_they_are_imported_again(old):
+    before = old.results()
+    old.ok("import", "runs.jsonl")
+    assert old.results() == before
+
+
+@stores
+def test_the_pin_still_holds_for_the_same_settings(old, release):
+    (pin,) = {one["pin"] for one in old.results().values() if one["verdict"] == "pass"}
+
+    judged = old.grade(run("today", "Please ring the front desk this afternoon."), live=True)["today"]
+
+    assert (judged["verdict"], judged["pin"]) == ("pass", pin)
+    assert (old.folder / "judge.lock").read_bytes() == (release / "judge.lock").read_bytes()
+
+
+@releases_with("export.jsonl")
+def test_the_export_restores(project, release, model):
+    copy_settings(release, project, model)
+    then = json.loads((release / "export.jsonl").read_bytes().splitlines()[-1])["end"]
+
+    project.ok("restore", release / "export.jsonl")
+
+    assert as_far_as(then, project.ok("export").rows[-1]["end"]) == then
+    assert_answers_as_recorded(project, release)

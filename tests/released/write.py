@@ -1,0 +1,105 @@
+"""Keeps a store of made-up data as this release writes it, with a row in every table.
+
+Run it once for each release: PYTHONPATH=tests/support python tests/released/write.py
+"""
+
+import os
+import tomllib
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from inboxes import Inbox
+from loops import BOB, go_round, sent
+from projects import days_ago, failures, name_for, run
+from released import ROOT, STORE, rows_of, writing
+from scripted_model import error
+
+from gradeloop.core.settings_file import load_settings
+from gradeloop.grading import night_turn, shards
+from gradeloop.grading.grader import Grader
+from gradeloop.grading.report import build_report
+from gradeloop.notices.telling import tell_of_night
+from gradeloop.store.database import open_store
+from gradeloop.store.nights import Outcome
+from gradeloop.store.sign_ins import add_sign_in
+
+MASKING = "[privacy]\npatterns = ['MRN-\\d+']"
+
+
+def change_versions(project):
+    """v2 is promoted and rolled back, and v3 is active."""
+    first = project.active()
+    project.ok("reject", "c4", "--reason", "Too vague.", "--yes")
+    project.ok("promote", "c5", "--reason", "Names in full.", "--yes")
+    project.ok("rollback", "weekly", "--from", "v2", "--reason", "Too stiff.")
+    project.ok("instructions", "adopt", "weekly", project.write("new.txt", f"{first}Sé breve.\r\n"), "--yes")
+
+
+def erase_a_run(project):
+    project.grade(sent("gone", "cy@example.net", "Call the desk today.", started_at=days_ago(2)), live=True)
+    project.ok("forget", "cy@example.net", "--yes")
+
+
+def import_a_drop(project):
+    steady = [
+        run(f"s{n}", f"Call the {name_for(n % 3)} desk today.", started_at=days_ago(30 - n / 4))
+        for n in range(60)
+    ]
+    masked = sent("masked", BOB, "Your file MRN-20417 is ready 😀. Do call.", started_at=days_ago(1))
+    project.ok("import", project.runs_file(*steady, masked, *failures(8)))
+
+
+def have_a_night(project):
+    """In shards, with one destination that takes its notices and one that is down."""
+    settings = load_settings(project.folder / "gradeloop.toml")
+    with open_store(project.folder) as store, night_turn.begun(store, "a night", live=True) as (night, _):
+        with Grader(settings, store, live=True) as grader:
+            shards.split(settings, store, night, grader.pending())
+        for shard in shards.still_to_do(store, night):
+            shards.grade_shard(settings, store, night, shard.number)
+        report = build_report(settings, store)
+        night = replace(night, end=datetime.now(UTC), outcome=Outcome.DONE)
+        with Inbox() as up, Inbox() as down:
+            down.status = 500
+            os.environ["GRADELOOP_NOTICE_URLS"] = f"{up.url} {down.url}"
+            # A notice names its project's folder, which must not be one of this machine.
+            os.environ["GRADELOOP_DATABASE_URL"] = f"sqlite:///{project.folder / STORE}"
+            elsewhere = settings.model_copy(update={"path": Path("/srv/quality/gradeloop.toml")})
+            tell_of_night(elsewhere, night, report, print)
+            del os.environ["GRADELOOP_NOTICE_URLS"], os.environ["GRADELOOP_DATABASE_URL"]
+        night_turn.close(store, night)
+
+
+def kill_a_night(project):
+    """One that is never closed leaves its notes."""
+    with open_store(project.folder) as store, night_turn.begun(store, "a killed night", live=True):
+        pass
+
+
+def leave_a_question_open(project, model):
+    model.script = lambda _: error(400, "Not today.")
+    project("draft", "--live")
+
+
+def let_people_in(project):
+    project.ok("token", "create", "laptop", "--assistant", "weekly")
+    secret = project.ok("token", "create", "Ana Ruiz", "--role", "reviewer").out.strip()
+    with open_store(project.folder) as store, store.writing() as session:
+        add_sign_in(session, "Ana Ruiz", secret, datetime.now(UTC))
+
+
+if __name__ == "__main__":
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
+    with writing(version) as (project, model, more):
+        go_round(project, model, MASKING)
+        change_versions(project)
+        erase_a_run(project)
+        import_a_drop(project)
+        have_a_night(project)
+        kill_a_night(project)
+        leave_a_question_open(project, model)
+        let_people_in(project)
+        empty = [table for table, rows in rows_of(project).items() if not rows]
+        assert not empty, f"Give these tables a row: {empty}"
+        more["export.jsonl"] = project.ok("export").out.encode()
