@@ -36,7 +36,7 @@ import pytest
 from mutmut.mutation.file_mutation import Mutation, create_mutations
 
 CHECKOUT = Path(__file__).resolve().parents[1]
-TARGETS = ("checks", "candidates/guards.py", "candidates/details.py")
+TARGETS = ("checks", "candidates/guards_size.py", "candidates/guards_details.py", "candidates/details.py")
 SUITES = ("rules", "numbers", "verdicts", "drafts")
 TESTS = ("tests/checks", "tests/candidates/test_guards.py", "tests/candidates/test_details.py")
 # These import nothing that is mutated, so they are never imported anew.
