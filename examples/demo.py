@@ -36,9 +36,9 @@ def main() -> None:
     use_own_prefect()
     copy_example()
     explain(
-        "An assistant emails a weekly review to the owners of small clinics. Its emails here are what a small "
-        "model, SmolLM2-1.7B-Instruct, really wrote. The two runs that sent nothing are written examples. "
-        f"All are now in {DEMO}/, dated today."
+        "An assistant emails a weekly review to the owners of small clinics. Its emails here are what a "
+        "small model, SmolLM2-1.7B-Instruct, really wrote. The two runs that sent nothing are written "
+        f"examples. All are now in {DEMO}/, dated today."
     )
     step(
         "Record the assistant's instructions.",
