@@ -158,7 +158,8 @@ def _places(name: str, place: str, definitions: Schema) -> Iterator[tuple[str, s
 
 
 def _without_null(field: Schema) -> Schema:
-    (only,) = (one for one in field.get("anyOf", [field]) if one.get("type") != "null")
+    choices: list[Schema] = field.get("anyOf", [field])
+    (only,) = (one for one in choices if one.get("type") != "null")
     return only
 
 
