@@ -16,7 +16,7 @@ from gradeloop.core.results import Verdict
 from gradeloop.core.settings import Settings
 from gradeloop.core.text import counted, digest
 from gradeloop.core.trials import Conclusion, conclude
-from gradeloop.grading.doctor import Checkup, checkups
+from gradeloop.grading.doctor import Checkup
 from gradeloop.grading.doctor_alerts import Alert, Gravity, Topic
 from gradeloop.grading.drops import Drop
 from gradeloop.grading.nights import night_alerts
@@ -24,7 +24,7 @@ from gradeloop.grading.report import AssistantReport
 from gradeloop.grading.series import SILENT_RUNS
 from gradeloop.store.candidates import pending_candidates
 from gradeloop.store.database import Store
-from gradeloop.store.nights import NightRecord, last_night_now
+from gradeloop.store.nights import NightRecord
 from gradeloop.store.repairs import find_repairs
 from gradeloop.store.trials import trials_of
 
@@ -79,14 +79,9 @@ _TRIED = {
 }
 
 
-def what_needs_a_person(settings: Settings, store: Store) -> list[Need]:
-    return needs_in(settings, store, checkups(settings, store), last_night_now(store))
-
-
 def needs_in(
     settings: Settings, store: Store, looks: Iterable[Checkup | AssistantReport], night: NightRecord | None
 ) -> list[Need]:
-    """For a caller who has looked at the assistants already."""
     needs = list(_of_nights(settings, night))
     with store.reading() as session:
         for look in looks:

@@ -3,10 +3,11 @@ from datetime import UTC, datetime, timedelta
 
 import drafts
 import trials
+from attention import what_needs_a_person
 from projects import CLEAN, INSTRUCTIONS, SETTINGS, days_ago, failures, run, varied
 from scripted_model import disapproves
 
-from gradeloop.candidates.attention import Kind, what_needs_a_person
+from gradeloop.candidates.attention import Kind
 from gradeloop.core.settings_file import load_settings
 from gradeloop.store.database import open_store
 from gradeloop.store.nights import Outcome, end_night, start_night

@@ -6,11 +6,12 @@ import time
 from datetime import UTC, datetime
 
 import pytest
+from attention import what_needs_a_person
 from repositories import BUG, CODE, MEND, REPLAY, TEST, TRACEBACK, edit, failed
 from scripted_model import answer, error
 from tracing import export, span, tool
 
-from gradeloop.candidates.attention import Kind, what_needs_a_person
+from gradeloop.candidates.attention import Kind
 from gradeloop.cli.project import opened
 
 BREAKS_THE_TEST = [edit("return calls")]

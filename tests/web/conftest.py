@@ -26,7 +26,8 @@ def visit(project, server):
         yield visitor
 
 
-@pytest.fixture(scope="session")
+# Playwright keeps an event loop running, in which the async tests of other files could not start theirs.
+@pytest.fixture(scope="module")
 def browser():
     with chromium() as running:
         yield running

@@ -1,0 +1,9 @@
+"""What needs a person in a project, as its overview would list it."""
+
+from gradeloop.candidates.attention import needs_in
+from gradeloop.grading.doctor import checkups
+from gradeloop.store.nights import last_night_now
+
+
+def what_needs_a_person(settings, store):
+    return needs_in(settings, store, checkups(settings, store), last_night_now(store))
