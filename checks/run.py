@@ -25,7 +25,7 @@ from gradeloop.core.settings import AssistantSettings, NumberSource
 from gradeloop.core.text import shorten
 
 # Raise it when a check would answer differently, so that recent runs are graded again.
-CHECKS_VERSION: int = 3
+CHECKS_VERSION: int = 4
 MAX_MESSAGE_LENGTH = 2_000_000
 
 

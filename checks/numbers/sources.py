@@ -17,6 +17,9 @@ _NOTHING: tuple[object, ...] = (None, "", [], {})
 
 
 def has_sources(run: Run, settings: AssistantSettings) -> bool:
+    """Whether its numbers can be checked. If a tool should have counted and gave nothing, none is counted."""
+    if settings.facts_from and not run.content_missing:
+        return True
     results = (call.result for call in run.calls if not _delivers(call, settings))
     return (
         run.facts not in _NOTHING
