@@ -29,7 +29,12 @@ _TRUTHS = dict.fromkeys(("true", "yes", "y", "t", "1", "1.0"), True) | dict.from
 )
 _SEVERAL = re.compile(r"[,;\n]")
 _ADDRESS = re.compile(r"@|\d{3}")
-
+_LETTER = re.compile(r"[^\W\d_]")
+_TOTAL = re.compile(
+    r"(?:(?:grand |sub[ -]?)?totals?|total g[eé]n[eé]ral|sum|suma|somme|summe|gesamt(?:summe|ergebnis)?"
+    r"|average) ?:?",
+    re.IGNORECASE,
+)
 # The decimal mark that is known for a row's assistant and locale, if one is.
 DecimalMarks = Callable[[str | None, str | None], str | None]
 
@@ -55,11 +60,12 @@ def csv_records(
                 "To read one, pass --column FIELD=HEADER, or --column facts.NAME=HEADER for a figure."
             )
         for place, row in sheet.rows():
-            yield (
-                BadRecord(place, str(row))
-                if isinstance(row, InputError)
-                else _record(place, row, headers_of, marks)
-            )
+            if isinstance(row, InputError):
+                yield BadRecord(place, str(row))
+            elif _is_total(row):
+                yield Notice(f"{place}: is a row of totals, so it is not read as a run.")
+            else:
+                yield _record(place, row, headers_of, marks)
     except InputError as error:
         place, _, problem = str(error).removeprefix(name).partition(": ")
         yield BadRecord(name + place, problem)
@@ -80,6 +86,16 @@ def _headers_of_fields(name: str, headers: list[str], columns: Mapping[str, str]
             hint = did_you_mean(column_name(given), list(by_folded.values())[:50])
             raise InputError(f"{name}: has no column {quoted(given)} to read {field} from.{hint}")
     return own | mapped
+
+
+def _is_total(row: dict[str, str]) -> bool:
+    """Whether its only words are one label such as "Total", as under a spreadsheet's columns."""
+    worded = [cell.strip() for cell in row.values() if _LETTER.search(cell) and not _is_empty(cell)]
+    return len(worded) == 1 and bool(_TOTAL.fullmatch(worded[0]))
+
+
+def _is_empty(cell: str) -> bool:
+    return cell.strip().casefold() in _NOTHING
 
 
 def _record(
@@ -103,7 +119,7 @@ def _run(cells: dict[str, str], decimal_mark: str | None) -> Fields:
     for field, cell in cells.items():
         if field in _PROSE:
             run[field] = cell or None
-        elif cell.strip().casefold() in _NOTHING:
+        elif _is_empty(cell):
             continue
         elif field.startswith(FACT):
             facts[field.removeprefix(FACT)] = read_figure(field, cell.strip(), decimal_mark)

@@ -15,9 +15,9 @@ from gradeloop.core.text import flatten
 def as_settings_read_it(run: Run, settings: AssistantSettings) -> Run:
     """The run with its failures marked, its facts gathered, and no send that an earlier run made."""
     calls = tuple(
-        _marked(call, tool) if tool else call
+        _marked(call, settings.tools[call.tool]) if call.tool in settings.tools else call
         for call in run.calls
-        if not ((tool := settings.tools.get(call.tool)) and call.earlier)
+        if not (call.earlier and (call.sent or call.tool in settings.tools))
     )
     if calls != run.calls:
         run = run.model_copy(update={"calls": calls})

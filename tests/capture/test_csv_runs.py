@@ -117,3 +117,15 @@ def test_a_figure_with_one_meaning_is_a_number_and_the_rest_is_text(cell, value)
 def test_a_figure_with_two_meanings_is_never_guessed(cell):
     with pytest.raises(InputError, match="thousands or decimals"):
         read_figure("facts.a", cell, None)
+
+
+@pytest.mark.parametrize("total", ["Total,,,9", "GRAND TOTAL:,,1,9", ",,Summe,9", "Subtotal,N/A,,$9.00"])
+def test_a_row_of_totals_is_no_run_and_is_named(check, total):
+    outcome = check(f"{CLEAN}{total}\n")
+    assert outcome.rows == check(CLEAN).rows
+    assert "sent.csv:4: is a row of totals" in outcome.err
+
+
+@pytest.mark.parametrize("row", ["total,,Booked: 9.,9", "r2,,Total,9", "7,,,9", ",,Total: 9,9"])
+def test_a_row_that_is_more_than_a_label_and_figures_is_a_run(check, row):
+    assert len(check(f"{CLEAN}{row}\n").rows) == 2

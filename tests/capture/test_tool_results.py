@@ -80,3 +80,9 @@ def test_a_setting_that_would_silently_miss_is_refused(project, settings, proble
     outcome = project("check", project.runs_file(run("r")))
     assert outcome.status == 2
     assert problem in outcome.err
+
+
+def test_a_send_of_an_earlier_run_is_no_delivery_however_its_tool_is_known():
+    calls = [{"tool": "send"}, {"tool": "post", "sent": {"text": "Hi"}}, {"tool": "count"}]
+    run = read([call | {"earlier": True} for call in calls], tools={"send": {"body": "body"}})
+    assert [call.tool for call in run.calls] == ["count"]
