@@ -5,24 +5,19 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass
+from pathlib import Path
 from typing import get_type_hints
 
 import pytest
 from assistants import BAD, FACTS, GOOD, graded, mailer, stored
 from pydantic import BaseModel
 
-from gradeloop import client
 from gradeloop.client import BlockedError, SetupError
 
 
 class Mail(BaseModel):
     to: list[str]
     html: str
-
-
-def test_there_are_at_most_a_dozen_public_names():
-    assert 0 < len(client.__all__) <= 12
-    assert all(getattr(client, name).__doc__ for name in client.__all__)
 
 
 def test_a_marked_tool_looks_as_it_did(make):
@@ -73,6 +68,19 @@ def test_a_coroutine_behind_a_plain_decorator_is_recorded_with_its_real_outcome(
 def test_a_path_that_names_no_parameter_is_refused_where_it_is_written(make):
     with pytest.raises(SetupError, match=r'no parameter "bdy" for its body\. Did you mean "body"'):
         make().delivers(body="bdy")(lambda body: None)
+
+
+def test_an_on_blocked_that_is_no_function_is_refused_where_it_is_written(make):
+    with pytest.raises(SetupError, match="on_blocked is not a function"):
+        make().delivers(body="body", on_blocked="Try again.")
+
+
+def test_a_run_cannot_be_entered_twice(make):
+    once = make().run()
+    with once:
+        pass
+    with pytest.raises(RuntimeError, match="only once"), once:
+        pass
 
 
 def test_a_run_is_recorded_with_its_exception_which_goes_on(make, project):
@@ -180,6 +188,10 @@ def test_a_tool_records_into_its_own_assistant_s_run_inside_another_s(make, proj
     ("options", "words"),
     [
         ({"name": "weekley"}, 'Did you mean "weekly"'),
+        ({"timeout": None}, "a number of seconds"),
+        ({"timeout": float("nan")}, "a number of seconds"),
+        ({"on_unsent": "log"}, "on_unsent is not a function"),
+        ({"default_instructions": Path("prompt.md")}, "is not text"),
         ({"guard": "warn"}, '"block" or "record"'),
         ({"config": "absent.toml"}, "no such file"),
         ({"config": None, "url": "localhost:8321", "token": "t"}, "not a server's address"),

@@ -9,7 +9,7 @@ import pytest
 from assistants import GOOD, dead_server, mailer, odd_server, python, stored
 from servers import served
 
-from gradeloop.client.spool import Spool
+from gradeloop.client._spool import Spool
 
 ROOT = Path(__file__).parents[2]
 OPENING = """

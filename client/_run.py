@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from gradeloop.client.briefing import Briefing
+from gradeloop.client._briefing import Briefing
 from gradeloop.core.filling import InstructionsError, fill
 
 

@@ -10,21 +10,22 @@ from typing import Any, Literal, TypeVar
 from platformdirs import user_state_path
 
 from gradeloop.capture.trial_stage import current_scene
-from gradeloop.client.briefing import Briefer
-from gradeloop.client.destination import Destination
-from gradeloop.client.errors import BlockedError, SetupError
-from gradeloop.client.marking import marked
-from gradeloop.client.run import Run
-from gradeloop.client.scope import Recorder, Scope
-from gradeloop.client.server import Server
-from gradeloop.client.shipper import Shipper
-from gradeloop.client.spool import Spool
-from gradeloop.client.staged import Staged
-from gradeloop.client.tools import Tool
+from gradeloop.client._briefing import Briefer
+from gradeloop.client._destination import Destination
+from gradeloop.client._errors import BlockedError, SetupError
+from gradeloop.client._marking import marked
+from gradeloop.client._run import Run
+from gradeloop.client._scope import Recorder, RunContext
+from gradeloop.client._server import Server
+from gradeloop.client._shipper import Shipper
+from gradeloop.client._spool import Spool
+from gradeloop.client._staged import Staged
+from gradeloop.client._tools import Tool
 from gradeloop.core.settings_file import DEFAULT_PATH
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-_LOG = logging.getLogger("gradeloop.client")
+
+log = logging.getLogger("gradeloop.client")
 
 
 class Assistant:
@@ -54,7 +55,12 @@ class Assistant:
             raise SetupError("The name is not one line of text. Use the assistant's name in the settings.")
         if url and config:
             raise SetupError("Both url and config are given. Keep url for a server, or config for a file.")
-        self.name = name = name.strip()
+        if isinstance(timeout, bool) or not isinstance(timeout, int | float) or not 0 <= timeout <= 86_400:
+            raise SetupError(f"timeout is {timeout!r}; expected a number of seconds, from 0 to 86400.")
+        if not isinstance(default_instructions, str | None):
+            raise SetupError("default_instructions is not text. To use a file, pass what it holds.")
+        _require_function("on_unsent", on_unsent)
+        name = name.strip()
         url = url or (None if config else os.environ.get("GRADELOOP_URL"))
         if token and not url:
             raise SetupError("A token is given without a server. Pass url, or set GRADELOOP_URL.")
@@ -62,6 +68,7 @@ class Assistant:
         spool = spool or os.environ.get("GRADELOOP_SPOOL")
         self._destination: Destination
         if (scene := current_scene(name)) and scene.settings is not None:
+            # A repair's command has no key for any store.
             self._destination, home, spool = Staged(name, scene.settings), Path(scene.outbox), None
         else:
             self._destination, home = _server(name, url, token) if url else _local(name, config)
@@ -69,7 +76,7 @@ class Assistant:
         store = str(self._destination) if url or spool else None
         own = Spool(Path(spool or home).expanduser().absolute(), name, store)
         for folder in own.stranded():
-            _LOG.warning("Runs of %s wait for another store. To record them here, import %s", name, folder)
+            log.warning("Runs of %s wait for another store. To record them here, import %s", name, folder)
         self._recorder = Recorder(
             assistant=name,
             briefer=Briefer(self._destination, own, timeout),
@@ -81,7 +88,7 @@ class Assistant:
         )
 
     def __repr__(self) -> str:
-        return f"<Assistant {self.name} at {self._destination}>"
+        return f"<Assistant {self._recorder.assistant} at {self._destination}>"
 
     def run(
         self,
@@ -94,7 +101,7 @@ class Assistant:
         model: str | None = None,
         tags: Mapping[str, Any] | None = None,
         id: str | None = None,
-    ) -> Scope:
+    ) -> RunContext:
         """One run, for `with` or `async with`. It is recorded as it ends, with any exception."""
         run = Run(
             id=id or uuid.uuid4().hex,
@@ -106,7 +113,7 @@ class Assistant:
             model=model,
             tags=dict(tags or {}),
         )
-        return Scope(self._recorder, run)
+        return RunContext(self._recorder, run)
 
     @property
     def current_run(self) -> Run | None:
@@ -126,6 +133,7 @@ class Assistant:
 
         A blocked call raises BlockedError, or else gives what `on_blocked` makes of it.
         """
+        _require_function("on_blocked", on_blocked)
 
         def mark(function: Function) -> Function:
             tool = Tool(function, {"body": body, "to": to, "subject": subject})
@@ -134,7 +142,7 @@ class Assistant:
 
         return mark
 
-    def tool(self, function: Function) -> Function:
+    def tool(self, function: Function, /) -> Function:
         """Marks a function that sends nothing, so that its calls and results are recorded."""
         wrapper: Function = marked(function, Tool(function), self._recorder)
         return wrapper
@@ -149,12 +157,18 @@ class Assistant:
         self._destination.close()
 
 
+def _require_function(name: str, hook: object) -> None:
+    if hook is not None and not callable(hook):
+        raise SetupError(f"{name} is not a function. Pass one that takes a BlockedError.")
+
+
 def _server(name: str, url: str, token: str) -> tuple[Destination, Path]:
     return Server(name, url.strip(), token), user_state_path("gradeloop")
 
 
 def _local(name: str, config: str | os.PathLike[str] | None) -> tuple[Destination, Path]:
-    from gradeloop.client.local import Local
+    # It loads SQLModel, which an assistant that talks to a server should not wait for.
+    from gradeloop.client._local import Local
 
     path = Path(config or DEFAULT_PATH).expanduser().resolve()
     return Local(name, path), path.parent / ".gradeloop"

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 
-from gradeloop.client.errors import BlockedError, Finding
+from gradeloop.client._errors import BlockedError, Finding
 from gradeloop.core.results import Blindness, Check
 from gradeloop.core.runs import Call, Run
 from gradeloop.core.settings import SettingsFile
@@ -23,17 +23,19 @@ def refusal_of(call: Call, run: Run, settings: SettingsFile) -> BlockedError | N
     for spot in examined.checked.blind_spots:
         if spot.kind in _UNCHECKED:
             log.warning("In run %s a message was not fully checked (%s).", run.id, spot.kind)
-    if call.sent is None or call.sent.text is None:
+    sent = call.sent
+    if sent is None or sent.text is None:
         return None
     last = len(examined.messages) - 1
     findings = dict.fromkeys(
-        Finding(str(found.check), found.quote, found.detail)
+        Finding(check=str(found.check), quote=found.quote, detail=found.detail)
         for found in examined.checked.findings
         if not found.warning and (found.message == last or found.check == Check.UNWANTED_SEND)
     )
-    sent = call.sent
-    return (
-        BlockedError(call.tool, sent.to, sent.subject, call.sent.text, tuple(findings)) if findings else None
+    if not findings:
+        return None
+    return BlockedError(
+        tool=call.tool, to=sent.to, subject=sent.subject, text=sent.text, findings=tuple(findings)
     )
 
 

@@ -8,8 +8,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from gradeloop.capture.arguments import as_recipients, as_text, find
-from gradeloop.client.errors import SetupError
-from gradeloop.client.values import plain
+from gradeloop.client._errors import SetupError
+from gradeloop.client._values import plain
 from gradeloop.core.errors import did_you_mean
 from gradeloop.core.runs import Call, Sent
 from gradeloop.core.settings import DeliveryTool
@@ -32,11 +32,8 @@ class Tool:
         self._signature = inspect.signature(function)
         parameters = self._signature.parameters.values()
         self._keywords = next((one.name for one in parameters if one.kind is one.VAR_KEYWORD), None)
-        if (
-            paths
-            and not paths.get("subject")
-            and "subject" in self._signature.parameters.keys() - paths.values()
-        ):
+        has_free_subject = "subject" in self._signature.parameters and "subject" not in (paths or {}).values()
+        if paths and not paths["subject"] and has_free_subject:
             paths = {**paths, "subject": "subject"}
         self._paths = self._checked(paths) if paths else None
         self.delivers = self._paths is not None

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from gradeloop.capture.trial_stage import SENT, current_scene
-from gradeloop.client.scope import Recorder
-from gradeloop.client.tools import Tool
+from gradeloop.client._scope import Recorder
+from gradeloop.client._tools import Tool
 from gradeloop.core.trial_mode import in_trial
 
 

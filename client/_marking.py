@@ -1,4 +1,4 @@
-"""Wraps a tool so that each call is recorded, and each message guarded, with the tool's face unchanged."""
+"""Wraps a tool so that each call is recorded, and each message guarded, and keeps its signature."""
 
 import inspect
 import logging
@@ -8,12 +8,12 @@ from dataclasses import replace
 from functools import wraps
 from typing import Any
 
-from gradeloop.client.errors import BlockedError
-from gradeloop.client.recording import Recording
-from gradeloop.client.run import Run
-from gradeloop.client.scope import Recorder, Scope
-from gradeloop.client.stubs import is_stubbed, stub_for
-from gradeloop.client.tools import Tool
+from gradeloop.client._errors import BlockedError
+from gradeloop.client._recording import Recording
+from gradeloop.client._run import Run
+from gradeloop.client._scope import Recorder, Scope
+from gradeloop.client._stubs import is_stubbed, stub_for
+from gradeloop.client._tools import Tool
 from gradeloop.core.runs import Call
 
 OnBlocked = Callable[[BlockedError], Any]
@@ -45,7 +45,7 @@ def marked(
             return attempt.awaited(result) if inspect.iscoroutine(result) else result
         finally:
             if attempt.own_scope and not inspect.iscoroutine(result):
-                attempt.own_scope.__exit__(None, None, None)
+                attempt.own_scope.end()
 
     @wraps(function)
     async def async_wrapper(*args: Any, **kwargs: Any) -> Any:
@@ -115,7 +115,7 @@ class _Attempt:
     async def end_own_run(self) -> None:
         scope, self.own_scope = self.own_scope, None
         if scope:
-            await scope.__aexit__(None, None, None)
+            await scope.end_async()
 
     def _finish(self, result: object, error: Exception | None) -> None:
         if self._recording:

@@ -11,11 +11,11 @@ from dataclasses import dataclass, field, replace
 from types import TracebackType
 
 from gradeloop.capture.trial_stage import current_scene
-from gradeloop.client.briefing import Briefer, Briefing
-from gradeloop.client.errors import BlockedError
-from gradeloop.client.recording import Recording
-from gradeloop.client.run import Run
-from gradeloop.client.shipper import Shipper
+from gradeloop.client._briefing import Briefer, Briefing
+from gradeloop.client._errors import BlockedError
+from gradeloop.client._recording import Recording
+from gradeloop.client._run import Run
+from gradeloop.client._shipper import Shipper
 from gradeloop.core.trial_mode import in_trial
 
 log = logging.getLogger("gradeloop.client")
@@ -43,34 +43,43 @@ class Recorder:
         return next((one.recording for one in scopes if one.recorder.assistant == self.assistant), None)
 
 
+class RunContext:
+    """What `Assistant.run` gives, for one `with` or `async with`."""
+
+    def __init__(self, recorder: Recorder, run: Run) -> None:
+        self._recorder, self._run = recorder, run
+        self._scope: Scope
+
+    def __enter__(self) -> Run:
+        self._open(self._recorder.briefer.brief())
+        return self._run
+
+    async def __aenter__(self) -> Run:
+        self._open(await self._recorder.briefer.brief_async())
+        return self._run
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
+        self._scope.end(error)
+
+    async def __aexit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
+        await self._scope.end_async(error)
+
+    def _open(self, briefing: Briefing) -> None:
+        if hasattr(self, "_scope"):
+            raise RuntimeError("A run can be entered only once. Call run() again for another.")
+        self._scope = Scope(self._recorder, self._run)
+        self._scope.begin(briefing)
+        self._scope.enter()
+
+
 class Scope:
+    """One run, from its briefing until it is handed to the shipper or, in a trial, to the scene."""
+
     def __init__(self, recorder: Recorder, run: Run) -> None:
         self.recorder = recorder
         self.recording = Recording(recorder.assistant, run, blocks=recorder.blocks)
         self._began_in_trial = in_trial()
         self._scene = current_scene(recorder.assistant)
-
-    def __enter__(self) -> Run:
-        self.begin(self.recorder.briefer.brief())
-        return self._enter()
-
-    async def __aenter__(self) -> Run:
-        self.begin(await self.recorder.briefer.brief_async())
-        return self._enter()
-
-    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
-        with self._ending(error) as unsent:
-            for refusal in unsent:
-                with self._logging_faults():
-                    if inspect.isawaitable(outcome := self._hand_over(refusal)):
-                        _wait_for(outcome)
-
-    async def __aexit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
-        with self._ending(error) as unsent:
-            for refusal in unsent:
-                with self._logging_faults():
-                    if inspect.isawaitable(outcome := self._hand_over(refusal)):
-                        await outcome
 
     def begin(self, briefing: Briefing) -> None:
         if (scene := self._scene) and scene.template is not None:
@@ -79,20 +88,34 @@ class Scope:
             briefing = replace(briefing, template=self.recorder.default_instructions)
         self.recording.run._briefing = briefing
 
+    def enter(self) -> None:
+        """Makes this the run that the calling code is in."""
+        if self not in _SCOPES.get():
+            _SCOPES.set((*_SCOPES.get(), self))
+
+    def end(self, error: BaseException | None = None) -> None:
+        with self._ending(error) as unsent:
+            for refusal in unsent:
+                with self._logging_faults():
+                    if inspect.isawaitable(outcome := self._hand_over(refusal)):
+                        _wait_for(outcome)
+
+    async def end_async(self, error: BaseException | None = None) -> None:
+        with self._ending(error) as unsent:
+            for refusal in unsent:
+                with self._logging_faults():
+                    if inspect.isawaitable(outcome := self._hand_over(refusal)):
+                        await outcome
+
     @property
     def _is_trial(self) -> bool:
         return self._began_in_trial or in_trial()
 
-    def _enter(self) -> Run:
-        if self not in _SCOPES.get():
-            _SCOPES.set((*_SCOPES.get(), self))
-        return self.recording.run
-
     @contextmanager
     def _ending(self, error: BaseException | None) -> Iterator[list[BlockedError]]:
-        """The hook is called inside the run, so that what it sends is guarded and recorded there."""
+        """`on_unsent` is called inside the run, so that what it sends is guarded and recorded there."""
         is_ours = self.recording.is_open
-        self._enter()
+        self.enter()
         try:
             yield self.recording.unreplaced() if is_ours and not self._is_trial else []
         finally:

@@ -9,8 +9,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from gradeloop.capture.files import read_stream
-from gradeloop.client.destination import Document, RefusedError, UnavailableError
-from gradeloop.client.errors import SetupError
+from gradeloop.client._destination import Document, RefusedError, Subject, UnavailableError
+from gradeloop.client._errors import SetupError
 from gradeloop.core.errors import InputError, RefusalError, did_you_mean
 from gradeloop.core.settings import Settings
 from gradeloop.core.settings_file import load_settings
@@ -87,10 +87,10 @@ class Local:
         if imported.new + imported.known < len(lines):
             raise RefusedError(" ".join(complaints))
 
-    def read(self, kind: str, known: Document | None) -> Document:
-        if kind == "settings":
+    def read(self, subject: Subject, known: Document | None) -> Document:
+        if subject is Subject.SETTINGS:
             self._follow_edits()
-            # The file is their copy, so none is kept.
+            # They are read from the file, so the spool keeps no copy.
             return Document({})
         with _CONNECTIONS.opened(self._path.parent) as store, store.reading() as session:
             version = active_version(session, self._assistant)

@@ -9,8 +9,8 @@ from urllib.parse import quote
 
 import httpx
 
-from gradeloop.client.destination import Document, RefusedError, UnavailableError
-from gradeloop.client.errors import SetupError
+from gradeloop.client._destination import Document, RefusedError, Subject, UnavailableError
+from gradeloop.client._errors import SetupError
 from gradeloop.core.settings import AssistantSettings, SettingsFile
 from gradeloop.core.text import shorten
 
@@ -38,8 +38,8 @@ class Server:
         return str(self._url).rstrip("/")
 
     def send(self, lines: Sequence[bytes]) -> None:
-        kind = {"Content-Type": "application/x-ndjson"}
-        response = self._request("POST", "v1/runs", kind, SECONDS_TO_SEND, b"\n".join(lines))
+        headers = {"Content-Type": "application/x-ndjson"}
+        response = self._request("POST", "v1/runs", headers, SECONDS_TO_SEND, b"\n".join(lines))
         if response.status_code in _REFUSALS:
             raise RefusedError(self._reason(response))
         if response.status_code == HTTPStatus.INTERNAL_SERVER_ERROR:
@@ -48,8 +48,8 @@ class Server:
         if response.status_code != HTTPStatus.OK or "stored" not in _object_in(response):
             raise self._unavailable(response)
 
-    def read(self, kind: str, known: Document | None) -> Document:
-        path = f"v1/assistants/{quote(self._assistant, safe='')}/{kind}"
+    def read(self, subject: Subject, known: Document | None) -> Document:
+        path = f"v1/assistants/{quote(self._assistant, safe='')}/{subject}"
         headers = {"If-None-Match": known.etag} if known and known.etag else {}
         response = self._request("GET", path, headers, SECONDS_TO_READ)
         if response.status_code == HTTPStatus.NOT_MODIFIED and known:

@@ -10,10 +10,10 @@ from typing import Any
 
 from gradeloop.capture.outcomes import is_mcp_error
 from gradeloop.capture.tool_results import as_settings_read_it
-from gradeloop.client.errors import BlockedError
-from gradeloop.client.guard import Unreplaced, refusal_of
-from gradeloop.client.run import Run
-from gradeloop.client.values import LEFT_OUT, error_text, plain, plain_object, plain_text, traceback_text
+from gradeloop.client._errors import BlockedError
+from gradeloop.client._guard import Unreplaced, refusal_of
+from gradeloop.client._run import Run
+from gradeloop.client._values import LEFT_OUT, error_text, plain, plain_object, plain_text, traceback_text
 from gradeloop.core import runs
 from gradeloop.core.runs import Call, Status
 from gradeloop.core.settings import AssistantSettings, NumberSource
@@ -34,8 +34,8 @@ class Recording:
         self._lock = threading.Lock()
         self._ended = False
         self._calls: list[Call] = []
-        # The places among them of the calls that send nothing.
-        self._reads: list[int] = []
+        # Where in `_calls` those stand that send nothing.
+        self._lookups: list[int] = []
         self._unfinished: dict[int, Call] = {}
         self._unreplaced = Unreplaced()
 
@@ -79,7 +79,7 @@ class Recording:
             del self._unfinished[id(call)]
             self._calls.append(finished)
             if call.sent is None:
-                self._reads.append(len(self._calls) - 1)
+                self._lookups.append(len(self._calls) - 1)
             elif has_sent:
                 self._unreplaced.note_sent(call.tool, call.sent.to)
 
@@ -114,9 +114,9 @@ class Recording:
     def _bearing_on_numbers(self) -> tuple[Call, ...]:
         """Earlier messages are checked again only where a later result could repeat their numbers."""
         with self._lock:
-            if self._reads and self._settings.numbers is NumberSource.TOOLS:
-                return tuple(self._calls[: self._reads[-1] + 1])
-            return tuple(self._calls[place] for place in self._reads)
+            if self._lookups and self._settings.numbers is NumberSource.TOOLS:
+                return tuple(self._calls[: self._lookups[-1] + 1])
+            return tuple(self._calls[place] for place in self._lookups)
 
     def _so_far(self, calls: tuple[Call, ...]) -> runs.Run:
         run = self.run

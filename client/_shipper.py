@@ -12,8 +12,8 @@ from multiprocessing.util import Finalize
 from pathlib import Path
 from weakref import WeakSet
 
-from gradeloop.client.destination import Destination, RefusedError, UnavailableError
-from gradeloop.client.spool import Spool
+from gradeloop.client._destination import Destination, RefusedError, UnavailableError
+from gradeloop.client._spool import Spool
 from gradeloop.core.trial_mode import in_trial
 
 BATCH_RUNS = 200

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any, Protocol
 
 from gradeloop.core.settings import SettingsFile
@@ -19,6 +20,13 @@ class RefusedError(Exception):
     """At least one of the runs will never be taken. Any other exception leaves that open."""
 
 
+class Subject(StrEnum):
+    """What a store can be asked about an assistant."""
+
+    INSTRUCTIONS = "instructions"
+    SETTINGS = "settings"
+
+
 @dataclass(frozen=True, slots=True)
 class Document:
     """A JSON object as last read. `content` is None where the store said that there is none."""
@@ -33,8 +41,8 @@ class Destination(Protocol):
     def send(self, lines: Sequence[bytes]) -> None:
         """Returns once every run is stored. A run that is sent twice is stored once."""
 
-    def read(self, kind: str, known: Document | None) -> Document:
-        """The assistant's "instructions" or "settings"."""
+    def read(self, subject: Subject, known: Document | None) -> Document:
+        """`known` is the last that was read, which a server need not send again."""
 
     def settings(self, known: Document | None) -> SettingsFile:
         """What the guard checks by, given the settings last read."""
