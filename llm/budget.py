@@ -10,7 +10,7 @@ from dataclasses import replace
 from gradeloop.core.exchanges import Prompt, Usage
 from gradeloop.core.model_settings import BudgetSettings, ModelSettings
 from gradeloop.core.results import NoAnswer, Unanswered
-from gradeloop.llm.connection import INTERRUPTED
+from gradeloop.llm.failures import INTERRUPTED
 from gradeloop.llm.ledger import UNTIL_ONE_ENDS, Ledger
 from gradeloop.llm.tokens import likely_input, likely_tokens, most_input
 

@@ -12,12 +12,12 @@ from typing import Any
 import httpx
 
 from gradeloop.core.results import NoAnswer, Unanswered
-from gradeloop.llm.failures import Failure, Remedy
+from gradeloop.llm.failures import INTERRUPTED as INTERRUPTED
+from gradeloop.llm.failures import Failure, NextStep
 from gradeloop.llm.keys import Key
 
 CONNECT_SECONDS = 5
 LARGEST_REPLY_MB = 16
-INTERRUPTED = Unanswered(NoAnswer.TIMED_OUT, "stopped before the model answered")
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,13 +79,13 @@ class Connection:
         """A POST of the body, or a GET without one."""
         with self._lock:
             if self._interrupted:
-                return Failure(INTERRUPTED, Remedy.STOP)
+                return Failure(INTERRUPTED, NextStep.STOP)
             future = asyncio.run_coroutine_threadsafe(self._guarded(url, body, seconds), self._loop)
             self._in_flight.add(future)
         try:
             return future.result()
         except CancelledError:
-            return Failure(INTERRUPTED, Remedy.STOP, maybe_billed=True)
+            return Failure(INTERRUPTED, NextStep.STOP, maybe_billed=True)
         finally:
             future.cancel()
             with self._lock:
@@ -118,14 +118,14 @@ class Connection:
                     return await self._fetch(http, url, body)
         except TimeoutError:
             fault = Unanswered(NoAnswer.TIMED_OUT, f"no answer in {seconds:g} seconds; see timeout_seconds")
-            return Failure(fault, Remedy.RETRY, doubts_server=True, maybe_billed=True)
+            return Failure(fault, NextStep.RETRY, doubts_server=True, maybe_billed=True)
         except httpx.ConnectTimeout:
             fault = Unanswered(NoAnswer.UNREACHABLE, f"{url} took no connection in {CONNECT_SECONDS} seconds")
-            return Failure(fault, Remedy.RETRY, doubts_server=True)
+            return Failure(fault, NextStep.RETRY, doubts_server=True)
         except (httpx.ConnectError, httpx.ProxyError, httpx.InvalidURL, UnicodeError) as error:
-            return Failure(self._unreachable(f"{url} cannot be reached", error), Remedy.RETRY)
+            return Failure(self._unreachable(f"{url} cannot be reached", error), NextStep.RETRY)
         except (httpx.HTTPError, OSError) as error:
-            return Failure(self._unreachable(f"{url} broke off", error), Remedy.RETRY, maybe_billed=True)
+            return Failure(self._unreachable(f"{url} broke off", error), NextStep.RETRY, maybe_billed=True)
 
     async def _fetch(
         self, http: httpx.AsyncClient, url: str, body: dict[str, Any] | None
@@ -143,7 +143,7 @@ class Connection:
                 content += chunk
                 if len(content) > LARGEST_REPLY_MB * 2**20:
                     fault = Unanswered(NoAnswer.SERVER_ERROR, f"the reply is over {LARGEST_REPLY_MB} MB")
-                    return Failure(fault, Remedy.MOVE_ON, maybe_billed=True)
+                    return Failure(fault, NextStep.MOVE_ON, maybe_billed=True)
             return Response(response.status_code, response.headers, bytes(content))
 
     def _unreachable(self, words: str, error: Exception) -> Unanswered:

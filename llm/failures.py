@@ -9,8 +9,19 @@ from typing import Any
 from gradeloop.core.results import NoAnswer, Unanswered
 from gradeloop.llm.keys import Key
 
+NOT_LIVE = Unanswered(NoAnswer.NOT_LIVE, "a model is called only with --live")
+INTERRUPTED = Unanswered(NoAnswer.TIMED_OUT, "stopped before the model answered")
+# The faults that may be the server's as well as one message's.
+OUTAGES = (
+    NoAnswer.UNREACHABLE,
+    NoAnswer.TIMED_OUT,
+    NoAnswer.RATE_LIMITED,
+    NoAnswer.SERVER_ERROR,
+    NoAnswer.REQUEST_REJECTED,
+)
 
-class Remedy(Enum):
+
+class NextStep(Enum):
     RETRY = auto()
     # Leave this message, and go on to the next.
     MOVE_ON = auto()
@@ -21,7 +32,7 @@ class Remedy(Enum):
 @dataclass(frozen=True, slots=True)
 class Failure:
     fault: Unanswered
-    remedy: Remedy
+    next_step: NextStep
     # Whether to find out at once if the server or this one message is at fault.
     doubts_server: bool = False
     # A parameter that the request can do without.
@@ -61,13 +72,13 @@ _STATUS_OF_TYPE = {"authentication_error": 401, "invalid_api_key": 401, "rate_li
 def failure_in(status: int, content: bytes, key: Key) -> Failure:
     """For any response that is not a completion."""
     complaint = _complaint(status, content)
-    reason, remedy, words = _meaning(complaint)
+    reason, next_step, words = _meaning(complaint)
     refused = _refused_parameter(complaint)
     quoted = key.quotable(complaint.text)
     place = f"HTTP {status}" if status >= 300 else f"inside an HTTP {status}"
     return Failure(
         Unanswered(reason, f"{words} ({place}{': ' if quoted else ''}{quoted})"),
-        remedy,
+        next_step,
         doubts_server=reason is NoAnswer.KEY_REFUSED and not refused,
         refused=refused,
         # A gateway that gave up knows nothing of what the model behind it did.
@@ -75,37 +86,41 @@ def failure_in(status: int, content: bytes, key: Key) -> Failure:
     )
 
 
-def _meaning(complaint: _Complaint) -> tuple[NoAnswer, Remedy, str]:
+def _meaning(complaint: _Complaint) -> tuple[NoAnswer, NextStep, str]:
     status, codes, text = complaint.status, complaint.codes, complaint.text.lower()
     said = f"{codes} {text}"
     if 300 <= status < 400:
-        return NoAnswer.REQUEST_REJECTED, Remedy.STOP, "the server redirects; set base_url to its own address"
+        return (
+            NoAnswer.REQUEST_REJECTED,
+            NextStep.STOP,
+            "the server redirects; set base_url to its own address",
+        )
     if status == 402 or _QUOTA_CODE.search(codes) or _QUOTA_TEXT.search(text):
-        return NoAnswer.QUOTA_SPENT, Remedy.STOP, "the account's quota is spent"
+        return NoAnswer.QUOTA_SPENT, NextStep.STOP, "the account's quota is spent"
     if status == 401:
-        return NoAnswer.KEY_REFUSED, Remedy.STOP, "the server refused the key; check api_key_env"
+        return NoAnswer.KEY_REFUSED, NextStep.STOP, "the server refused the key; check api_key_env"
     if status == 429:
-        return NoAnswer.RATE_LIMITED, Remedy.RETRY, "the server's rate limit was reached"
+        return NoAnswer.RATE_LIMITED, NextStep.RETRY, "the server's rate limit was reached"
     if status == 413 or _TOO_LONG.search(said):
-        return NoAnswer.TOO_LONG, Remedy.MOVE_ON, "the message is too long for the model"
+        return NoAnswer.TOO_LONG, NextStep.MOVE_ON, "the message is too long for the model"
     if _FILTER_CODE.search(codes) or (status == 403 and "flagged" in text):
-        return NoAnswer.REFUSAL, Remedy.MOVE_ON, "the server's content filter refused the message"
+        return NoAnswer.REFUSAL, NextStep.MOVE_ON, "the server's content filter refused the message"
     if status in (404, 405) or _UNKNOWN_MODEL.search(said):
-        return NoAnswer.REQUEST_REJECTED, Remedy.STOP, "no such model there; check base_url and model"
+        return NoAnswer.REQUEST_REJECTED, NextStep.STOP, "no such model there; check base_url and model"
     if status == 403:
         # A firewall may object to a single message, so this alone does not stop the night.
-        return NoAnswer.KEY_REFUSED, Remedy.MOVE_ON, "the server refused access; check api_key_env"
+        return NoAnswer.KEY_REFUSED, NextStep.MOVE_ON, "the server refused access; check api_key_env"
     if status < 300:
-        return NoAnswer.SERVER_ERROR, Remedy.RETRY, "the server's reply is not a model's answer"
+        return NoAnswer.SERVER_ERROR, NextStep.RETRY, "the server's reply is not a model's answer"
     if status in (408, 409) or status >= 500:
-        return NoAnswer.SERVER_ERROR, Remedy.RETRY, "the server failed"
+        return NoAnswer.SERVER_ERROR, NextStep.RETRY, "the server failed"
     if re.search(r"\btemperature\b", said):
         return (
             NoAnswer.REQUEST_REJECTED,
-            Remedy.MOVE_ON,
+            NextStep.MOVE_ON,
             "the model refused the temperature; set temperature = false",
         )
-    return NoAnswer.REQUEST_REJECTED, Remedy.MOVE_ON, "the server rejected the request"
+    return NoAnswer.REQUEST_REJECTED, NextStep.MOVE_ON, "the server rejected the request"
 
 
 def _refused_parameter(complaint: _Complaint) -> str | None:

@@ -6,17 +6,11 @@ from collections.abc import Callable
 
 from gradeloop.core.exchanges import Exchange
 from gradeloop.core.results import NoAnswer, Unanswered
+from gradeloop.llm.failures import OUTAGES
 
 FAILURES_BEFORE_PROBE = 3
-# The faults that may be the server's as well as one message's.
-_OUTAGES = {
-    NoAnswer.UNREACHABLE,
-    NoAnswer.TIMED_OUT,
-    NoAnswer.RATE_LIMITED,
-    NoAnswer.SERVER_ERROR,
-    NoAnswer.REQUEST_REJECTED,
-    NoAnswer.KEY_REFUSED,
-}
+# A firewall may refuse one message, or the server every one.
+_MAY_BE_THE_SERVERS = (*OUTAGES, NoAnswer.KEY_REFUSED)
 
 
 class Health:
@@ -72,4 +66,4 @@ class Health:
 
 
 def _is_outage(exchange: Exchange) -> bool:
-    return exchange.fault is not None and exchange.fault.reason in _OUTAGES
+    return exchange.fault is not None and exchange.fault.reason in _MAY_BE_THE_SERVERS

@@ -12,7 +12,7 @@ from gradeloop.core.exchanges import Prompt, ToolRequest
 from gradeloop.core.model_settings import ModelSettings
 from gradeloop.core.results import Unanswered
 from gradeloop.llm.dialect import CUT_OFF, NO_TEXT, REFUSED, Completion, Count, OrNone
-from gradeloop.llm.probabilities import Token, chances_of_true
+from gradeloop.llm.probabilities import ReplyToken, chances_of_true
 from gradeloop.llm.prompts import json_object
 
 _PATH = "/chat/completions"
@@ -36,7 +36,7 @@ class _Message(BaseModel):
 
 
 class _Logprobs(BaseModel):
-    content: list[Token]
+    content: list[ReplyToken]
 
 
 class _Choice(BaseModel):

@@ -24,11 +24,11 @@ class _Alternative(BaseModel):
         return math.exp(min(self.logprob, 0))
 
 
-class Token(_Alternative):
+class ReplyToken(_Alternative):
     top_logprobs: list[_Alternative] | None = None
 
 
-def chances_of_true(reply: str, tokens: Sequence[Token]) -> tuple[float, ...]:
+def chances_of_true(reply: str, tokens: Sequence[ReplyToken]) -> tuple[float, ...]:
     """One for each boolean in the reply, or none at all if the tokens do not spell those booleans."""
     spelled = "".join(token.token for token in tokens)
     expected = [match[1] for match in _booleans(reply)]
@@ -49,7 +49,7 @@ def _booleans(text: str, start: int = 0) -> list[re.Match[str]]:
     return [match for match in _STRING_OR_BOOLEAN.finditer(text, start) if match[1]]
 
 
-def _chance_of(word: str, chosen: Token, lead: str) -> float:
+def _chance_of(word: str, chosen: ReplyToken, lead: str) -> float:
     """Among true and false alone: some servers give probabilities from before the schema was applied."""
     listed = {one.token: one.probability for one in chosen.top_logprobs or ()}
     options = {**listed, chosen.token: chosen.probability}
@@ -59,6 +59,7 @@ def _chance_of(word: str, chosen: Token, lead: str) -> float:
         return sum(p for rest, p in rests if rest and (of.startswith(rest) or rest.startswith(of)))
 
     # An unlisted word is given the most that it can have had.
-    unlisted = min(max(1 - sum(options.values()), 0), *options.values() if listed else (1,))
+    left_over = max(1 - sum(options.values()), 0)
+    unlisted = min(left_over, *options.values()) if listed else left_over
     mine, other = weight(word), weight("false" if word == "true" else "true") or unlisted
     return mine / (mine + other) if mine + other else 0.5

@@ -2,14 +2,16 @@
 
 import json
 import re
+from functools import cached_property
 from importlib.resources import files
-from typing import Any
-
-from jinja2 import Environment, StrictUndefined
+from typing import TYPE_CHECKING, Any
 
 from gradeloop.core.exchanges import Prompt
 from gradeloop.core.results import NoAnswer, Unanswered
 from gradeloop.core.text import digest
+
+if TYPE_CHECKING:
+    from jinja2 import Template
 
 _FENCE = re.compile(r"<[\s/]*+evidence\b(?:[^<>]{0,40}>)?", re.IGNORECASE)
 _FENCED = re.compile(r'<evidence name="([^"]++)">\n(.*?)\n</evidence>', re.DOTALL)
@@ -31,17 +33,21 @@ def fenced_in(prompt: str) -> dict[str, str]:
     return dict(_FENCED.findall(prompt))
 
 
-_JINJA = Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, autoescape=False)
-_JINJA.filters["fence"] = fence
-
-
 class PromptTemplate:
     """A Jinja2 file in a package, with a `system` block and a `user` block."""
 
     def __init__(self, package: str, name: str) -> None:
-        source = files(package).joinpath(name).read_text(encoding="utf-8")
-        self.hash = digest(source)
-        self._template = _JINJA.from_string(source)
+        self._source = files(package).joinpath(name).read_text(encoding="utf-8")
+        self.hash = digest(self._source)
+
+    @cached_property
+    def _template(self) -> "Template":
+        """Compiled on first use, because most commands render no prompt."""
+        from jinja2 import Environment, StrictUndefined
+
+        jinja = Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, autoescape=False)
+        jinja.filters["fence"] = fence
+        return jinja.from_string(self._source)
 
     def render(self, schema: dict[str, Any], **values: object) -> Prompt:
         context = self._template.new_context(values)

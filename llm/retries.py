@@ -8,7 +8,7 @@ from email.utils import mktime_tz, parsedate_tz
 import httpx
 
 from gradeloop.core.results import NoAnswer
-from gradeloop.llm.failures import Failure, Remedy
+from gradeloop.llm.failures import Failure, NextStep
 
 LONGEST_WAIT_SECONDS = 120
 _NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?([eE]\+?[0-9]+)?")
@@ -16,15 +16,15 @@ _NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?([eE]\+?[0-9]+)?")
 
 def as_advised(failure: Failure, headers: httpx.Headers) -> Failure:
     advice = headers.get("x-should-retry")
-    if advice == "false" and failure.remedy is Remedy.RETRY:
-        return replace(failure, remedy=Remedy.MOVE_ON)
+    if advice == "false" and failure.next_step is NextStep.RETRY:
+        return replace(failure, next_step=NextStep.MOVE_ON)
     if (
         advice == "true"
-        and failure.remedy is Remedy.MOVE_ON
+        and failure.next_step is NextStep.MOVE_ON
         and failure.fault.reason is not NoAnswer.TOO_LONG
     ):
-        failure = replace(failure, remedy=Remedy.RETRY)
-    if failure.remedy is not Remedy.RETRY:
+        failure = replace(failure, next_step=NextStep.RETRY)
+    if failure.next_step is not NextStep.RETRY:
         return failure
     wait = _wait_in(headers)
     if wait > LONGEST_WAIT_SECONDS:
@@ -32,7 +32,7 @@ def as_advised(failure: Failure, headers: httpx.Headers) -> Failure:
             f"{failure.fault.detail}; it asks for a wait of {wait:,.0f} seconds, "
             f"and the limit is {LONGEST_WAIT_SECONDS}"
         )
-        return Failure(replace(failure.fault, detail=detail), Remedy.STOP)
+        return Failure(replace(failure.fault, detail=detail), NextStep.STOP)
     return replace(failure, wait=wait)
 
 

@@ -13,7 +13,7 @@ from gradeloop.llm import anthropic, ollama, openai
 from gradeloop.llm.budget import at_most, one_call
 from gradeloop.llm.connection import Connection, Response
 from gradeloop.llm.dialect import NO_TEXT, Completion, Dialect
-from gradeloop.llm.failures import Failure, Remedy, failure_in
+from gradeloop.llm.failures import Failure, NextStep, failure_in
 from gradeloop.llm.keys import Key
 from gradeloop.llm.retries import as_advised
 from gradeloop.llm.tokens import likely_input, likely_tokens
@@ -53,8 +53,8 @@ class Server:
         outcome = self._read(response, prompt) if isinstance(response, Response) else response
         if isinstance(outcome, Completion):
             exchange = self._answered(prompt, outcome)
-            remedy = Remedy.RETRY if exchange.fault is NO_TEXT else Remedy.MOVE_ON
-            failure = Failure(exchange.fault, remedy) if exchange.fault else None
+            next_step = NextStep.RETRY if exchange.fault is NO_TEXT else NextStep.MOVE_ON
+            failure = Failure(exchange.fault, next_step) if exchange.fault else None
         else:
             usage = at_most(self._settings, prompt) if outcome.maybe_billed else one_call(self._settings)
             exchange = Exchange(prompt, self._settings.model, fault=outcome.fault, usage=usage)

@@ -11,7 +11,8 @@ from asking import ask_together, in_turn, prompt, reason
 from scripted_model import Raw, Response, ScriptedModel, approves, completion, error
 
 from gradeloop.core.model_settings import ModelSettings
-from gradeloop.llm.client import PROBE, Model
+from gradeloop.llm.asking import PROBE
+from gradeloop.llm.client import Model
 
 
 def test_an_answer_comes_with_its_tokens_cost_latency_and_fingerprint(model, client):
