@@ -16,7 +16,7 @@ from gradeloop.core.runs import Run
 from gradeloop.core.settings import Settings
 from gradeloop.core.text import counted
 from gradeloop.grading.examine import examine
-from gradeloop.judge.calibration import Case, begin, hear, interruptions
+from gradeloop.judge.calibration import Labelled, begin, hear, interruptions
 from gradeloop.judge.judge import Judge
 from gradeloop.judge.scorecard import Scorecard, score
 from gradeloop.store.database import Store
@@ -58,7 +58,7 @@ def calibrate(
     cases, decided = [], []
     for label, found in zip(chosen, findings, strict=True):
         if all(finding.warning for finding in found):
-            cases.append(Case(label, warned=bool(found)))
+            cases.append(Labelled(label, warned=bool(found)))
         else:
             decided.append(label)
     if not cases:

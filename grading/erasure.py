@@ -16,12 +16,13 @@ from gradeloop.grading.erasure_ties import Ties, ties_of
 from gradeloop.grading.examine import examine
 from gradeloop.grading.grader import basis_of
 from gradeloop.grading.versions import match_runs_to_versions
+from gradeloop.judge.panel import JUDGING
 from gradeloop.store import erasures
 from gradeloop.store.candidates import find_candidates
 from gradeloop.store.database import Store
 from gradeloop.store.erasing import Eraser
 from gradeloop.store.gradings import add_gradings
-from gradeloop.store.locks import exclusive
+from gradeloop.store.locks import exclusive, unshared
 from gradeloop.store.nights import nights_turn
 from gradeloop.store.recorded_text import Holds, cells_in, cells_naming, erase_from
 from gradeloop.store.runs import assistants_with_runs, runs_by_key
@@ -84,18 +85,15 @@ def remains(session: Session, scope: Scope) -> Remains:
 
 @contextmanager
 def alone(settings: Settings, store: Store) -> Iterator[None]:
-    """Whatever has read a run's text might store it again afterwards."""
-    work = [
-        "repairing",
-        *(f"{what} {name}" for name in settings.assistants for what in ("drafting for", "trial")),
-    ]
-    with ExitStack() as locks:
-        if not all(
-            map(locks.enter_context, [nights_turn(store), *(exclusive(store, name) for name in work)])
-        ):
+    """Keeps out all work that reads a run's text and might store it again after the erasure."""
+    locks = [nights_turn(store), exclusive(store, "repairing"), unshared(store, JUDGING)]
+    for name in settings.assistants:
+        locks += [exclusive(store, f"drafting for {name}"), exclusive(store, f"trial {name}")]
+    with ExitStack() as held:
+        if not all(held.enter_context(lock) for lock in locks):
             raise RefusalError(
-                "A night, a draft, a trial, a repair or another erasure is under way. "
-                "Nothing was changed. Run this again when it has ended."
+                "A night, a live grading, a calibration, a draft, a trial, a repair or another erasure is "
+                "under way. Nothing was changed. Run this again when it has ended."
             )
         yield
 

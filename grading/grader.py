@@ -71,7 +71,7 @@ class _Started:
         )
 
 
-class Grader(ExitStack):
+class Grader:
     """Use it in a `with`, which holds the night's judges open.
 
     With `again`, it also takes the recent runs that an earlier pin judged, and those that were given up on.
@@ -86,18 +86,21 @@ class Grader(ExitStack):
         again: bool = False,
         budget: Budget | None = None,
     ) -> None:
-        super().__init__()
         self.graded = Graded()
         self.budget, self.again = budget or Budget(settings.budget), again
         self._settings, self._store, self._live = settings, store, live
         self._bases = {name: basis_of(settings, name) for name in settings.assistants}
         self._panel: Panel = {}
+        self._opened = ExitStack()
 
     def __enter__(self) -> Self:
-        self._panel = self.enter_context(
+        self._panel = self._opened.enter_context(
             open_panel(self._settings, self._store, self.budget, live=self._live)
         )
         return self
+
+    def __exit__(self, *_: object) -> None:
+        self._opened.close()
 
     @property
     def judges(self) -> list[Judge]:

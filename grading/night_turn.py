@@ -14,6 +14,7 @@ from gradeloop.grading.grader import Graded
 from gradeloop.grading.intake import Imported
 from gradeloop.grading.nights import is_covered, when
 from gradeloop.grading.shared_budget import open_ledger
+from gradeloop.llm.failures import OUTAGES
 from gradeloop.store import nights, shards
 from gradeloop.store.database import Store
 from gradeloop.store.nights import NightRecord
@@ -28,13 +29,6 @@ _NEED_A_PERSON = (
     NoAnswer.NO_KEY,
     NoAnswer.KEY_REFUSED,
     NoAnswer.QUOTA_SPENT,
-)
-_OUTAGES = (
-    NoAnswer.UNREACHABLE,
-    NoAnswer.TIMED_OUT,
-    NoAnswer.RATE_LIMITED,
-    NoAnswer.SERVER_ERROR,
-    NoAnswer.REQUEST_REJECTED,
 )
 
 
@@ -125,7 +119,8 @@ def step_failed(name: str, error: Exception) -> str:
 
 def _judge_faults(graded: Graded) -> list[NoAnswer]:
     """Those that need a person, and an outage if it held up more runs than were judged."""
-    held_up = sum(runs for why, runs in graded.unjudged.items() if why.reason in _OUTAGES)
+    held_up = sum(runs for why, runs in graded.unjudged.items() if why.reason in OUTAGES)
     was_down = held_up > graded.verdicts[Verdict.PASS] + graded.verdicts[Verdict.FAIL]
     met = {why.reason for why in graded.unjudged}
-    return [reason for reason in _NEED_A_PERSON + _OUTAGES * was_down if reason in met]
+    serious = _NEED_A_PERSON + OUTAGES if was_down else _NEED_A_PERSON
+    return [reason for reason in serious if reason in met]

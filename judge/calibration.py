@@ -27,7 +27,7 @@ MOST_OUTAGES = 0.05
 
 
 @dataclass(frozen=True)
-class Case:
+class Labelled:
     """A labelled message that rules and numbers leave to the judge."""
 
     label: Label
@@ -51,7 +51,7 @@ class Look:
 class Hearing:
     """The first look is the pinned judge's answer. The others only measure how it flips."""
 
-    case: Case
+    case: Labelled
     first: Look
     repeats: tuple[Look, ...]
     reversed: Look
@@ -91,7 +91,7 @@ def hear(
     judge: Judge,
     store: Store,
     calibration: Calibration,
-    cases: Sequence[Case],
+    cases: Sequence[Labelled],
     *,
     repeats: int,
     after_each: Callable[[], None],
@@ -100,17 +100,18 @@ def hear(
     with store.reading() as session:
         on_record = calibration_exchanges(session, calibration.key)
 
-    def look(case: Case, turn: int) -> Look:
+    def look(case: Labelled, turn: int) -> Look:
         specimen = case.label.specimen
         prompt = judge.prompt(specimen, reverse=turn == _REVERSED_TURN)
         exchange = on_record.get((prompt.hash, turn))
         if exchange is None or (exchange.fault and exchange.fault.reason not in _OF_THE_JUDGE):
             occasion = Occasion(judge.assistant, Purpose.CALIBRATION, calibration.pin, calibration.key, turn)
-            exchange = judge.ask(specimen, prompt, occasion)
-        answer = judge.answer_in(exchange, specimen)
+            exchange, answer = judge.ask(specimen, prompt, occasion)
+        else:
+            answer = judge.answer_in(exchange, specimen)
         return Look(answer.passed, answer.fault, _probability(exchange, judge), exchange.usage, exchange.sent)
 
-    def hearing(case: Case) -> Hearing:
+    def hearing(case: Labelled) -> Hearing:
         first, *again = (look(case, turn) for turn in range(repeats + 1))
         return Hearing(case, first, tuple(again), look(case, _REVERSED_TURN))
 

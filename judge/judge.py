@@ -16,6 +16,7 @@ from gradeloop.judge.lock import LOCK_NAME, read_pins, write_pin
 from gradeloop.judge.pin import Pin, setup_of
 from gradeloop.judge.prompt import judge_prompt
 from gradeloop.llm.client import Model
+from gradeloop.llm.failures import NOT_LIVE
 from gradeloop.store.database import Store
 from gradeloop.store.exchanges import Occasion, keep_exchange, replies_to
 from gradeloop.store.locks import exclusive
@@ -75,11 +76,13 @@ class Judge:
         return call
 
     def _ask_once(self, specimen: Specimen, prompt: Prompt, occasion: Occasion, *, again: bool) -> Answer:
-        """Another process may be asking the same, or have asked while this call waited for a thread."""
+        """Looks at the record again: another process may have asked while this call waited."""
         # Questions share 4,096 locks, so that these do not pile up. A model that has stopped sends nothing.
         with exclusive(self._store, f"question {prompt.hash[:3]}", wait=True, unless=self.model.stopped):
-            stored = self.on_record(specimen, prompt, again=again, purpose=occasion.purpose)
-            return stored or self.answer_in(self.ask(specimen, prompt, occasion), specimen)
+            answer = self.on_record(specimen, prompt, again=again, purpose=occasion.purpose)
+            if answer is None:
+                _, answer = self.ask(specimen, prompt, occasion)
+            return answer
 
     def on_record(
         self, specimen: Specimen, prompt: Prompt, *, again: bool, purpose: Purpose = Purpose.JUDGE
@@ -96,10 +99,11 @@ class Judge:
             standing = [replies[-1][0]]
         return read_report(standing[0], self.criteria, specimen.message) if standing else None
 
-    def ask(self, specimen: Specimen, prompt: Prompt, occasion: Occasion) -> Exchange:
+    def ask(self, specimen: Specimen, prompt: Prompt, occasion: Occasion) -> tuple[Exchange, Answer]:
         """One call, uncached, checked against the pin and kept."""
         if len(self._wrong_models) >= WRONG_MODELS_BEFORE_STOPPING:
-            return Exchange(prompt, self.setup.model, fault=self._wrong_models[-1], sent=False)
+            fault = self._wrong_models[-1]
+            return Exchange(prompt, self.setup.model, fault=fault, sent=False), Answer(fault=fault)
         exchange = self._checked(
             self.model.ask(prompt, probabilities=occasion.calibration is not None), self.pin
         )
@@ -108,7 +112,7 @@ class Judge:
         keep_exchange(self._store, exchange, occasion, passed=answer.passed)
         if answer.fault and answer.fault.reason is NoAnswer.WRONG_MODEL:
             self._wrong_models.append(answer.fault)
-        return exchange
+        return exchange, answer
 
     def answer_in(self, exchange: Exchange, specimen: Specimen) -> Answer:
         # Without evidence there are still readings to show.
@@ -140,7 +144,7 @@ class Judge:
     def obstacle(self) -> Unanswered | None:
         """Why the judge cannot be used tonight. Finding out may take calls."""
         if not self._live:
-            return Unanswered(NoAnswer.NOT_LIVE, "a model is called only with --live")
+            return NOT_LIVE
         return self.vetting(self)
 
     def vet(self) -> Unanswered | None:

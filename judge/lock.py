@@ -26,8 +26,9 @@ def read_pins(folder: Path) -> dict[str, Pin]:
         return {}
     try:
         content = json.loads(read_text(path))
-        if isinstance(content, dict) and content.get("format", LOCK_FORMAT) != LOCK_FORMAT:
-            raise RefusalError(f"{path}: was written by a newer release. Upgrade gradeloop.")
+        match content:
+            case {"format": int(written)} if written > LOCK_FORMAT:
+                raise RefusalError(f"{path}: was written by a newer release. Upgrade gradeloop.")
         return _Content.model_validate(content).pins
     except (ValueError, RecursionError):
         raise InputError(

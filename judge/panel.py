@@ -11,14 +11,19 @@ from gradeloop.judge.judge import Judge
 from gradeloop.llm.budget import Budget
 from gradeloop.llm.client import Model
 from gradeloop.store.database import Store
+from gradeloop.store.locks import shared
 
 # For each assistant, its judge or the reason why it has none.
 Panel = dict[str, Judge | Unanswered]
+# The lock that live judges share. An erasure needs it alone, or a question in flight would store erased text.
+JUDGING = "judging"
 
 
 @contextmanager
 def open_panel(settings: Settings, store: Store, budget: Budget, *, live: bool) -> Iterator[Panel]:
     with ExitStack() as stack:
+        if live:
+            stack.enter_context(shared(store, JUDGING))
         opened: dict[ModelSettings, tuple[Model, ThreadPoolExecutor]] = {}
         panel: Panel = {}
         for name, assistant in settings.assistants.items():
@@ -43,7 +48,7 @@ def _threads(settings: ModelSettings) -> int:
 
 
 def _close(model: Model, pool: ThreadPoolExecutor) -> None:
-    """After an interrupt, calls that are under way finish and are stored; the rest are dropped."""
+    """After an interrupt, answers that have arrived are stored, and the other calls are dropped."""
     model.stop()
     pool.shutdown(cancel_futures=True)
     model.close()

@@ -65,6 +65,9 @@ class Eraser:
         drop_facets(connection, keys)
         add_facets(connection, facets)
         self._marks(gradings)
+        # Someone may have labelled one of the runs since the erasure was planned.
+        labelled = update(LabelRow).where(col(LabelRow.run).in_(keys), col(LabelRow.erased_at).is_(None))
+        connection.execute(labelled.values(content={}, erased_at=self.now))
         self._traces_where(col(TraceRow.run).in_(keys))
 
     def traces(self, ids: Sequence[str]) -> None:

@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime, time
 from sqlalchemy import bindparam, func
 from sqlmodel import Session, col, select
 
+from gradeloop.core.errors import RefusalError
 from gradeloop.core.labels import Bar, Calibration, Label, Specimen, Split
 from gradeloop.core.results import Verdict
 from gradeloop.store.tables import HAS_TEXT, CalibrationRow, LabelRow, RunRow
@@ -26,6 +27,8 @@ class LabelCount:
 
 def put_label(session: Session, assistant: str, label: Label, now: datetime) -> bool | None:
     """Returns the label that it replaces. A message once drawn at random stays so."""
+    if label.run and session.exec(select(RunRow.erased_at).where(RunRow.key == label.run)).first():
+        raise RefusalError("That message was erased while it was shown, so its label is not kept.")
     earlier = session.get(LabelRow, (assistant, label.specimen.hash))
     if earlier and earlier.erased_at:
         if label.run is None:

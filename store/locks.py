@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,13 +16,15 @@ if TYPE_CHECKING:
     from gradeloop.store.database import Store
 
 SECONDS_BETWEEN_TRIES = 0.02
+# More than a night can have shards. One holder too many waits for the first seat.
+_SEATS = 100
 
 
 @contextmanager
 def exclusive(
     store: "Store", name: str, wait: bool = False, *, unless: threading.Event | None = None
 ) -> Iterator[bool]:
-    """Yields whether the lock is held. Only `unless` cuts a wait short. A holder cannot take it again."""
+    """Yields whether it got the lock. A wait ends early once `unless` is set. It is not re-entrant."""
     key = int.from_bytes(hashlib.sha256(ascii(name).encode()).digest()[:8], signed=True)
     with store.explained():
         while not (held := store.locks.take(key)) and wait and not (unless and unless.is_set()):
@@ -32,6 +34,33 @@ def exclusive(
     finally:
         if held:
             store.locks.release(key)
+
+
+@contextmanager
+def shared(store: "Store", name: str) -> Iterator[None]:
+    """Many may hold it at once, each on a seat of its own. They wait while someone has it `unshared`."""
+    with ExitStack() as held:
+        with exclusive(store, name, wait=True):
+            seats = _seats(name)
+            free = next((seat for seat in seats if _is_free(store, seat)), seats[0])
+            held.enter_context(exclusive(store, free, wait=True))
+        yield
+
+
+@contextmanager
+def unshared(store: "Store", name: str) -> Iterator[bool]:
+    """Yields whether nobody holds the `shared` lock, and keeps others from taking it."""
+    with exclusive(store, name, wait=True):
+        yield all(_is_free(store, seat) for seat in _seats(name))
+
+
+def _seats(name: str) -> list[str]:
+    return [f"{name}, seat {number}" for number in range(_SEATS)]
+
+
+def _is_free(store: "Store", name: str) -> bool:
+    with exclusive(store, name) as held:
+        return held
 
 
 class Locks:

@@ -1,5 +1,7 @@
 import itertools
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
@@ -13,9 +15,15 @@ from sqlalchemy import update
 from tracing import TRACE
 from trials import prepare, recorded, replaying, sends
 
+from gradeloop.core.errors import RefusalError
+from gradeloop.core.labels import Label
 from gradeloop.core.results import Result, Verdict
+from gradeloop.core.settings_file import load_settings
+from gradeloop.grading.grader import Grader
+from gradeloop.grading.labelling import picked
 from gradeloop.store.database import Store, open_store
 from gradeloop.store.gradings import add_gradings
+from gradeloop.store.labels import put_label
 from gradeloop.store.nights import nights_turn
 from gradeloop.store.recorded_text import Holds, column_names
 from gradeloop.store.runs import run_by_id
@@ -341,3 +349,43 @@ def test_it_waits_for_no_night_and_says_so(project):
     with open_store(project.folder) as store, nights_turn(store):
         outcome = project("forget", ANA, "--yes")
     assert (outcome.status, "under way" in outcome.err, erased(project)) == (1, True, set())
+
+
+def test_it_refuses_while_a_question_is_on_its_way_to_the_judge(project, judge):
+    project.grade(sent("hers", ANA, HERS))
+    asked, may_answer = threading.Event(), threading.Event()
+
+    def slowly(request):
+        if HERS in request.message:
+            asked.set()
+            may_answer.wait(60)
+        return approves(request)
+
+    def grade():
+        with open_store(project.folder) as store, Grader(settings, store, live=True) as grader:
+            grader.grade(grader.pending())
+
+    judge.script, settings = slowly, load_settings(project.folder / "gradeloop.toml")
+    with ThreadPoolExecutor() as pool:
+        grading = pool.submit(grade)
+        assert asked.wait(60)
+        outcome = project("forget", ANA, "--yes")
+        may_answer.set()
+        grading.result()
+
+    assert (outcome.status, "a live grading" in outcome.err) == (1, True)
+    project.ok("forget", ANA, "--yes")
+    assert not holds(project, HERS)
+
+
+def test_a_message_that_is_erased_while_a_person_reads_it_gets_no_label(project):
+    project.grade(sent("hers", ANA, HERS))
+    with open_store(project.folder) as store:
+        with store.reading() as session:
+            [shown] = picked(session, "weekly", "hers")
+        project.ok("forget", ANA, "--yes")
+        with pytest.raises(RefusalError, match="erased"), store.writing() as session:
+            put_label(
+                session, "weekly", Label(shown.specimen, True, True, "Bo", shown.run), datetime.now(UTC)
+            )
+    assert not holds(project, HERS)

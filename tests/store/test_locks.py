@@ -2,11 +2,12 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 
 from gradeloop.store.database import open_store, open_store_at
-from gradeloop.store.locks import exclusive
+from gradeloop.store.locks import exclusive, shared, unshared
 
 HOLDER = """
 import pathlib, sys
@@ -95,3 +96,18 @@ def test_a_lock_is_let_go_quietly_while_the_database_is_down(postgres, two):
         postgres.crash()
     postgres.start()
     assert is_free(two[0], "night")
+
+
+def test_a_shared_lock_is_in_use_until_its_last_holder_leaves(two):
+    one, other = two
+
+    def is_unused():
+        with unshared(other, "judging") as alone:
+            return alone
+
+    with ExitStack() as first:
+        first.enter_context(shared(one, "judging"))
+        with shared(other, "judging"):
+            first.close()
+            assert not is_unused()
+    assert is_unused()
