@@ -1,13 +1,15 @@
 """Starts `gradeloop`, or `python -m gradeloop.cli`, so that Ctrl-C stops it cleanly from the first moment."""
 
+import gc
 import os
 import signal
 import sys
 import time
 
-INTERRUPTED = 130
+from gradeloop.cli.invocation import INTERRUPTED, STOPPED
+
 # Launchers such as `timeout` pass a Ctrl-C on, so that one press may arrive twice.
-SECONDS_BETWEEN_PRESSES = 1
+_SECONDS_BETWEEN_PRESSES = 1
 
 
 class _CtrlC:
@@ -23,7 +25,7 @@ class _CtrlC:
             if logging := sys.modules.get("logging"):
                 logging.disable()
             raise KeyboardInterrupt
-        if time.monotonic() - self.pressed_at > SECONDS_BETWEEN_PRESSES:
+        if time.monotonic() - self.pressed_at > _SECONDS_BETWEEN_PRESSES:
             os._exit(INTERRUPTED)
 
     def when_swallowed(self, lost: "sys.UnraisableHookArgs") -> None:
@@ -46,6 +48,8 @@ def start() -> int:
         status = main()
         # From here on there is nothing to unwind.
         ctrl_c.pressed_at = ctrl_c.pressed_at or time.monotonic()
+        # Or Python would search all that was imported for cycles on its way out.
+        gc.freeze()
     except BaseException:
         # Code that is cut short, above all while it is imported, may raise something else in its place.
         if ctrl_c.pressed_at is None:
@@ -55,7 +59,7 @@ def start() -> int:
 
 
 def _stopped() -> int:
-    print("Stopped. What was finished is stored.", file=sys.stderr, flush=True)
+    print(STOPPED, file=sys.stderr, flush=True)
     return INTERRUPTED
 
 

@@ -7,8 +7,8 @@ from json import JSONEncoder
 from gradeloop.capture.files import BadRecord, Located, Notice
 from gradeloop.capture.traces import whole_runs
 from gradeloop.cli.inputs import read_inputs
-from gradeloop.cli.options import Column, Config, Files, FormatName, Json, Supplied
-from gradeloop.cli.results import describe, result_json, result_line
+from gradeloop.cli.options import Column, Config, DefaultAssistant, Files, FormatName, Json
+from gradeloop.cli.results import describe, result_json, result_line, verdict_counts
 from gradeloop.cli.terminal import notice, say, warn
 from gradeloop.core.results import Result, Verdict
 from gradeloop.core.runs import Run
@@ -25,7 +25,7 @@ _JSON = JSONEncoder(check_circular=False)
 
 def check(
     *files: Files,
-    assistant: Supplied = None,
+    assistant: DefaultAssistant = None,
     format: FormatName = None,
     column: Column = (),
     json: Json = False,
@@ -77,15 +77,15 @@ def _print_faults(results: list[tuple[Located, Result]]) -> None:
     for record, result in results:
         if result.findings or result.verdict not in _CLEAR:
             say(*result_line(record.run, result)[:3], (f"  {record.place}", "dim"))
-            for line in (*map(describe, result.findings), *filter(None, [_blindness(result)])):
-                say(f"    {line}")
-
-
-def _blindness(result: Result) -> str | None:
-    return result.detail if result.verdict is Verdict.HARNESS_BROKEN else None
+            for finding in result.findings:
+                say(f"    {describe(finding)}")
+            if result.verdict is Verdict.HARNESS_BROKEN and result.detail:
+                say(f"    {result.detail}")
 
 
 class _Seen:
+    """The counts for the closing summary."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self.verdicts: Counter[Verdict] = Counter()
@@ -102,12 +102,12 @@ class _Seen:
         self.unchecked += result.numbers_unchecked
 
     def __str__(self) -> str:
-        verdicts = ", ".join(f"{self.verdicts[one]:,} {one}" for one in Verdict if self.verdicts[one])
         summary = (
             f"Read {counted(self.verdicts.total(), 'run')}; captured {counted(self.messages, 'message')} "
             f"from {self.captured:,} of them; judged none."
         )
-        unchecked = (
-            f" In {counted(self.unchecked, 'run')} the numbers are unchecked." if self.unchecked else ""
-        )
-        return summary + (f" Verdicts: {verdicts}." if verdicts else "") + unchecked
+        if self.verdicts:
+            summary += f" Verdicts: {verdict_counts(self.verdicts)}."
+        if self.unchecked:
+            summary += f" In {counted(self.unchecked, 'run')} the numbers are unchecked."
+        return summary

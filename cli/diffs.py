@@ -6,13 +6,13 @@ from gradeloop.candidates.diff import Piece, PieceKind
 from gradeloop.candidates.failures import Fault
 from gradeloop.candidates.review import Review, Standing
 from gradeloop.cli.terminal import Styled, say
-from gradeloop.cli.trial import say_trial
+from gradeloop.cli.trial_text import say_trial
 from gradeloop.core.erasure import ERASED
 from gradeloop.core.instructions import CandidateStatus, Source, candidate_id, version_name
 from gradeloop.core.text import counted, shorten
 
-CONTEXT_LINES = 4
-SHOWN_OF_EACH = 10
+_CONTEXT_LINES = 4
+_SHOWN_OF_EACH = 10
 # The marks say what the colours say, for pipes and for people who cannot tell them apart.
 _MARKS = {PieceKind.DELETED: ("[-", "-]", "red"), PieceKind.ADDED: ("{+", "+}", "green")}
 _SOURCES = {Source.STOCK: "fixed sentences, no model", Source.MODEL: "a model", Source.PERSON: "a person"}
@@ -37,7 +37,7 @@ def say_review(review: Review) -> None:
     if review.causes:
         say((f"\nCaused by {counted(review.cause_count, 'failure')}", "bold"))
         for run, faults in review.causes.items():
-            erased = " (text erased)" * any(fault.excerpt == ERASED for fault in faults)
+            erased = " (text erased)" if any(fault.excerpt == ERASED for fault in faults) else ""
             say(f"  {run}  {shorten('; '.join(dict.fromkeys(map(_fault, faults))), 150)}{erased}")
         if hidden := review.cause_count - len(review.causes):
             say(f"  and {hidden:,} more")
@@ -73,9 +73,9 @@ def _say_guards(review: Review) -> None:
         if results := [one for one in review.guards if one.standing is standing]:
             say("\n", heading)
         for result in results:
-            for detail in result.details[:SHOWN_OF_EACH]:
+            for detail in result.details[:_SHOWN_OF_EACH]:
                 say(f"  {result.guard}: {detail}")
-            if hidden := len(result.details[SHOWN_OF_EACH:]):
+            if hidden := len(result.details[_SHOWN_OF_EACH:]):
                 say(f"  {result.guard}: and {hidden:,} more")
     if passed := [one.guard for one in review.guards if one.standing is Standing.PASSED]:
         say(("\nGuards passed", "bold"))
@@ -100,15 +100,15 @@ def _marked(pieces: Sequence[Piece]) -> Iterator[Styled]:
 
 def _folded(text: str) -> Iterator[Styled]:
     lines = text.splitlines(keepends=True)
-    hidden = len(lines) - 2 * CONTEXT_LINES
-    if hidden < CONTEXT_LINES:
+    hidden = len(lines) - 2 * _CONTEXT_LINES
+    if hidden < _CONTEXT_LINES:
         yield text
         return
-    yield "".join(lines[:CONTEXT_LINES])
+    yield "".join(lines[:_CONTEXT_LINES])
     yield f"... {hidden:,} unchanged lines ...\n", "dim"
-    yield "".join(lines[-CONTEXT_LINES:])
+    yield "".join(lines[-_CONTEXT_LINES:])
 
 
 def _fault(fault: Fault) -> str:
     quote = f' "{shorten(fault.quote, 50)}"' if fault.quote.strip() else ""
-    return f"{fault.kind}{' unmet' * fault.judged}{quote}"
+    return f"{fault.kind}{' unmet' if fault.judged else ''}{quote}"

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from gradeloop.cli.options import Config, Only
+from gradeloop.cli.options import Config, OnlyAssistant
 from gradeloop.cli.project import opened
 from gradeloop.cli.report import say_alerts, say_funnel
 from gradeloop.cli.terminal import say
@@ -21,8 +21,8 @@ _LOOKED_AT = (
 )
 
 
-def doctor(*, assistant: Only = None, config: Config = None) -> int:
-    """Exits with 1 only where the loop is blind."""
+def doctor(*, assistant: OnlyAssistant = None, config: Config = None) -> int:
+    """Exits with 1 if messages may be going out unseen. Warnings and advice leave the status at 0."""
     with opened(config, assistant) as (settings, store):
         found = checkups(settings, store, assistant=assistant)
         of_nights = list(night_alerts(settings, last_night_now(store), datetime.now(UTC)))
@@ -31,7 +31,7 @@ def doctor(*, assistant: Only = None, config: Config = None) -> int:
     if several:
         say_funnel("All assistants", funnel_of(tally for own in found for tally in own.tallies))
     for own in found:
-        say_funnel("\n" * several + own.assistant, own.funnel)
+        say_funnel(f"\n{own.assistant}" if several else own.assistant, own.funnel)
         say_alerts(own.alerts)
     if of_nights:
         say(("\nNights", "bold"))

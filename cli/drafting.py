@@ -8,10 +8,9 @@ from cyclopts import Parameter
 
 from gradeloop.candidates import diagnoses, drafting
 from gradeloop.candidates.drafting import Withheld
-from gradeloop.cli.grading import notice_spent
-from gradeloop.cli.options import Config, Live, Only, command_line
+from gradeloop.cli.options import Config, Live, OnlyAssistant, command_line
 from gradeloop.cli.project import opened
-from gradeloop.cli.terminal import notice, say
+from gradeloop.cli.terminal import notice, notice_spent, say
 from gradeloop.core.diagnoses import Diagnosis
 from gradeloop.core.instructions import Candidate, CandidateStatus
 from gradeloop.core.text import shorten
@@ -20,8 +19,10 @@ from gradeloop.llm.budget import Budget
 Wake = Annotated[bool, Parameter(help="Draft again on the causes that rest after three refusals.")]
 
 
-def draft(*, live: Live = False, wake: Wake = False, assistant: Only = None, config: Config = None) -> int:
-    """Uses stock remedies, and with --live the set model too. Exits with 1 if no candidate comes."""
+def draft(
+    *, live: Live = False, wake: Wake = False, assistant: OnlyAssistant = None, config: Config = None
+) -> int:
+    """Uses stock remedies, and with --live the `[drafter]` too. Exits with 1 if no candidate is made."""
     with opened(config, assistant) as (settings, store):
         if live and not any(map(settings.drafter_of, settings.assistants)):
             notice("The settings have no [drafter], so only stock remedies are drafted.")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from gradeloop.cli.options import By, Config, Json, Only, Reason, command_line, person
+from gradeloop.cli.options import By, Config, Json, OnlyAssistant, Reason, command_line, person
 from gradeloop.cli.project import opened
 from gradeloop.cli.results import styled_verdict
 from gradeloop.cli.terminal import notice, say, say_json, say_table
@@ -25,12 +25,14 @@ from gradeloop.suites.false_alarm_cases import case_of, write_case
 def false_alarm(
     run: Annotated[str | None, Parameter(help="The run's id. Without one, the marks are listed.")] = None,
     /,
-    *numbers: Annotated[int, Parameter(help="The findings, as `show` numbers them. A lone one needs none.")],
-    case: Annotated[bool, Parameter(help="Also write each as a case in your own suite.")] = False,
-    undo: Annotated[bool, Parameter(help="Take the marks back: without numbers, all on the run.")] = False,
+    *numbers: Annotated[
+        int, Parameter(help="The findings' numbers in `show`. Needed where there are several.")
+    ],
+    case: Annotated[bool, Parameter(help="Also write each mark as a case in your own suite.")] = False,
+    undo: Annotated[bool, Parameter(help="Take the marks back. With no numbers, all on the run.")] = False,
     by: By = None,
     reason: Reason = None,
-    assistant: Only = None,
+    assistant: OnlyAssistant = None,
     json: Json = False,
     config: Config = None,
 ) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from gradeloop.cli.options import Only
+from gradeloop.cli.options import MOST_DAYS, OnlyAssistant
 from gradeloop.core.errors import InputError
 from gradeloop.core.settings import Settings
 from gradeloop.grading.groups import Grouping, grouping_named
@@ -18,11 +18,12 @@ from gradeloop.store.search import RunFilter
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
 class Filters:
-    assistant: Only = None
+    assistant: OnlyAssistant = None
     verdict: Annotated[
         tuple[str, ...],
         Parameter(
-            metavar="VERDICT", help=f"Only this verdict: {', '.join(VERDICT_NAMES)}. Repeat it for several."
+            metavar="VERDICT",
+            help=f"Only runs with this verdict: {', '.join(VERDICT_NAMES)}. Repeat it for several.",
         ),
     ] = ()
     check: Annotated[
@@ -36,7 +37,7 @@ class Filters:
         tuple[str, ...],
         Parameter(
             metavar="KEY=VALUE",
-            help="Only runs with this tag; KEY alone takes any value. Repeat it for all of several.",
+            help="Only runs with this tag; KEY alone takes any value. Repeat it to require several.",
         ),
     ] = ()
     recipient: Annotated[
@@ -47,14 +48,14 @@ class Filters:
         str | None, Parameter(metavar="DATE", help="Only runs from this date or time on, in UTC.")
     ] = None
     until: Annotated[
-        str | None, Parameter(metavar="DATE", help="Only runs up to and including this date or time.")
+        str | None, Parameter(metavar="DATE", help="Only runs up to and including this date or time, in UTC.")
     ] = None
     days: Annotated[
         int | None,
         Parameter(
             metavar="DAYS",
             help="Only runs that started in the last so many days.",
-            validator=validators.Number(gte=1, lte=36500),
+            validator=validators.Number(gte=1, lte=MOST_DAYS),
         ),
     ] = None
     group_by: Annotated[

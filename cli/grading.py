@@ -1,42 +1,26 @@
-"""`import` and `grade`."""
+"""`grade`, and the words for what came of grading."""
 
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from gradeloop.cli.inputs import read_inputs
-from gradeloop.cli.options import Column, Config, Files, FormatName, Live, Supplied
+from gradeloop.cli.options import Config, Live
 from gradeloop.cli.project import opened
-from gradeloop.cli.terminal import notice, progress, say, say_json, warn
+from gradeloop.cli.results import verdict_counts
+from gradeloop.cli.terminal import notice, notice_spent, progress, say, say_json, warn
 from gradeloop.core.exchanges import Usage
 from gradeloop.core.model_settings import BudgetSettings
-from gradeloop.core.results import NoAnswer, Unanswered, Verdict
+from gradeloop.core.results import NoAnswer, Unanswered
 from gradeloop.core.text import counted
 from gradeloop.grading.doctor import checkups
 from gradeloop.grading.dry_run import planned_calls
 from gradeloop.grading.grader import Graded, Grader
-from gradeloop.grading.intake import record
 from gradeloop.grading.versions import match_runs_to_versions
 from gradeloop.judge.lock import LOCK_NAME
 from gradeloop.llm.budget import estimate
 from gradeloop.llm.client import request_for
 
-REASONS_SHOWN = 10
-
-
-def import_files(
-    *files: Files,
-    assistant: Supplied = None,
-    format: FormatName = None,
-    column: Column = (),
-    config: Config = None,
-) -> int:
-    """Keeps the good lines and names each bad one. Importing a run again changes nothing."""
-    with opened(config) as (settings, store), progress("Importing") as advance:
-        records = read_inputs(settings, files, assistant, format, column)
-        imported = record(settings, store, records, notice, after_each=advance)
-    say(str(imported))
-    return 2 if imported.refused else 0
+_REASONS_SHOWN = 10
 
 
 def grade(
@@ -46,11 +30,11 @@ def grade(
         bool, Parameter(help="Print each request that --live would send, and the cost.")
     ] = False,
     again: Annotated[
-        bool, Parameter(help="Judge anew what an earlier pin judged, or was given up on.")
+        bool, Parameter(help="Also judge what an earlier pin judged, and what was given up on.")
     ] = False,
     config: Config = None,
 ) -> int:
-    """The first live run writes judge.lock."""
+    """The first run with --live writes judge.lock. Exits with 1 if the judge's name is a moving alias."""
     with opened(config) as (settings, store):
         with Grader(settings, store, live=live and not dry_run, again=again) as grader:
             if dry_run:
@@ -71,7 +55,7 @@ def grade(
 
 
 def graded_summary(graded: Graded) -> str:
-    verdicts = ", ".join(f"{graded.verdicts[one]:,} {one}" for one in Verdict if graded.verdicts[one])
+    verdicts = verdict_counts(graded.verdicts)
     said = [f"Graded {counted(graded.verdicts.total(), 'run')}: {verdicts}."] if verdicts else []
     if graded.kept:
         said.append(f"The judge's earlier verdict stands on {counted(graded.kept, 'run')}.")
@@ -80,17 +64,12 @@ def graded_summary(graded: Graded) -> str:
 
 def notice_judging(graded: Graded) -> None:
     for assistant, pin in graded.pinned.items():
-        asked = f", which answers for {pin.model}," * (pin.served != pin.model)
+        asked = f", which answers for {pin.model}," if pin.served != pin.model else ""
         notice(f"Pinned {pin.served}{asked} as the judge of {assistant} ({pin.id}). Commit {LOCK_NAME}.")
-    for why, runs in graded.unjudged.most_common(REASONS_SHOWN):
+    for why, runs in graded.unjudged.most_common(_REASONS_SHOWN):
         notice(f"{counted(runs, 'run')} not judged: {why.detail.rstrip('.')}.")
-    if len(graded.unjudged) > REASONS_SHOWN:
+    if len(graded.unjudged) > _REASONS_SHOWN:
         notice("`gradeloop runs --verdict not_judged` gives the other reasons.")
-
-
-def notice_spent(spent: Usage) -> None:
-    if spent.calls:
-        notice(f"Spent: {spent}.")
 
 
 def judge_was_refused(graded: Graded) -> bool:

@@ -11,7 +11,7 @@ from cyclopts import Parameter
 from gradeloop.capture.files import STANDARD_INPUT, BadRecord, Found, Located
 from gradeloop.capture.traces import whole_runs
 from gradeloop.cli.inputs import columns_named
-from gradeloop.cli.options import Column, Config, Supplied, command_line
+from gradeloop.cli.options import Column, Config, DefaultAssistant, command_line
 from gradeloop.cli.terminal import notice, say
 from gradeloop.core.errors import InputError, RefusalError
 from gradeloop.core.settings import Settings
@@ -26,17 +26,17 @@ From = Annotated[
     tuple[Path, ...],
     Parameter(
         name="--from",
-        metavar="FILE",
-        help="Files of sample runs, to propose the settings from.",
+        metavar="FILES...",
+        help="Propose the settings from the runs in these files, or - for standard input.",
         consume_multiple=1,
     ),
 ]
 
 
 def init(
-    *, samples: From = (), assistant: Supplied = None, column: Column = (), config: Config = None
+    *, samples: From = (), assistant: DefaultAssistant = None, column: Column = (), config: Config = None
 ) -> None:
-    """The file is commented. One that exists is never overwritten."""
+    """Writes a commented gradeloop.toml, and never overwrites one."""
     path = config or DEFAULT_PATH
     if (assistant is not None or column) and not samples:
         raise InputError("--assistant and --column describe sample files. Pass those with --from FILE.")
@@ -134,7 +134,7 @@ def _to_confirm(proposal: Proposal) -> Iterator[str]:
         if guess.likeness is not Likeness.DELIVERS:
             yield f"not listed: {shorten(guess.tool, 100)}: {guess.evidence}"
     yield f"delivery is {proposal.delivery.value}: {proposal.delivery.evidence}"
-    level = ", and only warn" * proposal.numbers_only_warn
+    level = ", and only warn" if proposal.numbers_only_warn else ""
     yield f'numbers are checked against "{proposal.numbers.value}"{level}'
     if proposal.content_missing:
         yield f"in {counted(proposal.content_missing, 'run')} the tracing left out what was said: turn it on"

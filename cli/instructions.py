@@ -16,13 +16,13 @@ from gradeloop.cli.options import Assistant, By, Config, Reason, Yes, command_li
 from gradeloop.cli.project import opened
 from gradeloop.cli.terminal import confirm, notice, say, say_table, warn
 from gradeloop.core.errors import InputError
-from gradeloop.core.instructions import Draft, candidate_id, number_in, version_name
+from gradeloop.core.instructions import Draft, candidate_id, version_name
 from gradeloop.core.settings_file import read_text
 from gradeloop.grading.doctor_alerts import absent_details
 from gradeloop.store.candidates import find_candidates
 from gradeloop.store.versions import active_version, changes
 
-app = App(name="instructions", help="Set, show and trace an assistant's instructions.")
+app = App(name="instructions", version_flags=())
 
 
 @app.command(name="set")
@@ -46,7 +46,9 @@ def set_instructions(
 @app.command
 def adopt(
     assistant: Assistant,
-    file: Annotated[Path | None, Parameter(help="The text that shipped. Default: instructions_file.")] = None,
+    file: Annotated[
+        Path | None, Parameter(help="The text that shipped. Default: the assistant's `instructions_file`.")
+    ] = None,
     /,
     *,
     by: By = None,
@@ -54,7 +56,10 @@ def adopt(
     yes: Yes = False,
     config: Config = None,
 ) -> None:
-    """Record a version that has already shipped, and make it the active one. Guards only inform."""
+    """Record a version that has already shipped, and make it the active one.
+
+    What the guards object to is shown, and does not stop it.
+    """
     with opened(config, assistant) as (settings, store):
         own_file = file_of(settings, assistant)
         if (file := file or own_file) is None:
@@ -136,10 +141,3 @@ def read_instructions(file: Path) -> str:
 
 def rollback_command(config: Path | None, assistant: str, leaving: int) -> str:
     return command_line(config, "rollback", assistant, "--from", version_name(leaving))
-
-
-def version_number(name: str) -> int:
-    number = number_in(name, "v")
-    if number is None:
-        raise InputError(f'"{name}" is not a version. Write one such as v2.')
-    return number

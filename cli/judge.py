@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from datetime import datetime
 from typing import Annotated
 
 from cyclopts import App, Parameter, validators
 
-from gradeloop.cli.options import Config, Json, Live, Only, command_line
+from gradeloop.cli.options import Config, Json, Live, OnlyAssistant, command_line
 from gradeloop.cli.project import opened, settings_of
 from gradeloop.cli.scorecard import say_calibrated
-from gradeloop.cli.terminal import notice, progress, say, say_json, say_table
+from gradeloop.cli.terminal import notice, notice_spent, progress, say, say_json, say_table
 from gradeloop.core.errors import InputError, RefusalError
-from gradeloop.core.exchanges import Usage
+from gradeloop.core.exchanges import Exchange, Usage
 from gradeloop.core.labels import Bar, Split
 from gradeloop.core.results import Unanswered
 from gradeloop.core.settings import Settings
@@ -21,21 +21,28 @@ from gradeloop.judge.judge import Judge
 from gradeloop.judge.panel import open_panel
 from gradeloop.llm.budget import Budget
 from gradeloop.store.database import Store
-from gradeloop.store.exchanges import find_exchanges
+from gradeloop.store.exchanges import Occasion, find_exchanges
 
-Which = Annotated[str | None, Parameter(help="Only this assistant. Default: each one that has a judge.")]
+Whose = Annotated[str | None, Parameter(help="The assistant's name. Needed where several have a judge.")]
 
-app = App(name="judge", help="Pin the judge, measure it, and see its calls.")
+app = App(name="judge", version_flags=())
 
 
 @app.command
-def pin(assistant: Which = None, /, *, live: Live = False, config: Config = None) -> int:
-    """Pin the judge that the settings describe, and show what changed. Without --live, only show."""
+def pin(*, live: Live = False, assistant: OnlyAssistant = None, config: Config = None) -> int:
+    """Pin the judge that the settings describe, and show what changed.
+
+    Without --live, shows what would change and exits with 1.
+    """
     with opened(config, assistant) as (settings, store), _judges(settings, store, assistant, live) as judges:
-        pinned = [_pin(judge) if live else _preview(judge) for judge in judges]
-    if not live:
-        notice("Nothing was changed. Pinning asks the judge about the canaries, so it needs --live.")
-    elif any(pinned):
+        if not live:
+            for judge in judges:
+                _preview(judge)
+            raise RefusalError(
+                "Nothing was changed. Pinning asks the judge about the canaries, so it needs --live."
+            )
+        pinned = [_pin(judge) for judge in judges]
+    if any(pinned):
         again = command_line(config, "grade", "--live", "--again")
         notice(f"Earlier verdicts stand, unless their criteria changed. To judge recent runs anew: {again}")
     return 0 if all(pinned) else 1
@@ -43,7 +50,7 @@ def pin(assistant: Which = None, /, *, live: Live = False, config: Config = None
 
 @app.command
 def calibrate(
-    assistant: Which = None,
+    assistant: Whose = None,
     /,
     *,
     live: Live = False,
@@ -51,13 +58,13 @@ def calibrate(
         bool, Parameter(help="Use the held-out labels. Only the first look for a pin counts.")
     ] = False,
     all_: Annotated[
-        bool, Parameter(name="--all", help="Use every label. It is a look at the held-out ones.")
+        bool, Parameter(name="--all", help="Use every label. This counts as a look at the held-out ones.")
     ] = False,
     repeats: Annotated[
         int,
         Parameter(
             metavar="N",
-            help="Times to ask again, to measure flips. Default: 1.",
+            help="How often to ask again, to count changed answers. Default: 1.",
             validator=validators.Number(gte=0, lte=20),
         ),
     ] = 1,
@@ -65,13 +72,17 @@ def calibrate(
         float,
         Parameter(
             metavar="POINTS",
-            help="The bar, in points of accuracy. Default: 2.",
+            help=f"The lead in accuracy that the judge needs over the baselines. Default: {Bar().margin:g}.",
             validator=validators.Number(gte=0, lte=100),
         ),
     ] = Bar().margin,
     significance: Annotated[
         float,
-        Parameter(metavar="P", help="The bar for p. Default: 0.05.", validator=validators.Number(gt=0, lt=1)),
+        Parameter(
+            metavar="P",
+            help=f"The p-value that this lead must be under. Default: {Bar().significance:g}.",
+            validator=validators.Number(gt=0, lt=1),
+        ),
     ] = Bar().significance,
     config: Config = None,
 ) -> None:
@@ -91,38 +102,60 @@ def calibrate(
 
 
 @app.command
-def calls(*, assistant: Only = None, json: Json = False, config: Config = None) -> None:
-    """List every call of a model with its tokens, latency and cost. --json adds the prompt and the reply."""
+def calls(*, assistant: OnlyAssistant = None, json: Json = False, config: Config = None) -> None:
+    """List the calls of models, with their tokens, latency and cost.
+
+    A trial's replays are not among them. With --json, each call also has its prompt and its reply.
+    """
     rows, total = [], Usage()
     with opened(config, assistant) as (_, store), store.reading() as session:
         for at, occasion, exchange in find_exchanges(session, assistant):
-            usage, outcome = exchange.usage, exchange.fault.reason if exchange.fault else "answered"
-            total += usage
+            total += exchange.usage
             if json:
-                about = {"at": at.isoformat(), "assistant": occasion.assistant, "purpose": occasion.purpose}
-                model = {"pin": occasion.pin, "model": exchange.model, "served": exchange.served}
-                said = {
-                    "fingerprint": exchange.fingerprint,
-                    "prompt": asdict(exchange.prompt),
-                    "reply": exchange.reply,
-                    **({"erased_at": occasion.erased_at.isoformat()} if occasion.erased_at else {}),
-                }
-                say_json(about | model | {"outcome": outcome} | asdict(usage) | said)
-                continue
-            cost = "" if usage.money is None else f"{usage.money:.5f}"
-            figures = f"{usage.input_tokens:,}+{usage.output_tokens:,}", f"{usage.seconds:.2f}", cost
-            rows.append(
-                (
-                    f"{at:%Y-%m-%d %H:%M}",
-                    occasion.assistant,
-                    occasion.purpose,
-                    outcome + " (text erased)" * bool(occasion.erased_at),
-                    *figures,
-                )
-            )
+                say_json(_call_json(at, occasion, exchange))
+            else:
+                rows.append(_call_row(at, occasion, exchange))
     if rows:
         say_table(("when (UTC)", "assistant", "purpose", "outcome", "tokens", "seconds", "cost"), rows)
     notice(f"In all: {total}.")
+
+
+def _call_json(at: datetime, occasion: Occasion, exchange: Exchange) -> dict[str, object]:
+    usage, prompt = exchange.usage, exchange.prompt
+    return {
+        "at": at.isoformat(),
+        "assistant": occasion.assistant,
+        "purpose": occasion.purpose,
+        "pin": occasion.pin,
+        "model": exchange.model,
+        "served": exchange.served,
+        "outcome": _outcome(exchange),
+        "input_tokens": usage.input_tokens,
+        "output_tokens": usage.output_tokens,
+        "seconds": usage.seconds,
+        "money": usage.money,
+        "fingerprint": exchange.fingerprint,
+        "prompt": {"system": prompt.system, "user": prompt.user, "schema": prompt.schema},
+        "reply": exchange.reply,
+        **({"erased_at": occasion.erased_at.isoformat()} if occasion.erased_at else {}),
+    }
+
+
+def _call_row(at: datetime, occasion: Occasion, exchange: Exchange) -> tuple[str, ...]:
+    usage = exchange.usage
+    return (
+        f"{at:%Y-%m-%d %H:%M}",
+        occasion.assistant,
+        occasion.purpose,
+        f"{_outcome(exchange)} (text erased)" if occasion.erased_at else _outcome(exchange),
+        f"{usage.input_tokens:,}+{usage.output_tokens:,}",
+        f"{usage.seconds:.2f}",
+        "" if usage.money is None else f"{usage.money:.5f}",
+    )
+
+
+def _outcome(exchange: Exchange) -> str:
+    return exchange.fault.reason if exchange.fault else "answered"
 
 
 @contextmanager
@@ -141,20 +174,18 @@ def _judges(settings: Settings, store: Store, assistant: str | None, live: bool)
         try:
             yield judges
         finally:
-            if budget.spent.calls:
-                notice(f"Spent: {budget.spent}.")
+            notice_spent(budget.spent)
 
 
-def _preview(judge: Judge) -> bool:
+def _preview(judge: Judge) -> None:
     if judge.pin is None:
         say(f"{judge.assistant} has no pin yet.")
-        return False
+        return
     say(f"{judge.assistant}: pin {judge.pin.id}, {judge.pin.served} ({judge.pin.strength}).")
     for change in judge.pin.changes_to(judge.setup):
         say(f"  would change: {change}")
     if judge.has_new_canaries:
         say("  would change: there are canaries that the pin lacks")
-    return False
 
 
 def _pin(judge: Judge) -> bool:
@@ -164,7 +195,8 @@ def _pin(judge: Judge) -> bool:
         return False
     was = f", was {before.id}" if before and before.id != judge.pin.id else ""
     say(f"{judge.assistant}: pin {judge.pin.id}{was}, {judge.pin.served} ({judge.pin.strength}).")
-    for change in (list(before.changes_to(judge.pin)) or ["nothing changed"]) if before else ():
-        say(f"  {change}")
+    if before:
+        for change in list(before.changes_to(judge.pin)) or ["nothing changed"]:
+            say(f"  {change}")
     say(f"  flips on the canaries: {judge.pin.flips}")
     return True

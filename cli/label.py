@@ -28,7 +28,7 @@ _ANSWERS = {"p": True, "pass": True, "f": False, "fail": False}
 def label(
     assistant: Assistant,
     /,
-    *runs: Annotated[str, Parameter(help="Label these runs' messages, as picked cases.")],
+    *runs: Annotated[str, Parameter(help="The ids of runs whose messages you pick to label.")],
     from_: Annotated[
         Path | None,
         Parameter(name="--from", metavar="FILE", help="Read labels from a CSV or JSON Lines file."),
@@ -37,7 +37,10 @@ def label(
     by: By = None,
     config: Config = None,
 ) -> int:
-    """With no run and no file, it draws from a random queue. The judge's answer is never shown."""
+    """With no run and no file, asks about messages drawn at random. The judge's answer is never shown.
+
+    Exits with 2 if a row of the file is bad.
+    """
     if (from_ and runs) or (random and not from_):
         raise InputError("Give runs, or --from FILE, or neither. --random goes with --from.")
     bad = 0
@@ -68,9 +71,10 @@ def _from_file(store: Store, path: Path, assistant: str, random: bool, by: str, 
         for row in read_labels(session, path, assistant, drawn_at_random=random, by=by, masker=masker):
             if isinstance(row, Label):
                 replaced = put_label(session, assistant, row, datetime.now(UTC))
-                outcomes[
-                    "new" if replaced is None else "unchanged" if replaced == row.passed else "changed"
-                ] += 1
+                if replaced is None:
+                    outcomes["new"] += 1
+                else:
+                    outcomes["unchanged" if replaced == row.passed else "changed"] += 1
             else:
                 outcomes["refused"] += isinstance(row, BadRecord)
                 notice(str(row))
@@ -102,11 +106,7 @@ def _by_hand(
         if answer in ("q", "quit", None):
             return
         if answer in _ANSWERS:
+            given = Label(specimen, _ANSWERS[answer], random, by, message.run)
             with store.writing() as session:
-                put_label(
-                    session,
-                    assistant,
-                    Label(specimen, _ANSWERS[answer], random, by, message.run),
-                    datetime.now(UTC),
-                )
+                put_label(session, assistant, given, datetime.now(UTC))
     notice("No message is left to label.")

@@ -5,12 +5,12 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from gradeloop.cli.drafting import say_drafts
-from gradeloop.cli.grading import graded_summary, judge_was_refused, notice_judging, notice_spent
+from gradeloop.cli.grading import graded_summary, judge_was_refused, notice_judging
 from gradeloop.cli.options import Config, Live
 from gradeloop.cli.prefect_settings import importing_prefect
 from gradeloop.cli.project import opened
 from gradeloop.cli.report import say_report
-from gradeloop.cli.terminal import notice, progress, say
+from gradeloop.cli.terminal import notice, notice_spent, progress, say
 from gradeloop.cli.trial import say_trials
 from gradeloop.core.errors import InputError
 from gradeloop.grading.night_turn import NoTurnError

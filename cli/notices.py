@@ -14,20 +14,20 @@ from gradeloop.notices.spare import has_spare, spare_store
 from gradeloop.notices.wording import of_test
 from gradeloop.store.notices import NoticeRow, latest_notices, set_faults
 
-MOST_LISTED = 100
+_MOST_LISTED = 100
 
-app = App(name="notices", help="List the latest notices, or send a test.")
+app = App(name="notices", version_flags=())
 
 
 @app.default
 def notices(*, json: Json = False, config: Config = None) -> None:
-    """The list has the latest 100, oldest first, with a row for each destination."""
+    """Lists the latest 100, oldest first, with a row for each destination. `notices test` sends a test."""
     with opened(config) as (settings, store), store.reading() as session:
-        rows = latest_notices(session, MOST_LISTED)
+        rows = latest_notices(session, _MOST_LISTED)
     if has_spare(settings):
         with spare_store(settings) as spare, spare.reading() as session:
-            rows += latest_notices(session, MOST_LISTED)
-    rows = sorted(rows, key=lambda row: (row.raised_at, row.key))[-MOST_LISTED:]
+            rows += latest_notices(session, _MOST_LISTED)
+    rows = sorted(rows, key=lambda row: (row.raised_at, row.key))[-_MOST_LISTED:]
     if json:
         for row in rows:
             say_json(_as_json(row))
@@ -45,7 +45,10 @@ def notices(*, json: Json = False, config: Config = None) -> None:
 
 @app.command(name="test")
 def send_test(*, config: Config = None) -> int:
-    """Send a test notice to every destination. Exits with 1 if one is not reached."""
+    """Send a test notice to every destination.
+
+    Exits with 1 if one is not reached.
+    """
     with opened(config) as (settings, store):
         if not (everyone := destinations()):
             raise InputError(

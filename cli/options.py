@@ -9,6 +9,9 @@ from cyclopts import Parameter
 
 from gradeloop.core.errors import InputError
 
+# The longest span that an option takes.
+MOST_DAYS = 36_500
+
 Config = Annotated[Path | None, Parameter(metavar="FILE", help="The settings file. Default: gradeloop.toml.")]
 Files = Annotated[
     Path, Parameter(help="Files, folders or globs of runs, or - for standard input.", required=True)
@@ -18,27 +21,31 @@ FormatName = Annotated[
     Parameter(
         metavar="FORMAT",
         help="One of gradeloop, openai-chat, openai-responses, anthropic, otlp, langfuse and csv. "
-        "Default: told by each record's shape.",
+        "Default: recognised from each record.",
     ),
 ]
 Column = Annotated[
     tuple[str, ...],
     Parameter(metavar="FIELD=HEADER", help="The CSV column that holds a field. Repeat it for several."),
 ]
-Supplied = Annotated[str | None, Parameter(metavar="NAME", help="The assistant of the runs that name none.")]
-Only = Annotated[str | None, Parameter(metavar="NAME", help="Only this assistant.")]
+DefaultAssistant = Annotated[
+    str | None, Parameter(metavar="NAME", help="The assistant of the runs that name none.")
+]
+OnlyAssistant = Annotated[str | None, Parameter(metavar="NAME", help="Only this assistant.")]
 Assistant = Annotated[str, Parameter(help="The assistant's name in the settings.")]
 CandidateId = Annotated[str, Parameter(help="The candidate's id, such as c1.")]
 Json = Annotated[bool, Parameter(help="Print one JSON object a line.")]
-Live = Annotated[bool, Parameter(help="Call the set models, which may cost money.")]
+Live = Annotated[bool, Parameter(help="Call the models in the settings, which may cost money.")]
 By = Annotated[
     str | None, Parameter(metavar="NAME", help="Your name, for the audit trail. Default: the login name.")
 ]
 Yes = Annotated[bool, Parameter(help="Do not ask first.")]
-Reason = Annotated[str | None, Parameter(metavar="TEXT", help="Why, for the record.")]
+Reason = Annotated[str | None, Parameter(metavar="TEXT", help="Why, for the audit trail.")]
 
 
 def person(by: str | None) -> str:
+    if by is not None and not by.strip():
+        raise InputError("--by is blank, and the record needs a person's name. Pass --by NAME.")
     try:
         return getpass.getuser() if by is None else by
     except (KeyError, OSError):

@@ -1,6 +1,6 @@
 """Opens the settings and the store that a command works on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -21,13 +21,16 @@ def opened(config: Path | None, assistant: str | None = None) -> Iterator[tuple[
             with store.reading() as session:
                 known = {*settings.assistants, *assistants_with_runs(session)}
                 if assistant not in known and not changes(session, assistant):
-                    hint = did_you_mean(assistant, known)
-                    raise InputError(f'{settings.path.name}: there is no assistant "{assistant}".{hint}')
+                    raise _unknown(settings, assistant, known)
         yield settings, store
 
 
 def settings_of(settings: Settings, assistant: str) -> AssistantSettings:
     if assistant not in settings.assistants:
-        hint = did_you_mean(assistant, settings.assistants)
-        raise InputError(f'{settings.path.name}: there is no assistant "{assistant}".{hint}')
+        raise _unknown(settings, assistant, settings.assistants)
     return settings.assistants[assistant]
+
+
+def _unknown(settings: Settings, assistant: str, known: Iterable[str]) -> InputError:
+    hint = did_you_mean(assistant, known)
+    return InputError(f'{settings.path.name}: there is no assistant "{assistant}".{hint}')

@@ -29,7 +29,7 @@ def propose(
         ),
     ] = (),
     reason: Annotated[
-        str | None, Parameter(metavar="TEXT", help="Why the override is right, for the record.")
+        str | None, Parameter(metavar="TEXT", help="Why the override is right, for the audit trail.")
     ] = None,
     by: By = None,
     config: Config = None,

@@ -18,14 +18,14 @@ from gradeloop.grading.funnel import Funnel, Stage
 from gradeloop.grading.judge_health import JudgeHealth
 from gradeloop.grading.report import AssistantReport, Report, Slice, build_report
 
-GROUPS_SHOWN = 50
+_GROUPS_SHOWN = 50
 _RATES = ("check failures (95% interval)", "judge failures (95% interval)")
 
 
 def report(
     *, filters: Filters = NO_FILTERS, json: Json = False, html: Html = None, config: Config = None
 ) -> None:
-    """It opens with how many runs were recorded, captured, checked and judged, and why the rest were not."""
+    """Opens with how many runs were recorded, captured, checked and judged, and why the rest were not."""
     if html is not None:
         if json:
             raise InputError("--html writes a page, and --json prints lines. Keep one of them.")
@@ -46,7 +46,7 @@ def say_report(report: Report) -> None:
     if several:
         say_funnel("All assistants", report.funnel)
     for own in report.assistants:
-        say_funnel("\n" * several + own.assistant, own.funnel)
+        say_funnel(f"\n{own.assistant}" if several else own.assistant, own.funnel)
         say_alerts(own.alerts)
         _say_assistant(own)
         if report.grouping and own.groups:
@@ -89,8 +89,8 @@ def _say_trend(own: AssistantReport) -> None:
 
 def _say_groups(title: str, own: AssistantReport) -> None:
     shown = own.groups
-    if len(shown) > GROUPS_SHOWN:
-        shown = sorted(shown, key=_failures, reverse=True)[:GROUPS_SHOWN]
+    if len(shown) > _GROUPS_SHOWN:
+        shown = sorted(shown, key=_failures, reverse=True)[:_GROUPS_SHOWN]
     parts = [part for part in (own.others, own.total, *shown) if part]
     say()
     rows = [(shorten(part.label, 60), f"{part.runs:,}", *_row(part)[1:]) for part in parts]
@@ -106,7 +106,7 @@ def _failures(part: Slice) -> int:
 def _say_judge(judge: JudgeHealth) -> None:
     say(f"\n  judge:        {judge.pin.served}, pin {judge.pin.id} ({judge.pin.strength})")
     for one in judge.calibrations:
-        spent = ", spent" * one.spent
+        spent = ", spent" if one.spent else ""
         say(f"  calibrated:   {one.conclusion} ({one.started_at:%Y-%m-%d}, {one.split} labels{spent})")
     if not judge.calibrations:
         say("  calibrated:   never, so nothing shows that it beats always-pass")

@@ -8,25 +8,24 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from gradeloop.cli.filters import Filters
-from gradeloop.cli.options import Config
 from gradeloop.cli.project import opened
 from gradeloop.cli.terminal import say
 from gradeloop.core.errors import InputError
 from gradeloop.grading.report import build_report
 
-DEFAULT_FILE = Path("gradeloop-report.html")
+_DEFAULT_FILE = Path("gradeloop-report.html")
 
 Html = Annotated[
     list[Path] | None,
     Parameter(
         metavar="[FILE]",
-        help=f"Write it as one page with no message text, to this file. Default: {DEFAULT_FILE}.",
+        help=f"Write it to this file as a web page, with no message text. Default: {_DEFAULT_FILE}.",
         consume_multiple=True,
     ),
 ]
 
 
-def write_report(files: Sequence[Path], filters: Filters, config: Config) -> None:
+def write_report(files: Sequence[Path], filters: Filters, config: Path | None) -> None:
     # They bring in the web framework, which no other report needs.
     from gradeloop.web.report_file import report_html
     from gradeloop.web.summary import TREND_DAYS, summary_of
@@ -44,7 +43,7 @@ def write_report(files: Sequence[Path], filters: Filters, config: Config) -> Non
 
 
 def _destination(files: Sequence[Path]) -> Path:
-    file, *others = files or [DEFAULT_FILE]
+    file, *others = files or [_DEFAULT_FILE]
     if others:
         raise InputError(f"--html writes one file, and {len(files)} are named. Name one.")
     if file.is_file() and file.suffix.lower() not in (".html", ".htm"):

@@ -1,5 +1,6 @@
 """A run's result as a JSON object and as a line of text."""
 
+from collections import Counter
 from typing import Any
 
 from gradeloop.cli.terminal import Styled
@@ -45,6 +46,10 @@ def styled_verdict(verdict: Verdict | None, width: int = 0) -> Styled:
     return (verdict or "pending").ljust(width), _STYLES.get(verdict, "dim") if verdict else "dim"
 
 
+def verdict_counts(verdicts: Counter[Verdict]) -> str:
+    return ", ".join(f"{verdicts[one]:,} {one}" for one in Verdict if verdicts[one])
+
+
 def result_line(run: Run, result: Result | None) -> list[Styled]:
     """The verdict, the id, and the main thing to know."""
     verdict = styled_verdict(result.verdict if result else None, len(Verdict.REJECTED_NUMBERS))
@@ -65,10 +70,9 @@ def _gist(result: Result) -> str:
     if unmet := sorted({reading.criterion for reading in result.readings if reading.counts}):
         return f"unmet: {', '.join(unmet)}"
     if result.findings:
+        main = next((finding for finding in result.findings if finding.counts), result.findings[0])
         more = len(result.findings) - 1
-        return describe(min(result.findings, key=lambda finding: not finding.counts)) + (
-            f" (and {more} more)" if more else ""
-        )
+        return f"{describe(main)} (and {more} more)" if more else describe(main)
     return ""
 
 

@@ -1,7 +1,6 @@
 """`schedule` and `deploy`: nights that start by themselves."""
 
 import shlex
-import sys
 from datetime import UTC, datetime
 from typing import Annotated
 
@@ -29,10 +28,10 @@ def schedule(*, live: Live = False, config: Config = None) -> None:
         catch_up = needs_catching_up(settings, last_night_now(store), datetime.now(UTC))
 
     def ready() -> None:
-        say(f"Serving {deployment.full_name}.")
+        notice(f"Serving {deployment.full_name}. Ctrl-C stops it.")
         if catch_up:
-            say("A night was missed or cut short, so one starts now.")
-        _say_next_night(settings, live)
+            notice("A night was missed or cut short, so one starts now.")
+        _notice_next_night(settings, live)
 
     serve(deployment, catch_up=catch_up, notice=notice, ready=ready)
 
@@ -54,9 +53,9 @@ def deploy(
             name, found = deployments.deploy(settings, store, pool, live=live)
         is_sqlite = deployments.is_sqlite(store)
     say(f"Deployed {name} to the pool {found.name}.")
-    _say_next_night(settings, live)
     say(f"  Start a worker:  {shlex.join(['prefect', 'worker', 'start', '--pool', found.name])}")
     say(f"  Run a night now: prefect deployment run {name}")
+    _notice_next_night(settings, live)
     if is_sqlite:
         notice("The store is SQLite, so the workers must run on this machine. Others need PostgreSQL.")
     else:
@@ -68,9 +67,9 @@ def deploy(
         notice("The pool is paused, so nothing runs until you resume it.")
 
 
-def _say_next_night(settings: Settings, live: bool) -> None:
+def _notice_next_night(settings: Settings, live: bool) -> None:
     own = settings.schedule
-    say(f'The next night is at {when(own.next_after(datetime.now(UTC)))} ("{own.cron}" in {own.timezone}).')
+    next_night = when(own.next_after(datetime.now(UTC)))
+    notice(f'The next night is at {next_night} ("{own.cron}" in {own.timezone}).')
     if not live and any(settings.judge_of(name) or settings.drafter_of(name) for name in settings.assistants):
         notice("Without --live, these nights call no model.")
-    sys.stdout.flush()

@@ -51,12 +51,7 @@ def say_calibrated(judge: Judge, calibrated: Calibrated) -> None:
             f"p < {bar.significance:g}. It is {outcome}."
         )
     if calibration.spent:
-        say(
-            (
-                "The held-out labels are spent: only the first look of a pin counts.",
-                "red",
-            )
-        )
+        say(("The held-out labels are spent: only the first look of a pin counts.", "red"))
     say((card.conclusion(bar), "bold"))
 
 
@@ -65,7 +60,7 @@ def _say_counts(calibrated: Calibrated) -> None:
     errors = ", ".join(f"{count:,} {reason}" for reason, count in card.errors.most_common())
     say(
         f"Errors: {card.errors.total():,} of {counted(card.asked, 'message')} got no answer",
-        f" ({errors})" * bool(errors),
+        f" ({errors})" if errors else "",
     )
     say(f"Compared: {counted(card.asked - card.errors.total(), 'message')}, the same for each column")
     if decided:

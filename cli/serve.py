@@ -51,5 +51,5 @@ def serve(*, port: Port = 8321, host: Host = "127.0.0.1", by: By = None, config:
 def _owner(by: str | None) -> str:
     """A container's user may have no login name, which is no reason not to serve."""
     with suppress(InputError):
-        return person(by).strip() or "owner"
+        return person(by).strip()
     return "owner"

@@ -1,36 +1,34 @@
 """Writes to the terminal. Recorded text stays text: it is never markup and never an escape code."""
 
 import json
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from gradeloop.core.errors import RefusalError
+from gradeloop.web.hidden_characters import HIDDEN
 
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from gradeloop.core.exchanges import Usage
     from gradeloop.grading.doctor_alerts import Alert
 
 # A stretch of text, alone or with a rich style.
 Styled = str | tuple[str, str]
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _WIDTH_OF_A_PIPE = 1000
 
 
-def visible(text: str) -> str:
-    """Control characters as their escapes, so that they cannot redraw or reorder the screen."""
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+def _visible(text: str) -> str:
+    """Characters with no shape, as their escapes, so that none can hide text or redraw the screen."""
+    return HIDDEN.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def say(*pieces: Styled) -> None:
     """One line of data, on standard output."""
-    plain = [
-        (visible(piece), "") if isinstance(piece, str) else (visible(piece[0]), piece[1]) for piece in pieces
-    ]
+    plain = list(map(_text_and_style, pieces))
     if sys.stdout.isatty():
         from rich.text import Text
 
@@ -50,8 +48,7 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[Styled]], *, indent
 
     table = Table(*(Column(name, overflow="fold") for name in header), box=None, pad_edge=False)
     for row in rows:
-        cells = ((cell, "") if isinstance(cell, str) else cell for cell in row)
-        table.add_row(*(Text(visible(text), style) for text, style in cells))
+        table.add_row(*(Text(*_text_and_style(cell)) for cell in row))
     console = _console()
     with console.capture() as captured:
         console.print(Padding(table, (0, 0, 0, indent), expand=False))
@@ -62,7 +59,7 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[Styled]], *, indent
 def notice(text: str) -> None:
     """Progress or trouble, on standard error."""
     sys.stdout.flush()
-    print(visible(text), file=sys.stderr)
+    print(_visible(text), file=sys.stderr)
 
 
 def warn(assistant: str, alerts: Iterable["Alert"]) -> None:
@@ -70,10 +67,15 @@ def warn(assistant: str, alerts: Iterable["Alert"]) -> None:
         notice(f"{alert.label} {assistant}: {alert}")
 
 
+def notice_spent(spent: "Usage") -> None:
+    if spent.calls:
+        notice(f"Spent: {spent}.")
+
+
 def ask(question: str) -> str | None:
     """The answer in lower case; None where nobody is there to give one."""
     sys.stdout.flush()
-    print(f"{visible(question)} ", end="", file=sys.stderr, flush=True)
+    print(f"{_visible(question)} ", end="", file=sys.stderr, flush=True)
     if answer := sys.stdin.readline() if sys.stdin else "":
         return answer.strip().lower()
     print(file=sys.stderr)
@@ -82,9 +84,12 @@ def ask(question: str) -> str | None:
 
 def confirm(question: str) -> None:
     answer = ask(f"{question} [y/N]")
+    if answer is None:
+        raise RefusalError(
+            "Nobody confirmed it. Pass --yes to go ahead without the question. Nothing was changed."
+        )
     if answer not in ("y", "yes"):
-        hint = "Nobody confirmed it. Pass --yes to go ahead without the question. " * (answer is None)
-        raise RefusalError(f"{hint}Nothing was changed.")
+        raise RefusalError("Nothing was changed.")
 
 
 def barred(text: str) -> str:
@@ -105,6 +110,11 @@ def progress(what: str, total: int | None = None) -> Iterator[Callable[[], None]
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(what, total=total)
         yield lambda: bar.advance(task)
+
+
+def _text_and_style(piece: Styled) -> tuple[str, str]:
+    text, style = (piece, "") if isinstance(piece, str) else piece
+    return _visible(text), style
 
 
 def _console() -> "Console":

@@ -15,19 +15,28 @@ Name = Annotated[
     str, Parameter(help="The person who holds it, as the audit trail will name them, or the machine.")
 ]
 RoleName = Annotated[
-    Role, Parameter(help="An assistant records runs. A viewer reads the app, and a reviewer also decides.")
+    Role,
+    Parameter(
+        metavar="ROLE",
+        show_choices=False,
+        help="With `assistant` it records runs, with `viewer` it reads the review app, "
+        "and with `reviewer` it also decides there. Default: assistant.",
+    ),
 ]
 
-Limit = Annotated[str | None, Parameter(metavar="NAME", help="Limit it to this assistant. Default: all.")]
+Scope = Annotated[str | None, Parameter(metavar="NAME", help="Limit it to this assistant. Default: all.")]
 
-app = App(name="token", help="Make, list and revoke tokens for the server.")
+app = App(name="token", version_flags=())
 
 
 @app.command
 def create(
-    name: Name, /, *, role: RoleName = Role.ASSISTANT, assistant: Limit = None, config: Config = None
+    name: Name, /, *, role: RoleName = Role.ASSISTANT, assistant: Scope = None, config: Config = None
 ) -> None:
-    """Print a new token. Without --role it is an assistant's, which can never sign in or promote."""
+    """Make a token, and print it once.
+
+    Without --role it is an assistant's, which can never sign in or promote.
+    """
     if not name.strip():
         raise InputError("A token needs a name, so that it can be revoked.")
     with opened(config, assistant) as (_, store), store.writing() as session:
@@ -49,19 +58,22 @@ def list_tokens(*, config: Config = None) -> None:
     rows = (
         (
             one.name,
-            one.assistant or "(all)",
-            f"{one.created_at:%Y-%m-%d}",
-            f"{one.revoked_at:%Y-%m-%d}" if one.revoked_at else "",
             one.role,
+            one.assistant or "(all)",
+            f"{one.created_at:%Y-%m-%d %H:%M}",
+            f"{one.revoked_at:%Y-%m-%d %H:%M}" if one.revoked_at else "",
         )
         for one in tokens
     )
-    say_table(("name", "assistant", "made", "revoked", "role"), rows)
+    say_table(("name", "role", "assistant", "made (UTC)", "revoked (UTC)"), rows)
 
 
 @app.command
 def revoke(name: Name, /, *, config: Config = None) -> None:
-    """Stop a token from working, on a running server too. Whoever signed in with it is signed out."""
+    """Stop a token from working.
+
+    This holds on a running server too, and whoever signed in with it is signed out.
+    """
     with opened(config) as (_, store), store.writing() as session:
         revoke_token(session, name, datetime.now(UTC))
     say(f"{name} is revoked.")

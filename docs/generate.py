@@ -5,13 +5,13 @@ import inspect
 import json
 import textwrap
 from collections.abc import Iterable, Iterator
-from itertools import groupby, pairwise
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from cyclopts import App, Argument
+from cyclopts import App
 
-from gradeloop.cli.main import COMMANDS, load
+from gradeloop.cli.commands import COMMANDS, arguments_of, described, spelling_of, usage_of
 from gradeloop.core.setting_types import Section
 from gradeloop.core.settings import SettingsFile
 
@@ -21,6 +21,9 @@ _GENERATED = "<!-- Written by `make docs`. Edit the source's help texts and docs
 _COMMANDS_OPENING = """\
 Data goes to standard output, and progress and notices to standard error. Every command takes `--help`, and
 `--config FILE` for other [settings](settings.md) than `gradeloop.toml`. No model is called without `--live`.
+
+A command that acts on one assistant takes its name as an argument. One that covers them all is narrowed by
+`--assistant`. `--json` prints one object a line, with times in ISO 8601. Later releases may add fields.
 
 | exit status | means |
 |---|---|
@@ -55,48 +58,26 @@ class UndescribedError(Exception):
 
 def commands_page() -> str:
     blocks = [_GENERATED, "# Commands", _COMMANDS_OPENING]
-    for group, entries in groupby(COMMANDS, key=lambda entry: entry[0].name):
-        blocks.append(f"## {group}")
-        for _, name, _, _ in entries:
-            blocks += command_blocks(load(name), name)
+    for job, commands in COMMANDS.items():
+        blocks.append(f"## {job}")
+        for name, _, _ in commands:
+            for full_name, command in described(name).items():
+                blocks += command_blocks(command, full_name)
     return "\n\n".join(blocks) + "\n"
 
 
 def command_blocks(command: App, name: str) -> Iterator[str]:
-    if command.default_command:
-        arguments = [
-            one
-            for one in command.assemble_argument_collection()
-            if one.show and not one.children and one.name != "--config"
-        ]
-        usage = [_in_usage(one) for one in arguments if _is_positional(one) or one.required]
-        yield f"### `{name}`"
-        yield " ".join(["`gradeloop", name, *usage]) + "`"
-        yield _described(command.help, name)
-        rows = [
-            (f"`{_spelt(one)}`", _described(one.parameter.help, f"{name} {one.name}")) for one in arguments
-        ]
-        yield from [_table(("takes", "means"), rows)] if rows else []
-    for word in command:
-        if not word.startswith("-"):
-            yield from command_blocks(command[word], f"{name} {word}")
-
-
-def _is_positional(argument: Argument) -> bool:
-    return argument.is_positional_only() or argument.is_var_positional()
-
-
-def _spelt(argument: Argument) -> str:
-    if _is_positional(argument):
-        return argument.name + "…" * argument.is_var_positional()
-    if argument.is_flag():
-        return argument.name
-    value = argument.parameter.metavar or "|".join(argument.get_choices() or ())
-    return f"{argument.name} {_described(value, f'The value of {argument.name}')}"
-
-
-def _in_usage(argument: Argument) -> str:
-    return _spelt(argument) if argument.required else f"[{_spelt(argument)}]"
+    yield f"### `{name}`"
+    yield f"`{usage_of(name, command)}`"
+    yield _described(command.help, name)
+    rows = []
+    for one in arguments_of(command):
+        if one.name.startswith("-") and not one.is_flag():
+            _described(one.parameter.metavar, f"The value of {name} {one.name}")
+        if one.name != "--config":
+            rows.append((f"`{spelling_of(one)}`", _described(one.parameter.help, f"{name} {one.name}")))
+    if rows:
+        yield _table(("takes", "means"), rows)
 
 
 def settings_page() -> str:

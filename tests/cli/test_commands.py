@@ -1,3 +1,6 @@
+import json
+import re
+
 import pytest
 from projects import INSTRUCTIONS, SETTINGS, failures, run
 
@@ -98,3 +101,51 @@ def test_bad_usage_exits_with_2_and_says_why(project, words, complaint):
     outcome = project(*words)
     assert (outcome.status, outcome.out) == (2, "")
     assert complaint in outcome.err
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ("promote", "c1", "--version"),
+        ("judge", "pin", "--version"),
+        ("judge", "pin", "--no-live"),
+        ("runs", "--empty-tag"),
+        ("show", "--run", "r1"),
+    ],
+)
+def test_a_flag_that_is_not_documented_is_refused_in_one_plain_message(project, words):
+    outcome = project(*words)
+    assert (outcome.status, outcome.out) == (2, "")
+    assert re.fullmatch(r"Unknown option: .*\nSee `gradeloop [a-z ]+ --help`\.\n", outcome.err)
+
+
+def test_a_file_name_that_opens_with_a_bracket_is_not_read_as_json(project):
+    project.runs_file(run("r1"), name="a.jsonl")
+    assert [row["id"] for row in project.ok("check", "[ab].jsonl", "--json").rows] == ["r1"]
+    project.ok("report", "--html", "[a].html")
+    assert (project.folder / "[a].html").is_file()
+
+
+def test_init_takes_its_samples_from_standard_input(project):
+    assert project("init", "--from", "-", "--config", "new.toml", stdin=json.dumps(run("r1"))).status == 0
+    assert list(load_settings(project.folder / "new.toml").assistants) == ["weekly"]
+
+
+def test_an_id_that_looks_like_a_flag_follows_two_hyphens_wherever_config_stands(project):
+    project.grade(run("-r"))
+    assert project.ok("--config", "gradeloop.toml", "show", "--json", "--", "-r").rows[0]["id"] == "-r"
+
+
+def test_a_blank_name_signs_nothing(project):
+    project.set_instructions()
+    outcome = project("propose", "weekly", project.write("next.txt", INSTRUCTIONS + "Be kind."), "--by", " ")
+    assert (outcome.status, project.candidates()) == (2, [])
+
+
+def test_characters_with_no_shape_are_spelt_out(project):
+    project.grade(run("r", "Call us\u200b today.\U000e0073"))
+    assert r"Call us\u200b today.\U000e0073" in project.ok("show", "r").out
+
+
+def test_a_commands_help_spells_out_its_arguments(project):
+    assert "Usage: gradeloop false-alarm [RUN] [NUMBERS...]" in project.ok("false-alarm", "--help").out

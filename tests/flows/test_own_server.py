@@ -46,9 +46,12 @@ def running(project, home, *words, **variables):
 
 
 def line_with(words, process):
-    return next((line for line in process.stdout if words in line), None) or pytest.fail(
-        process.stderr.read()
-    )
+    said = []
+    for line in process.stderr:
+        if words in line:
+            return line
+        said.append(line)
+    pytest.fail("".join(said))
 
 
 def server_of(process):

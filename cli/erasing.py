@@ -1,17 +1,13 @@
-"""`export`, `restore`, `prune` and `forget`."""
+"""`prune` and `forget`."""
 
-import sys
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
-from typing import IO, Annotated
+from typing import Annotated
 
 from cyclopts import Parameter
 from sqlmodel import Session
 
-from gradeloop.capture.files import STANDARD_INPUT
-from gradeloop.cli.options import By, Config, Only, Yes, command_line, person
+from gradeloop.cli.options import MOST_DAYS, By, Config, OnlyAssistant, Yes, command_line, person
 from gradeloop.cli.project import opened
 from gradeloop.cli.terminal import confirm, notice, progress, say
 from gradeloop.core.errors import InputError, RefusalError
@@ -21,11 +17,7 @@ from gradeloop.grading import erasure
 from gradeloop.grading.erasure import Plan, Remains
 from gradeloop.grading.erasure_scope import Scope, count_runs, old_runs, runs_of
 from gradeloop.grading.selection import read_moment
-from gradeloop.judge.lock import LOCK_NAME
-from gradeloop.store import exporting, restoring
 from gradeloop.store.database import Store
-
-MOST_DAYS = 36_500
 
 DryRun = Annotated[bool, Parameter(help="Count what would be erased, and change nothing.")]
 
@@ -47,55 +39,25 @@ _OUTSIDE = (
 )
 
 
-def export(
-    file: Annotated[Path | None, Parameter(help="Where to write. Default: standard output.")] = None,
-    /,
-    *,
-    config: Config = None,
-) -> None:
-    """It is one moment of the store, which `restore` loads. It can run beside other work."""
-    with opened(config) as (settings, store):
-        path = None if file == STANDARD_INPUT else file
-        with (
-            exporting.replacing(path) if path else nullcontext(sys.stdout.buffer) as output,
-            progress("Exporting") as advance,
-        ):
-            counts = exporting.export(store, output, advance)
-    (say if path else notice)(f"Exported {_rows(counts)}{f' to {path}' if path else ''}.")
-    notice(
-        f"It holds people's messages. Keep {settings.path.name} and {LOCK_NAME} with it: they are not in it."
-    )
-
-
-def restore(
-    file: Annotated[Path, Parameter(help="What `export` wrote, or - for standard input.")],
-    /,
-    *,
-    config: Config = None,
-) -> None:
-    """The store may be SQLite or PostgreSQL. All of the file is loaded, or none of it."""
-    name = "standard input" if file == STANDARD_INPUT else str(file)
-    with _reading(file) as source, opened(config) as (_, store), progress("Restoring") as advance:
-        counts = restoring.restore(store, name, source, advance)
-    say(f"Restored {_rows(counts)} into {store}.")
-
-
 def prune(
     *,
     before: Annotated[
-        str | None, Parameter(metavar="DATE", help="Only runs that started before this date or time.")
+        str | None, Parameter(metavar="DATE", help="Only runs that started before this date or time, in UTC.")
     ] = None,
     older_than: Annotated[
         int | None, Parameter(metavar="DAYS", help="Only runs that started more than so many days ago.")
     ] = None,
-    assistant: Only = None,
-    labelled: Annotated[bool, Parameter(help="Also labelled messages, whose labels then go.")] = False,
+    assistant: OnlyAssistant = None,
+    labelled: Annotated[bool, Parameter(help="Also erase labelled messages, and their labels.")] = False,
     dry_run: DryRun = False,
     by: By = None,
     yes: Yes = False,
     config: Config = None,
 ) -> None:
-    """Verdicts, counts, tags, ids and hashes stay, so reports read the same and no import undoes it."""
+    """Takes --before or --older-than, and asks first.
+
+    Verdicts, counts, tags, ids and hashes stay, so reports read the same and no import undoes it.
+    """
     cutoff = _cutoff(before, older_than)
     with opened(config, assistant) as (settings, store):
         notice(f"Looking for runs that started before {cutoff:%Y-%m-%d %H:%M} UTC.")
@@ -125,7 +87,10 @@ def forget(
     yes: Yes = False,
     config: Config = None,
 ) -> None:
-    """Takes every run that went to them or names their address, and all that quotes it. Counts stay."""
+    """Erases each run that went to them or names their address, and all that quotes it. Asks first.
+
+    Verdicts and counts stay.
+    """
 
     def find(session: Session) -> Scope:
         with progress("Searching", count_runs(session)) as advance:
@@ -209,14 +174,3 @@ def _cutoff(before: str | None, days: int | None) -> datetime:
     if not 0 <= days <= MOST_DAYS:
         raise InputError(f"--older-than is {days}; expected a number of days from 0 to {MOST_DAYS:,}.")
     return datetime.now(UTC) - timedelta(days=days)
-
-
-def _reading(file: Path) -> AbstractContextManager[IO[bytes]]:
-    try:
-        return nullcontext(sys.stdin.buffer) if file == STANDARD_INPUT else file.open("rb")
-    except OSError as error:
-        raise InputError(f"{file}: cannot be read ({error.strerror}). Check the path.") from None
-
-
-def _rows(counts: Mapping[str, int]) -> str:
-    return f"{counted(counts.get('runs', 0), 'run')} ({counted(sum(counts.values()), 'row')} in all)"

@@ -1,0 +1,67 @@
+"""`export` and `restore`."""
+
+import sys
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import IO, Annotated
+
+from cyclopts import Parameter
+
+from gradeloop.capture.files import STANDARD_INPUT
+from gradeloop.cli.options import Config
+from gradeloop.cli.project import opened
+from gradeloop.cli.terminal import notice, progress, say
+from gradeloop.core.errors import InputError
+from gradeloop.core.text import counted
+from gradeloop.judge.lock import LOCK_NAME
+from gradeloop.store import exporting, restoring
+
+
+def export(
+    file: Annotated[
+        Path | None, Parameter(help="Where to write, or - for standard output. Default: -.")
+    ] = None,
+    /,
+    *,
+    config: Config = None,
+) -> None:
+    """Writes the store as it is at one moment, so other work can go on. `restore` loads the file."""
+    with opened(config) as (settings, store):
+        path = None if file == STANDARD_INPUT else file
+        with (
+            exporting.replacing(path) if path else nullcontext(sys.stdout.buffer) as output,
+            progress("Exporting") as advance,
+        ):
+            counts = exporting.export(store, output, advance)
+    if path:
+        say(f"Exported {_rows(counts)} to {path}.")
+    else:
+        notice(f"Exported {_rows(counts)}.")
+    notice(
+        f"It holds people's messages. Keep {settings.path.name} and {LOCK_NAME} with it: they are not in it."
+    )
+
+
+def restore(
+    file: Annotated[Path, Parameter(help="What `export` wrote, or - for standard input.")],
+    /,
+    *,
+    config: Config = None,
+) -> None:
+    """The store may be SQLite or PostgreSQL. All of the file is loaded, or none of it."""
+    name = "standard input" if file == STANDARD_INPUT else str(file)
+    with _reading(file) as source, opened(config) as (_, store), progress("Restoring") as advance:
+        counts = restoring.restore(store, name, source, advance)
+    say(f"Restored {_rows(counts)} into {store}.")
+
+
+def _reading(file: Path) -> AbstractContextManager[IO[bytes]]:
+    try:
+        return nullcontext(sys.stdin.buffer) if file == STANDARD_INPUT else file.open("rb")
+    except OSError as error:
+        raise InputError(f"{file}: cannot be read ({error.strerror}). Check the path.") from None
+
+
+def _rows(counts: Mapping[str, int]) -> str:
+    return f"{counted(counts.get('runs', 0), 'run')} ({counted(sum(counts.values()), 'row')} in all)"

@@ -1,0 +1,56 @@
+"""A trial's result as a JSON object."""
+
+from dataclasses import asdict
+from typing import Any
+
+from gradeloop.candidates.trial_pairs import Pair, Side
+from gradeloop.candidates.trial_results import TrialResult
+from gradeloop.cli.results import result_json
+from gradeloop.core.instructions import candidate_id, version_name
+
+
+def trial_json(result: TrialResult) -> dict[str, Any]:
+    trial, tally, paired = result.trial, result.tally, result.tally.paired
+    return {
+        "candidate": candidate_id(result.candidate),
+        "assistant": trial.assistant,
+        "base": version_name(trial.base),
+        "through": trial.plan.through,
+        "seed": trial.plan.seed,
+        "started_at": trial.started_at.isoformat(),
+        "bar": asdict(result.bar),
+        "errors": tally.errors,
+        "finished": result.finished,
+        "conclusion": result.conclusion,
+        "compared": paired.total,
+        "fixed": tally.fixed,
+        "broken": tally.broken,
+        "failures": {"active": asdict(tally.active), "candidate": asdict(tally.candidate)},
+        "difference": asdict(paired.difference) if result.finished else None,
+        "p_value": paired.p_value if result.finished else None,
+        "runs_to_settle": result.runs_to_settle,
+        "drop_in_length": tally.drop_in_length,
+        "warnings": result.warnings,
+        "pairs": list(map(_pair_json, result.pairs)),
+    }
+
+
+def _pair_json(pair: Pair) -> dict[str, Any]:
+    return {
+        "run": pair.run,
+        "change": pair.change,
+        "active": _side_json(pair.active),
+        "candidate": _side_json(pair.candidate),
+    }
+
+
+def _side_json(side: Side) -> dict[str, Any]:
+    run = side.outcome.replayed
+    graded = result_json(run, side.result) if run else {}
+    return {
+        "failure": side.lapse,
+        "error": side.outcome.error,
+        "detail": side.detail,
+        "verdict": graded.get("verdict"),
+        **{key: graded.get(key, []) for key in ("messages", "findings", "readings")},
+    }
