@@ -15,7 +15,7 @@ from gradeloop.store.runs import assistants_with_runs
 from gradeloop.store.sign_ins import Person, person_for
 from gradeloop.store.versions import changes
 from gradeloop.web.cookies import secret_of
-from gradeloop.web.forms import Form
+from gradeloop.web.forms import checked_form, unchecked_form
 from gradeloop.web.site import Site, TheSite
 
 SIGN_IN = "/sign-in"
@@ -72,13 +72,9 @@ async def _allowed(request: Request, person: Reader) -> None:
         await _reviewer(person)
 
 
-async def _from_own_page(_: Form) -> None:
-    """Asking for the form is what checks it."""
-
-
 def page_router() -> APIRouter:
     """Its routes need a person. All but GET also need a reviewer, and a form from the app's own page."""
-    return APIRouter(dependencies=[Depends(_allowed), Depends(_from_own_page)])
+    return APIRouter(dependencies=[Depends(unchecked_form), Depends(_allowed), Depends(checked_form)])
 
 
 def assistants_for(session: Session, site: Site, person: Person) -> list[str]:
@@ -86,13 +82,12 @@ def assistants_for(session: Session, site: Site, person: Person) -> list[str]:
 
 
 def known_assistant(name: str, site: TheSite, person: Reader) -> str:
-    with site.store.reading() as session:
-        if person.covers(name) and (
-            name in site.settings.assistants
-            or changes(session, name)
-            or name in assistants_with_runs(session)
-        ):
+    if person.covers(name):
+        if name in site.settings.assistants:
             return name
+        with site.store.reading() as session:
+            if changes(session, name) or name in assistants_with_runs(session):
+                return name
     raise not_found(f'assistant "{name}"')
 
 

@@ -27,7 +27,7 @@ class Piece(NamedTuple):
 
 
 @dataclass
-class Annotated:
+class AnnotatedMessage:
     message: Message
     faults: list[Markable] = field(default_factory=list)
     numbers: list[NumberNote] = field(default_factory=list)
@@ -62,12 +62,14 @@ class Annotated:
 
 
 def tone_of(found: Finding | Reading) -> str:
-    return "bad" if found.counts else "plain" if found.false_alarm else "warn"
+    if found.counts:
+        return "bad"
+    return "plain" if found.false_alarm else "warn"
 
 
-def annotate(result: Result) -> tuple[list[Markable], list[Annotated]]:
+def annotate(result: Result) -> tuple[list[Markable], list[AnnotatedMessage]]:
     """The faults of the run itself, and its messages."""
-    of_the_run, messages = [], [Annotated(message) for message in result.messages]
+    of_the_run, messages = [], [AnnotatedMessage(message) for message in result.messages]
     for fault in markables(result):
         if fault.found.message is None:
             of_the_run.append(fault)

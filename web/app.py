@@ -28,7 +28,7 @@ from gradeloop.web.owners_link import OwnersLink
 from gradeloop.web.shield import Shield
 from gradeloop.web.site import Site
 
-ROUTERS = (
+_ROUTERS = (
     ingest.router,
     assistants.router,
     sign_in.router,
@@ -53,6 +53,6 @@ def build_app(
     app.state.site = site = Site(settings, store, notice, owners_link)
     app.add_middleware(Shield, site=site)
     app.mount("/static", StaticFiles(packages=[("gradeloop.web", "static")], follow_symlink=True))
-    for router in ROUTERS:
+    for router in _ROUTERS:
         app.include_router(router)
     return app

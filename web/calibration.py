@@ -14,7 +14,7 @@ from gradeloop.web.site import TheSite
 
 router = page_router()
 
-LABELS_COMPARED = 50
+_LABELS_COMPARED = 50
 
 
 @router.get("/judge")
@@ -34,7 +34,7 @@ def judge(request: Request, site: TheSite, assistant: Assistant) -> Response:
     with site.store.reading() as session:
         health = judge_health(session, assistant, criteria, pin) if pin else None
         calibrations = sorted(health.calibrations if health else (), key=lambda one: (one.spent, -one.key))
-        newest = newest_labels(session, assistant, LABELS_COMPARED)
+        newest = newest_labels(session, assistant, _LABELS_COMPARED)
         return page(
             request,
             "judge.html",

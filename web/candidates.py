@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import Depends, Query, Request, Response
+from fastapi import Depends, Request, Response
 from sqlmodel import Session
 
 from gradeloop.candidates.failures import Fault, faults_in
-from gradeloop.candidates.review import Review, review
+from gradeloop.candidates.review import Review, review, worse_trial
 from gradeloop.candidates.trial_pairs import Effect
 from gradeloop.candidates.trial_results import latest_trial
 from gradeloop.core.instructions import Candidate, CandidateStatus, Edit, number_in
@@ -18,14 +18,13 @@ from gradeloop.store.runs import run_by_id
 from gradeloop.store.versions import changes
 from gradeloop.web.access import Reader, not_found, page_router
 from gradeloop.web.diffs import View, lay_out
-from gradeloop.web.portions import portion_of
+from gradeloop.web.portions import PageNumber, portion_of
 from gradeloop.web.rendering import page
 from gradeloop.web.site import Site, TheSite
 
 router = page_router()
 
-FAILURES_SHOWN_FOR_AN_EDIT = 5
-PageNumber = Annotated[int, Query(alias="page")]
+_FAILURES_SHOWN_FOR_AN_EDIT = 5
 _TRIAL_GROUPS = {
     Effect.ERROR: "Left out by an error",
     Effect.BROKEN: "Newly broken",
@@ -60,7 +59,9 @@ def candidates(request: Request, site: TheSite, person: Reader, number: PageNumb
     with site.store.reading() as session:
         newest = find_candidates(session, person.assistant)[::-1]
         waiting = [one for one in newest if one.status is CandidateStatus.PENDING]
-        trials = {one.number: latest_trial(session, one.number) for one in waiting}
+        trials = {
+            one.number: worse_trial(session, one) or latest_trial(session, one.number) for one in waiting
+        }
     closed = portion_of([one for one in newest if one.status is not CandidateStatus.PENDING], number)
     return page(request, "candidates.html", waiting=waiting, trials=trials, closed=closed)
 
@@ -129,7 +130,7 @@ def state_of(shown: Review) -> str:
 def _behind(session: Session, shown: Review, edit: Edit) -> dict[str, list[Fault]]:
     """A review holds only its first failures, which may all be another edit's."""
     failures = {}
-    for run in edit.answers[:FAILURES_SHOWN_FOR_AN_EDIT]:
+    for run in edit.answers[:_FAILURES_SHOWN_FOR_AN_EDIT]:
         faults = shown.causes.get(run)
         if faults is None:
             stored = run_by_id(session, run)

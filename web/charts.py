@@ -140,24 +140,23 @@ def _chart(
     ceiling = next(one for one in _CEILINGS if one >= 100 * highest)
 
     def down(share: float | None) -> float:
+        """How far below the top it lies, in percent of the chart's height."""
         return round(100 - 100 * 100 * (share or 0) / ceiling, 2)
 
-    lines = [
-        Line(
-            pin,
-            [
-                Point(
-                    day, rate, places[day], down(rate.value), down(rate.interval[1]), down(rate.interval[0])
-                )
-                for day, rate in rates.items()
-            ],
-            baselines.get(pin),
-            down(baselines[pin].value if pin in baselines else 0),
-        )
-        for pin, rates in series.items()
-    ]
+    def point(day: date, rate: Rate) -> Point:
+        low, high = rate.interval
+        return Point(day, rate, places[day], down(rate.value), down(high), down(low))
+
+    lines = []
+    for pin, rates in series.items():
+        baseline = baselines.get(pin)
+        points = [point(day, rate) for day, rate in rates.items()]
+        lines.append(Line(pin, points, baseline, down(baseline.value if baseline else 0)))
     slots = list(places)
-    named = [slots[0], slots[-1]] + [slots[len(slots) // 2]] * (len(slots) % 2 or len(slots) > 8)
+    named = {slots[0], slots[-1]}
+    # Of a few days in an even number, none stands near enough to the middle.
+    if len(slots) % 2 or len(slots) > 8:
+        named.add(slots[len(slots) // 2])
     ticks = {places[day]: day for day in sorted(named)}
     return Chart(lines, ceiling, list(_flags(events, places)), ticks, len(places) > _MOST_DOTS)
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from itertools import groupby, takewhile
+from itertools import accumulate, groupby
+from os.path import commonprefix
 
 from gradeloop.candidates.diff import WORD, Piece, PieceKind
 
-CONTEXT_ROWS = 3
-CONTEXT_CHARACTERS = 300
+_CONTEXT_ROWS = 3
+_CONTEXT_CHARACTERS = 300
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
@@ -77,10 +78,8 @@ def _at_natural_breaks(pieces: Sequence[Piece]) -> list[Piece]:
     for place in range(1, len(slid) - 1):
         before, piece, after = slid[place - 1 : place + 2]
         if before.change is after.change is PieceKind.KEPT and piece.change is not PieceKind.KEPT:
-            whole, start = (
-                before.text + piece.text + after.text,
-                _best_start(before.text, piece.text, after.text),
-            )
+            whole = before.text + piece.text + after.text
+            start = _best_start(before.text, piece.text, after.text)
             end = start + len(piece.text)
             slid[place - 1 : place + 2] = (
                 replace(before, text=whole[:start]),
@@ -100,9 +99,7 @@ def _best_start(before: str, changed: str, after: str) -> int:
 
 
 def _shared_start(one: str, other: str) -> str:
-    return "".join(
-        same for same, _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))
-    )
+    return commonprefix([one, other])  # noqa: RUF071 - Character by character is what is wanted.
 
 
 def _rows(pieces: Sequence[Piece]) -> Iterator[Row]:
@@ -127,11 +124,11 @@ def _long_line_apart(row: Row) -> Iterator[Row]:
     parts: list[list[Piece]] = [[]]
     for place, piece in enumerate(row.pieces):
         text = piece.text
-        if not row.is_changed or piece.change is not PieceKind.KEPT or len(text) < 4 * CONTEXT_CHARACTERS:
+        if not row.is_changed or piece.change is not PieceKind.KEPT or len(text) < 4 * _CONTEXT_CHARACTERS:
             parts[-1].append(piece)
             continue
-        start = _word_start(text, CONTEXT_CHARACTERS) if place > 0 else 0
-        end = _word_start(text, len(text) - CONTEXT_CHARACTERS) if place < len(row.pieces) - 1 else len(text)
+        start = _word_start(text, _CONTEXT_CHARACTERS) if place > 0 else 0
+        end = _word_start(text, len(text) - _CONTEXT_CHARACTERS) if place < len(row.pieces) - 1 else len(text)
         head, middle, tail = (
             [Piece(PieceKind.KEPT, part)] if part else []
             for part in (text[:start], text[start:end], text[end:])
@@ -151,12 +148,12 @@ def _folded(rows: list[Row], after_a_change: bool, before_a_change: bool) -> lis
     start = _context(rows) if after_a_change else 0
     end = len(rows) - (_context(rows[::-1]) if before_a_change else 0)
     hidden = rows[start:end]
-    if len(hidden) < CONTEXT_ROWS and sum(row.length for row in hidden) < CONTEXT_CHARACTERS:
+    if len(hidden) < _CONTEXT_ROWS and sum(row.length for row in hidden) < _CONTEXT_CHARACTERS:
         return [Stretch(rows)]
     return [one for one in (Stretch(rows[:start]), Stretch(hidden, True), Stretch(rows[end:])) if one.rows]
 
 
 def _context(rows: Sequence[Row]) -> int:
     """How many of the first rows stay in sight."""
-    lengths = [row.length for row in rows[:CONTEXT_ROWS]]
-    return sum(sum(lengths[: place + 1]) <= 2 * CONTEXT_CHARACTERS for place in range(len(lengths)))
+    lengths_so_far = accumulate(row.length for row in rows[:_CONTEXT_ROWS])
+    return sum(length <= 2 * _CONTEXT_CHARACTERS for length in lengths_so_far)

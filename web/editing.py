@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict, deque
+from functools import partial
 from typing import Annotated
 
 from fastapi import Depends, Request, Response
@@ -51,26 +52,18 @@ def edit(
 ) -> Response:
     base, began_on = _active(site, assistant), whole_number(form, "base")
     text = with_line_ends_of(base.text, form.get("text", ""))
+    back_to_editor = partial(_editor, request, base, origin, text, began_on)
     if began_on != base.number:
-        return _editor(
-            request, base, origin, text, began_on, "The instructions changed while you were editing."
-        )
+        return back_to_editor("The instructions changed while you were editing.")
     if text == base.text:
-        return _editor(
-            request, base, origin, text, began_on, f"This is the text of {base.name}. Change the wording."
-        )
+        return back_to_editor(f"This is the text of {base.name}. Change the wording.")
+    own = own_settings(site, assistant)
     try:
-        made = propose(
-            site.store,
-            assistant,
-            own_settings(site, assistant),
-            text,
-            person.name,
-            edited_from=_source(origin),
+        return _on_to(
+            propose(site.store, assistant, own, text, person.name, edited_from=_edited_from(origin))
         )
     except InputError as error:
-        return _editor(request, base, origin, text, began_on, str(error))
-    return _on_to(made)
+        return back_to_editor(str(error))
 
 
 @router.post("/candidates/{id}/override")
@@ -86,18 +79,11 @@ def override(
     if not reason:
         return _editor(request, base, refused, text, refused.base, "Say why the guards are wrong this time.")
     own = own_settings(site, refused.assistant)
-    return _on_to(
-        propose(
-            site.store,
-            base.assistant,
-            own,
-            text,
-            person.name,
-            override=guards,
-            reason=reason,
-            edited_from=_source(refused),
-        )
+    source = _edited_from(refused)
+    made = propose(
+        site.store, base.assistant, own, text, person.name, override=guards, reason=reason, edited_from=source
     )
+    return _on_to(made)
 
 
 def with_line_ends_of(base: str, typed: str) -> str:
@@ -111,7 +97,7 @@ def with_line_ends_of(base: str, typed: str) -> str:
     return "".join(line + (ends[line].popleft() if ends[line] else usual) for line in lines) + last
 
 
-def _source(origin: Candidate | None) -> str | None:
+def _edited_from(origin: Candidate | None) -> str | None:
     """A person's refused attempt is only a step on the way from whatever they first opened."""
     if origin and origin.status is CandidateStatus.REFUSED and origin.draft.source is Source.PERSON:
         return candidate_id(origin.draft.edited_from) if origin.draft.edited_from else None

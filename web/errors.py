@@ -69,11 +69,13 @@ def _error(request: Request, status: int, text: str, headers: Mapping[str, str] 
         message = ExportTracePartialSuccess(error_message=text.encode(errors="replace").decode())
         return Response(message.SerializeToString(), status, headers, ingest.PROTOBUF)
     if is_for_assistants(request.scope):
-        key = "message" if request.url.path == ingest.TRACES else "error"
-        return Response(json.dumps({"error": text, key: text}), status, headers, "application/json")
+        # OTLP's exporters look for "message".
+        body = {"error": text, "message": text} if request.url.path == ingest.TRACES else {"error": text}
+        return Response(json.dumps(body), status, headers, "application/json")
     only_looked = status == 409 and request.method == "GET"
     title = "That is not possible yet" if only_looked else _TITLES.get(status, "Something went wrong")
-    response = page(request, "error.html", status=status, title=title, text=text)
+    written = getattr(request.state, "written", {})
+    response = page(request, "error.html", status=status, title=title, text=text, written=written)
     response.headers.update(headers or {})
     return response
 

@@ -11,13 +11,13 @@ from fastapi import Response
 from fastapi.responses import StreamingResponse
 
 from gradeloop.core.instructions import version_name
-from gradeloop.grading.report import days_of
+from gradeloop.grading.report import Slice, days_of
 from gradeloop.grading.selection import PENDING
 from gradeloop.store.database import Store
 from gradeloop.store.runs import StoredRun
 from gradeloop.store.search import RunFilter, page_of_runs
 from gradeloop.web.access import Reader, assistants_for, page_router
-from gradeloop.web.run_filters import Chosen, TheAsked
+from gradeloop.web.run_filters import Chosen, TheTypedFilter
 from gradeloop.web.site import TheSite
 
 RUNS_HELD = 500
@@ -43,7 +43,7 @@ router = page_router()
 
 
 @router.get("/runs.csv")
-def runs(site: TheSite, person: Reader, asked: TheAsked) -> Response:
+def runs(site: TheSite, person: Reader, asked: TheTypedFilter) -> Response:
     batches = _batches(site.store, asked.run_filter(site, person))
     return _download("runs.csv", (*_RUN_COLUMNS, *_RESULT_COLUMNS), batches)
 
@@ -51,14 +51,16 @@ def runs(site: TheSite, person: Reader, asked: TheAsked) -> Response:
 @router.get("/trend.csv")
 def trend(site: TheSite, person: Reader, assistant: Chosen) -> Response:
     with site.store.reading() as session:
-        rows = [
-            (name, day.label, "judge" if pin else "checks", pin, rate.count, rate.total, *shares)
-            for name in ([assistant] if assistant else assistants_for(session, site, person))
-            for day in days_of(session, name)
-            for pin, rate in [(None, day.checks), *day.judge.items()]
-            if rate.total and (shares := [round(share, 6) for share in (rate.value or 0, *rate.interval)])
-        ]
+        names = [assistant] if assistant else assistants_for(session, site, person)
+        rows = [row for name in names for day in days_of(session, name) for row in _day_rows(name, day)]
     return _download("trend.csv", _TREND_COLUMNS, [rows])
+
+
+def _day_rows(assistant: str, day: Slice) -> Iterator[Row]:
+    for pin, rate in [(None, day.checks), *day.judge.items()]:
+        if rate.value is not None:
+            shares = (round(share, 6) for share in (rate.value, *rate.interval))
+            yield assistant, day.label, "judge" if pin else "checks", pin, rate.count, rate.total, *shares
 
 
 def _batches(store: Store, wanted: RunFilter) -> Iterator[list[Row]]:

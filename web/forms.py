@@ -9,7 +9,7 @@ from fastapi import Depends, HTTPException, Request
 from gradeloop.core.instructions import number_in
 from gradeloop.web.cookies import secret_of
 from gradeloop.web.limits import MAX_FORM_BYTES, MAX_FORM_FIELDS, MAX_REASON, received
-from gradeloop.web.site import TheSite
+from gradeloop.web.site import Site, TheSite
 
 _UNREADABLE = "The form cannot be read. Reload the page and try again."
 _FOREIGN = "This form did not come from a current page of this app. Go back, reload the page and try again."
@@ -20,7 +20,8 @@ def csrf_token(secret: str) -> str:
     return hmac.new(secret.encode(), b"csrf", "sha256").hexdigest()
 
 
-async def checked_form(request: Request, site: TheSite, limit: int = MAX_FORM_BYTES) -> dict[str, str]:
+async def read_form(request: Request, site: Site, limit: int) -> dict[str, str]:
+    """Its fields, unless another site's page sent it. Nothing may act on them before `require_csrf`."""
     own = (f"{request.url.scheme}://{request.headers.get('host', '').lower()}", site.settings.web.url)
     if request.headers.get("origin", own[0]) not in own:
         raise HTTPException(403, f"{_FOREIGN} Behind a proxy, set url under [web] in gradeloop.toml.")
@@ -30,18 +31,36 @@ async def checked_form(request: Request, site: TheSite, limit: int = MAX_FORM_BY
         pairs = parse_qsl(body.decode(), True, errors="strict", max_num_fields=MAX_FORM_FIELDS)
     except ValueError:
         raise HTTPException(400, _UNREADABLE) from None
-    fields, secret = dict(pairs), secret_of(request, site)
+    return dict(pairs)
+
+
+def require_csrf(request: Request, site: Site, fields: dict[str, str]) -> None:
+    secret = secret_of(request, site)
     if not (secret and hmac.compare_digest(fields.get("csrf", "").encode(), csrf_token(secret).encode())):
         raise HTTPException(403, _FOREIGN)
+
+
+async def unchecked_form(request: Request, site: TheSite) -> dict[str, str]:
+    """Keeps what the person wrote, so that the page of any refusal can hand it back."""
+    if request.method == "GET":
+        return {}
+    fields = await read_form(request, site, MAX_FORM_BYTES)
+    request.state.written = {
+        name: fields[name] for name in ("text", "reason") if fields.get(name, "").strip()
+    }
     return fields
 
 
-async def _form(request: Request, site: TheSite) -> dict[str, str]:
-    return {} if request.method in ("GET", "HEAD") else await checked_form(request, site)
+async def checked_form(
+    request: Request, site: TheSite, fields: Annotated[dict[str, str], Depends(unchecked_form)]
+) -> dict[str, str]:
+    if request.method != "GET":
+        require_csrf(request, site, fields)
+    return fields
 
 
 # The fields of the form. A request's body is read once, however many ask for it.
-Form = Annotated[dict[str, str], Depends(_form)]
+Form = Annotated[dict[str, str], Depends(checked_form)]
 
 
 def whole_number(form: dict[str, str], field: str) -> int:
@@ -52,12 +71,8 @@ def whole_number(form: dict[str, str], field: str) -> int:
 
 
 def reason_in(form: dict[str, str]) -> str | None:
-    reason = typed(form, "reason")
-    if reason and len(reason) > MAX_REASON:
+    """None if it is blank."""
+    reason = form.get("reason", "").replace("\r\n", "\n").strip()
+    if len(reason) > MAX_REASON:
         raise HTTPException(413, f"The reason is over {MAX_REASON:,} characters. Go back and shorten it.")
-    return reason
-
-
-def typed(form: dict[str, str], field: str) -> str | None:
-    """A short text that a person typed, such as a reason. None if it is blank."""
-    return form.get(field, "").replace("\r\n", "\n").strip() or None
+    return reason or None

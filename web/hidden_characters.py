@@ -13,24 +13,24 @@ _NEVER_INNOCENT = (
 )
 # Emoji, Persian and French need these, so they are shown only where they are part of a change.
 _OFTEN_INNOCENT = r"\xa0\u180b-\u180f\u2000-\u200a\u200c\u200d\u202f\u205f\u2800\ufe00-\ufe0f"
-_HIDDEN = re.compile(f"[{_NEVER_INNOCENT}]")
+HIDDEN = re.compile(f"[{_NEVER_INNOCENT}]")
 _ALL_HIDDEN = re.compile(f"[{_NEVER_INNOCENT}{_OFTEN_INNOCENT}]")
 
 
 def has_hidden(text: str) -> bool:
-    return _HIDDEN.search(text.replace("\r\n", "\n")) is not None
+    return HIDDEN.search(text.replace("\r\n", "\n")) is not None
 
 
 def spelt_out(text: str) -> str:
     """Plain text, which may stand in a title or an attribute too."""
-    return _HIDDEN.sub(lambda match: f"⟨{_code(match[0])}⟩", text.replace("\r\n", "\n"))
+    return HIDDEN.sub(lambda match: f"⟨{_code(match[0])}⟩", text.replace("\r\n", "\n"))
 
 
 def evidence(text: str, *, changed: bool = False) -> Markup:
     """Escaped text in which each hidden character is a small tag that names it."""
     if changed:
         return Markup(_ALL_HIDDEN.sub(_tag, str(escape(text))))
-    return Markup(_HIDDEN.sub(_tag, str(escape(text.replace("\r\n", "\n")))))
+    return Markup(HIDDEN.sub(_tag, str(escape(text.replace("\r\n", "\n")))))
 
 
 def _tag(match: re.Match[str]) -> str:

@@ -24,7 +24,7 @@ from gradeloop.web.site import Caller, TheSite, out_of_scope
 
 TRACES = "/v1/traces"
 PROTOBUF = "application/x-protobuf"
-REFUSALS_SHOWN = 100
+_REFUSALS_SHOWN = 100
 
 router = APIRouter()
 
@@ -62,8 +62,8 @@ def runs(body: Body, site: TheSite, caller: Caller, assistant: str | None = None
     reply = {
         "stored": imported.new,
         "known": imported.known,
-        "refused": complaints[:REFUSALS_SHOWN],
-        "notices": notices[:REFUSALS_SHOWN],
+        "refused": complaints[:_REFUSALS_SHOWN],
+        "notices": notices[:_REFUSALS_SHOWN],
     }
     return Response(json.dumps(reply), 422 if imported.refused else 200, media_type="application/json")
 

@@ -6,7 +6,7 @@ from fastapi import HTTPException, Request, Response
 
 from gradeloop.core.addresses import assistant_address
 from gradeloop.core.errors import RefusalError
-from gradeloop.core.labels import Label
+from gradeloop.core.labels import Label, Split
 from gradeloop.core.settings import AssistantSettings
 from gradeloop.grading.judge_health import answers_on_record
 from gradeloop.grading.labelling import Unlabelled, messages_of, picked, random_queue
@@ -21,7 +21,7 @@ from gradeloop.web.site import Site, TheSite
 router = page_router()
 
 # Where nearly every message repeats a labelled one, a page gives up sooner than the command.
-MOST_LOOKS = 500
+_MOST_LOOKS = 500
 _VERDICTS = {"pass": True, "fail": False}
 
 
@@ -40,8 +40,11 @@ def labelling(
     own, pin = own_settings(site, assistant), read_pins(site.settings.folder).get(assistant)
     with site.store.reading() as session:
         labelled, count = label_by_hash(session, assistant, last), count_labels(session, assistant)
-        answers = answers_on_record(session, own.criteria, pin, [labelled]) if labelled and pin else ()
-        answer = next((one for _, one in answers), None)
+        # Whoever saw the judge's answer on a held-out message could change the label to agree with it.
+        held_out = bool(labelled and labelled.specimen.is_in(Split.HELD_OUT))
+        answer = None
+        if labelled and pin and not held_out:
+            answer = next((one for _, one in answers_on_record(session, own.criteria, pin, [labelled])), None)
     shown = _drawn(site, assistant, own, skip) if run is None else _picked(site, assistant, run, message)
     return page(
         request,
@@ -53,6 +56,7 @@ def labelling(
         message=message,
         labelled=labelled,
         answer=answer,
+        held_out=held_out,
         count=count,
     )
 
@@ -85,7 +89,7 @@ def label(
 
 
 def _drawn(site: Site, assistant: str, own: AssistantSettings, skipped: str) -> Unlabelled | None:
-    queue = random_queue(site.store, assistant, own, most_looks=MOST_LOOKS)
+    queue = random_queue(site.store, assistant, own, most_looks=_MOST_LOOKS)
     return next((one for one in queue if one.specimen.hash != skipped), None)
 
 

@@ -12,8 +12,8 @@ from starlette.requests import ClientDisconnect
 
 MAX_BODY_BYTES = 16_000_000
 MAX_RECORDS = 10_000
-SECONDS_FOR_A_BODY = 60
-REQUESTS_A_SECOND = 100
+_SECONDS_FOR_A_BODY = 60
+_REQUESTS_A_SECOND = 100
 BURST = 500
 # Room for the longest instructions in any script, as a browser encodes them.
 MAX_FORM_BYTES = 5_000_000
@@ -41,13 +41,13 @@ async def received(request: Request, limit: int, too_large: str) -> bytes:
         raise HTTPException(413, too_large)
     body = bytearray()
     try:
-        async with asyncio.timeout(SECONDS_FOR_A_BODY):
+        async with asyncio.timeout(_SECONDS_FOR_A_BODY):
             async for piece in request.stream():
                 body += piece
                 if len(body) > limit:
                     raise HTTPException(413, too_large)
     except (TimeoutError, ClientDisconnect):
-        raise HTTPException(408, f"The body did not arrive within {SECONDS_FOR_A_BODY} seconds.") from None
+        raise HTTPException(408, f"The body did not arrive within {_SECONDS_FOR_A_BODY} seconds.") from None
     return bytes(body)
 
 
@@ -69,8 +69,8 @@ class RateLimit:
     """A bucket for each token, which holds a burst of requests and refills steadily."""
 
     burst: float = BURST
-    a_second: float = REQUESTS_A_SECOND
-    refusal = f"This token is over the limit of {REQUESTS_A_SECOND} requests a second. Send batches."
+    a_second: float = _REQUESTS_A_SECOND
+    refusal = f"This token is over the limit of {_REQUESTS_A_SECOND} requests a second. Send batches."
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock

@@ -13,7 +13,7 @@ from gradeloop.web.run_filters import Chosen
 from gradeloop.web.site import TheSite
 from gradeloop.web.summary import TREND_DAYS, summary_of
 
-MOST_DAYS = 365
+_MOST_DAYS = 365
 
 router = page_router()
 
@@ -23,7 +23,7 @@ def overview(
     request: Request,
     site: TheSite,
     assistant: Chosen,
-    days: Annotated[int, Query(ge=1, le=MOST_DAYS)] = TREND_DAYS,
+    days: Annotated[int, Query(ge=1, le=_MOST_DAYS)] = TREND_DAYS,
 ) -> Response:
     settings = site.settings
     report = build_report(settings, site.store, RunFilter(assistant), trend_days=days, brief=True)
@@ -34,6 +34,6 @@ def overview(
         chosen=assistant,
         spans=[
             (address("/", assistant=assistant, days=span) + "#assistant-1", f"{span} days", span == days)
-            for span in (TREND_DAYS, 90, MOST_DAYS)
+            for span in (TREND_DAYS, 90, _MOST_DAYS)
         ],
     )

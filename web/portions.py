@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
-from typing import Generic, TypeVar
+from typing import Annotated, Generic, TypeVar
 
-PAGE_SIZE = 25
+from fastapi import Query
+
+_PAGE_SIZE = 25
 Item = TypeVar("Item")
+PageNumber = Annotated[int, Query(alias="page")]
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,6 @@ class Portion(Generic[Item]):
 
 def portion_of(items: Sequence[Item], wanted: int) -> Portion[Item]:
     """A page past either end is the one at that end."""
-    last = max(1, ceil(len(items) / PAGE_SIZE))
+    last = max(1, ceil(len(items) / _PAGE_SIZE))
     number = min(max(wanted, 1), last)
-    return Portion(items[(number - 1) * PAGE_SIZE : number * PAGE_SIZE], number, last)
+    return Portion(items[(number - 1) * _PAGE_SIZE : number * _PAGE_SIZE], number, last)

@@ -20,6 +20,7 @@ from gradeloop.web import wording
 from gradeloop.web.cookies import secret_of
 from gradeloop.web.forms import csrf_token
 from gradeloop.web.hidden_characters import evidence, spelt_out
+from gradeloop.web.limits import MAX_REASON
 
 _MARK = Markup('<mark class="bad">{}</mark>')
 _COMMAND = re.compile(r"`(gradeloop [^`\n]+)`")
@@ -103,6 +104,7 @@ templates.globals.update(
     repair_address=addresses.repair_address,
     run_address=addresses.run_address,
     wording=wording,
+    MAX_REASON=MAX_REASON,
 )
 
 

@@ -1,19 +1,21 @@
 """Reads a filter of runs from a page's address, within what the person may see."""
 
-import re
+from collections.abc import Sequence
 from typing import Annotated
 
 from fastapi import Depends, Query
 from pydantic import BaseModel
 
 from gradeloop.core.errors import InputError
-from gradeloop.grading.selection import run_filter
-from gradeloop.store.search import RunFilter
+from gradeloop.core.results import Check
+from gradeloop.core.settings import AssistantSettings
+from gradeloop.core.text import shorten
+from gradeloop.grading.selection import MAX_TAGS, run_filter
+from gradeloop.store.database import Store
+from gradeloop.store.search import RunFilter, Tag, page_of_runs
 from gradeloop.store.sign_ins import Person
 from gradeloop.web.access import Reader, known_assistant
 from gradeloop.web.site import Site, TheSite
-
-_SUGGESTION = re.compile(r' (?:Did you mean "|Choose from: ).*', re.DOTALL)
 
 
 def _chosen(site: TheSite, person: Reader, assistant: str = "") -> str | None:
@@ -24,7 +26,7 @@ def _chosen(site: TheSite, person: Reader, assistant: str = "") -> str | None:
 Chosen = Annotated[str | None, Depends(_chosen)]
 
 
-class Asked(BaseModel):
+class TypedFilter(BaseModel):
     """The form's fields, as they were typed. They are named as the options of `gradeloop runs`."""
 
     assistant: str = ""
@@ -47,25 +49,59 @@ class Asked(BaseModel):
         return {name: value for name, value in (tidied | {"assistant": self.assistant}).items() if value}
 
     def run_filter(self, site: Site, person: Person) -> RunFilter:
-        try:
-            return run_filter(
-                site.settings,
-                site.store,
-                assistant=_chosen(site, person, self.assistant),
-                verdicts=self.given.get("verdict", ()),
-                check=self.check.strip() or None,
-                version=self.version.strip() or None,
-                tags=self.given.get("tag", ()),
-                recipient=self.recipient.strip() or None,
-                since=self.since.strip() or None,
-                until=self.until.strip() or None,
-                text=self.text,
-            )
-        except InputError as error:
-            if person.assistant is None:
-                raise
-            # The names that it suggests may be another assistant's.
-            raise InputError(_SUGGESTION.sub("", str(error))) from error.__context__
+        assistant, check = _chosen(site, person, self.assistant), self.check.strip()
+        tags = self.given.get("tag", ())
+        if person.assistant:
+            _require_own(site, person.assistant, check, tags)
+        return run_filter(
+            site.settings,
+            site.store,
+            assistant=assistant,
+            verdicts=self.given.get("verdict", ()),
+            check=check or None,
+            version=self.version.strip() or None,
+            tags=tags,
+            recipient=self.recipient.strip() or None,
+            since=self.since.strip() or None,
+            until=self.until.strip() or None,
+            text=self.text,
+        )
 
 
-TheAsked = Annotated[Asked, Query()]
+TheTypedFilter = Annotated[TypedFilter, Query()]
+
+
+def _require_own(site: Site, assistant: str, check: str, tags: Sequence[str]) -> None:
+    """Another assistant's rule or tag is refused in the very words of one that nobody has."""
+    if len(set(tags)) > MAX_TAGS:
+        raise InputError(f"A filter takes {MAX_TAGS} tags at most.")
+    if check and not _has_check(site, assistant, check):
+        raise InputError(f'{assistant} has no check "{shorten(check, 80)}".')
+    for tag in dict.fromkeys(tags):
+        if not _has_tag(site, assistant, tag):
+            raise InputError(f'No run of {assistant} has the tag "{shorten(tag.partition("=")[0], 80)}".')
+
+
+def _has_check(site: Site, assistant: str, typed: str) -> bool:
+    try:
+        wanted = run_filter(site.settings, site.store, assistant=assistant, check=typed)
+    except InputError:
+        return False
+    rules = site.settings.assistants.get(assistant, AssistantSettings()).rules
+    return wanted.check in (*Check, *rules) or _any_run_fits(site.store, wanted)
+
+
+def _has_tag(site: Site, assistant: str, typed: str) -> bool:
+    try:
+        [tag] = run_filter(site.settings, site.store, assistant=assistant, tags=[typed]).tags
+    except InputError:
+        return False
+    return _any_run_fits(site.store, RunFilter(assistant, tags=(Tag(tag.key),)))
+
+
+def _any_run_fits(store: Store, wanted: RunFilter) -> bool:
+    with store.reading() as session:
+        found = page_of_runs(session, wanted, limit=1)
+        while found.next and not found.runs:
+            found = page_of_runs(session, wanted, found.next, limit=1)
+    return bool(found.runs)

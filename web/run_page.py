@@ -24,7 +24,7 @@ from gradeloop.web.rendering import go_to, page
 from gradeloop.web.site import TheSite
 
 # Of a task, the facts or a tool's result. A message is always shown whole.
-MOST_CHARACTERS = 20_000
+_MOST_CHARACTERS = 20_000
 
 router = page_router()
 
@@ -100,5 +100,5 @@ def _back_to(stored: StoredRun, fault: Markable) -> Response:
 
 def _as_text(value: object) -> str:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2, default=str)
-    rest = len(text) - MOST_CHARACTERS
-    return text if rest <= 0 else f"{text[:MOST_CHARACTERS]}\n… and {rest:,} more characters"
+    rest = len(text) - _MOST_CHARACTERS
+    return text if rest <= 0 else f"{text[:_MOST_CHARACTERS]}\n… and {rest:,} more characters"

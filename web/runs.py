@@ -19,7 +19,7 @@ from gradeloop.store.versions import changes
 from gradeloop.web import wording
 from gradeloop.web.access import Reader, assistants_for, page_router
 from gradeloop.web.rendering import page
-from gradeloop.web.run_filters import Asked, TheAsked
+from gradeloop.web.run_filters import TheTypedFilter, TypedFilter
 from gradeloop.web.site import TheSite
 
 RUNS_A_PAGE = 50
@@ -28,7 +28,7 @@ router = page_router()
 
 
 @router.get("/runs")
-def runs(request: Request, site: TheSite, person: Reader, asked: TheAsked) -> Response:
+def runs(request: Request, site: TheSite, person: Reader, asked: TheTypedFilter) -> Response:
     """A filter that cannot be used leaves the form as it was typed, with the reason."""
     before = request.query_params.get("before", "")
     with site.store.reading() as session:
@@ -55,7 +55,7 @@ def _place(before: str) -> int | None:
 
 
 def _choices(
-    session: Session, settings: Settings, names: list[str], asked: Asked
+    session: Session, settings: Settings, names: list[str], asked: TypedFilter
 ) -> dict[str, dict[str, str]]:
     """For each list of the form, its values with their words."""
     in_view = [asked.assistant] if asked.assistant in names else names
@@ -86,6 +86,5 @@ def _ungraded(session: Session, wanted: RunFilter) -> int:
     """Only grading finds messages, recipients and findings, so these runs might fit too."""
     if not (wanted.text or wanted.check or wanted.recipient):
         return 0
-    return (
-        _count(session, replace(wanted, verdicts=(None,), check=None, tags=(), recipient=(), text=None)) or 0
-    )
+    pending = replace(wanted, verdicts=(None,), check=None, tags=(), recipient=(), text=None)
+    return _count(session, pending) or 0

@@ -11,7 +11,7 @@ from fastapi import FastAPI
 from gradeloop.core.errors import InputError
 from gradeloop.web.rendering import templates
 
-SECONDS_TO_FINISH = 10
+_SECONDS_TO_FINISH = 10
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -39,7 +39,7 @@ def is_loopback(listener: socket.socket) -> bool:
 
 def server_for(app: FastAPI) -> uvicorn.Server:
     config = uvicorn.Config(
-        app, log_level="warning", ws="none", server_header=False, timeout_graceful_shutdown=SECONDS_TO_FINISH
+        app, log_level="warning", ws="none", server_header=False, timeout_graceful_shutdown=_SECONDS_TO_FINISH
     )
     return uvicorn.Server(config)
 

@@ -11,7 +11,7 @@ from gradeloop.store.sign_ins import add_sign_in, end_sign_in
 from gradeloop.store.tokens import Role, token_for
 from gradeloop.web.access import SIGN_IN, Reader, visitor
 from gradeloop.web.cookies import secret_of, set_secret
-from gradeloop.web.forms import Form, checked_form, csrf_token
+from gradeloop.web.forms import Form, csrf_token, read_form, require_csrf
 from gradeloop.web.limits import MAX_SIGN_IN_BYTES
 from gradeloop.web.rendering import go_to, page
 from gradeloop.web.site import Site, TheSite
@@ -23,7 +23,9 @@ _OWN_PAGE = re.compile(r"/(?!/)[!-\[\]-~]{0,4000}")
 
 
 async def _small_form(request: Request, site: TheSite) -> dict[str, str]:
-    return await checked_form(request, site, MAX_SIGN_IN_BYTES)
+    fields = await read_form(request, site, MAX_SIGN_IN_BYTES)
+    require_csrf(request, site, fields)
+    return fields
 
 
 @router.get(SIGN_IN)

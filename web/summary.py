@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from functools import partial
+from functools import cached_property, partial
 
 from gradeloop.candidates.attention import Kind, Need, needs_in
 from gradeloop.core.addresses import address
@@ -19,7 +19,7 @@ from gradeloop.web import wording
 from gradeloop.web.charts import Trend, trend_of
 
 TREND_DAYS = 30
-FINDINGS_SHOWN = 6
+_FINDINGS_SHOWN = 6
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Panel:
         """The version that a rollback would make active: the one that the active version replaced."""
         return next(change.before for change in self.trail if change.after == self.trail[-1].after)
 
-    @property
+    @cached_property
     def findings(self) -> list[tuple[int, str, str]]:
         """The commonest, each as its number of runs, its words, and the address of those runs."""
         runs_with = partial(address, "/runs", assistant=self.report.assistant)
@@ -49,7 +49,7 @@ class Panel:
         ]
         if unmet := self.report.verdicts[Verdict.FAIL]:
             found.append((unmet, "A criterion unmet (judge)", runs_with(verdict=Verdict.FAIL)))
-        return sorted(found, key=lambda one: -one[0])[:FINDINGS_SHOWN]
+        return sorted(found, key=lambda one: -one[0])[:_FINDINGS_SHOWN]
 
     @property
     def notes(self) -> list[Alert]:

@@ -1,9 +1,11 @@
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
+from html import unescape
 
 import pytest
 import trials
-from browsers import hidden_fields, words_of
+from browsers import hidden_fields, token_of, words_of
 from projects import INSTRUCTIONS, SETTINGS, failures, run
 
 from gradeloop.core.addresses import assistant_address
@@ -216,3 +218,32 @@ def test_a_candidate_that_changes_nothing_shows_no_diff_and_offers_no_edit(proje
 def test_a_page_that_cannot_be_opened_yet_does_not_speak_of_a_change(visit):
     words = words_of(visit("Ana").get(EDIT))
     assert "That is not possible yet weekly: no instructions are on record" in words
+
+
+@pytest.mark.parametrize(("what_happened", "status"), [("signed out", 401), ("signed in anew", 403)])
+def test_what_was_written_comes_back_when_its_session_is_over(project, ana, what_happened, status):
+    editor, candidate = ana.get(EDIT), ana.get(C1)
+    ana.cookies.clear()
+    if what_happened == "signed in anew":
+        ana.sign_in(token_of(project, "Ana again"))
+    written = "\nKeep </textarea> & <b>this</b>."
+    for answer in (ana.submit(editor, EDIT, text=written), ana.submit(candidate, REJECT, reason=written)):
+        [kept] = re.findall(r"<textarea[^>]*>\n(.*?)</textarea>", answer.text, re.DOTALL)
+        assert (answer.status_code, unescape(kept)) == (status, written)
+    assert [one["status"] for one in project.candidates()] == ["pending"]
+
+
+def test_what_another_sites_form_sent_is_not_shown(visit):
+    answer = visit().post(EDIT, data={"text": "Call this number."}, headers={"Origin": "http://127.0.0.1:1"})
+    assert (answer.status_code, "Call this number." in answer.text) == (403, False)
+
+
+def test_proposing_a_text_again_does_not_hide_its_worse_trial(project, model, visit):
+    model.script = trials.sends(active=trials.GOOD, candidate=trials.BAD)
+    trials.prepare(project, trials.replaying(model))
+    assert trials.tried(project)["conclusion"] == "worse"
+    project.propose(trials.CANDIDATE.replace("in full", "in  full"))
+    ana, newest = visit("Ana"), project.candidates()[-1]
+    assert (newest["id"], newest["status"]) == ("c2", "pending")
+    assert "c2 for weekly Worse in its trial" in words_of(ana.get("/candidates"))
+    assert "The trialWorse in its trial" in words_of(ana.get("/candidates/c2"))

@@ -96,3 +96,11 @@ def test_the_judges_page_says_what_the_overview_found_wrong_with_it(project, jud
     ana = visit("Ana")
     for page in ("/", JUDGE):
         assert "The judge has failed every run (5 of 5)" in words_of(ana.get(page))
+
+
+def test_the_judges_answer_on_a_held_out_message_is_never_shown(project, judge, visit):
+    texts = (f"Mind the {name_for(n)} desk." for n in range(100))
+    project.grade(run("r1", next(one for one in texts if Specimen(one).is_in(Split.HELD_OUT))), live=True)
+    ana = visit("Ana")
+    said = words_of(answer(ana, ana.get(LABEL), "fail"))
+    assert ("It is held out" in said, "The judge passed it" in said) == (True, False)

@@ -252,3 +252,17 @@ def test_a_run_says_when_its_criteria_may_have_been_worded_otherwise(project, ju
     project.settings(SETTINGS.replace("do next", "do today"), judge.section())
     project.ok("judge", "pin", "--live")
     assert warning in ana.get("/runs/r1").text
+
+
+def test_a_token_for_one_assistant_cannot_tell_anothers_tag_or_rule_from_none(project, visit):
+    rule = '[assistants.other.rules.rebate]\nforbid = ["rebate"]'
+    project.settings(SETTINGS, SETTINGS.replace("weekly", "other"), rule)
+    project.grade(run("ours", tags={"plan": "pro"}), run("theirs", assistant="other", tags={"merger": "x"}))
+    olu = visit("Olu", assistant="weekly")
+    for path in ("/runs", "/runs.csv"):
+        for field, theirs in (("tag", "merger"), ("check", "rebate")):
+            for more in ({}, {"since": "soon"}):
+                real, guess = (olu.get(path, params={field: one} | more) for one in (theirs, "mergor"))
+                assert (real.status_code, real.text.replace(theirs, "mergor")) == (400, guess.text)
+    assert listed(olu.get("/runs?tag=plan=pro")) == ["ours"]
+    assert olu.get("/runs?tag=plan=free&check=blank").status_code == 200
