@@ -28,11 +28,11 @@ from gradeloop.flows.workers import Deployed, store_is_named
 from gradeloop.store.database import URL_VARIABLE, Store
 
 # The least that Prefect allows.
-HEARTBEAT_SECONDS = 30
-SILENCE_OF_THE_DEAD = timedelta(seconds=4 * HEARTBEAT_SECONDS)
+_HEARTBEAT_SECONDS = 30
+_SILENCE_OF_THE_DEAD = timedelta(seconds=4 * _HEARTBEAT_SECONDS)
 
 
-def project_name(settings: Settings, store: Store) -> str:
+def _project_name(settings: Settings, store: Store) -> str:
     """Its folder's name, and a hash that tells it from any other project on the same Prefect server."""
     machine = socket.gethostname() if is_sqlite(store) else None
     folder = "-".join(re.findall("[a-z0-9]+", settings.folder.name.lower()))[:40] or "project"
@@ -46,7 +46,7 @@ def is_sqlite(store: Store) -> bool:
 def to_serve(settings: Settings, store: Store, *, live: bool) -> RunnerDeployment:
     return _deployment(
         nightly,
-        f"{project_name(settings, store)}-served",
+        f"{_project_name(settings, store)}-served",
         schedule=_schedule(settings),
         parameters={"config": str(settings.path), "live": live},
     )
@@ -59,7 +59,7 @@ def deploy(settings: Settings, store: Store, pool_name: str, *, live: bool) -> t
             "Workers need a Prefect server, and none is set. Start one with `prefect server start` and set "
             "PREFECT_API_URL, or use `gradeloop schedule`, which needs none."
         )
-    name, schedule = project_name(settings, store), _schedule(settings)
+    name, schedule = _project_name(settings, store), _schedule(settings)
     with get_client(sync_client=True) as client:
         pool = _pool(client, pool_name)
         if is_sqlite(store) and pool.type != "process":
@@ -73,7 +73,7 @@ def deploy(settings: Settings, store: Store, pool_name: str, *, live: bool) -> t
                 f"{URL_VARIABLE} has a relative path, and workers run flows in folders of their own. "
                 f"Write it as sqlite:///{Path(str(store)).absolute()}."
             )
-        variables = {"PREFECT_FLOWS_HEARTBEAT_FREQUENCY": str(HEARTBEAT_SECONDS)}
+        variables = {"PREFECT_FLOWS_HEARTBEAT_FREQUENCY": str(_HEARTBEAT_SECONDS)}
         on_pool = {"work_pool_name": pool.name, "job_variables": {"env": variables}}
         deployed = Deployed(store_is_named=store_is_named())
         parameters = {"config": str(settings.path), "deployed": deployed.model_dump(mode="json")}
@@ -138,7 +138,7 @@ def _free_slots_of_the_dead(client: SyncPrefectClient, name: str, deployments: l
                 "after": ["prefect.flow-run.heartbeat"],
                 "expect": ["prefect.flow-run.*"],
                 "threshold": 1,
-                "within": SILENCE_OF_THE_DEAD,
+                "within": _SILENCE_OF_THE_DEAD,
             },
             "actions": [
                 {"type": "change-flow-run-state", "state": "CRASHED", "message": "Its process died."}

@@ -17,8 +17,8 @@ from gradeloop.store.database import Store
 from gradeloop.store.shards import Shard, ShardState
 
 # A task costs Prefect some 20 ms, so each is a batch of runs.
-RUNS_PER_TASK = 5000
-SECONDS_BETWEEN_LOOKS = 0.5
+_RUNS_PER_TASK = 5000
+_SECONDS_BETWEEN_LOOKS = 0.5
 
 
 def grade_here(night: Night, store: Store) -> None:
@@ -31,8 +31,8 @@ def grade_here(night: Night, store: Store) -> None:
                 advance()
                 look_up()
 
-            for start in range(0, len(pending), RUNS_PER_TASK):
-                step("grade", partial(grader.grade, pending[start : start + RUNS_PER_TASK], after_each))
+            for start in range(0, len(pending), _RUNS_PER_TASK):
+                step("grade", partial(grader.grade, pending[start : start + _RUNS_PER_TASK], after_each))
 
 
 def grade_in_shards(night: Night, store: Store) -> None:
@@ -52,7 +52,7 @@ def grade_in_shards(night: Night, store: Store) -> None:
             if waiting:
                 offers.withdraw(waiting[-1])
             if not (waiting and _grade_own(night, store, waiting[-1])):
-                time.sleep(SECONDS_BETWEEN_LOOKS)
+                time.sleep(_SECONDS_BETWEEN_LOOKS)
     finally:
         offers.withdraw_unanswered()
     night.graded = shards.graded_by_shards(store, record)
@@ -70,7 +70,7 @@ def _grade_own(night: Night, store: Store, shard: Shard) -> bool:
         work = partial(shards.grade_shard, night.settings, store, night.record, shard.number)
         return step(f"shard {shard.number}", work)
     except StepFailedError:
-        # Once taken, it has spent one of its tries, as it would have on a worker. Else nothing bounds them.
+        # A failure before the shard was taken has used up none of its tries, so it could repeat for ever.
         if shard in shards.still_to_do(store, night.record):
             raise
         return False

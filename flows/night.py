@@ -101,7 +101,7 @@ class Night:
                     night_turn.outwait_earlier_shards(store, self.record)
                 yield store
             except BaseException:
-                # Whoever stopped it must not be told of the store in its place.
+                # An error of the store must not hide what stopped the night.
                 with suppress(InputError):
                     self._close(Outcome.STOPPED)
                 raise
@@ -113,7 +113,9 @@ class Night:
 
     @property
     def outcome(self) -> Outcome:
-        return Outcome.FAILED if self.errors else Outcome.INCOMPLETE if self.troubles else Outcome.DONE
+        if self.errors:
+            return Outcome.FAILED
+        return Outcome.INCOMPLETE if self.troubles else Outcome.DONE
 
     @property
     def candidates(self) -> list[Candidate]:
@@ -149,9 +151,10 @@ class Night:
             state = Completed(name="Skipped", message=str(self.skipped))
         else:
             message = "; ".join([f"Night {self.outcome}: {self.counts}", *self.troubles]) + "."
-            state = (Failed if self.errors else Completed)(message=message)
-            if self.outcome is Outcome.INCOMPLETE:
-                state.name = "Incomplete"
+            if self.errors:
+                state = Failed(message=message)
+            else:
+                state = Completed(name="Incomplete" if self.troubles else "Completed", message=message)
         WATCHER.get().ended(self, state.message or "")
         return state
 

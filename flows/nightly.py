@@ -1,6 +1,5 @@
 """The whole loop, once: import, grade, draft, try, report, tell."""
 
-from functools import partial
 from pathlib import Path
 
 from prefect import State, flow
@@ -22,7 +21,7 @@ from gradeloop.notices.telling import NO_SETTINGS, tell_of_night, told_if_it_fai
 @flow(name="gradeloop-nightly", persist_result=False, retries=0, log_prints=False)
 def nightly(config: str, live: bool = False, deployed: Deployed | None = None) -> State[None]:
     """Imports the set sources, grades what is pending, drafts where the gate allows, reports, and tells."""
-    notice = WATCHER.get().notice
+    notice, progress = WATCHER.get().notice, WATCHER.get().progress
     with private_errors("settings"), told_if_it_fails(Path(config), NO_SETTINGS, notice):
         settings = load_settings(Path(config))
     night = Night(settings, live, deployed)
@@ -31,11 +30,14 @@ def nightly(config: str, live: bool = False, deployed: Deployed | None = None) -
     with night.attempt("store"), night.under_way() as store:
         night.imported = night.step("import", lambda: record(settings, store, read_sources(settings), notice))
         with night.attempt("grade"):
-            (grade_in_shards if deployed else grade_here)(night, store)
+            grade = grade_in_shards if deployed else grade_here
+            grade(night, store)
         night.drafts = night.step("draft", lambda: draft_all(settings, store, live=live, budget=night.budget))
         if live:
-            trying = partial(nightly_trials, settings, store, live=live, progress=WATCHER.get().progress)
-            night.trials = night.step("trial", lambda: trying(budget=night.budget))
+            night.trials = night.step(
+                "trial",
+                lambda: nightly_trials(settings, store, live=live, budget=night.budget, progress=progress),
+            )
         night.report = night.step("report", lambda: build_report(settings, store))
 
     # This is reached whatever failed above. Notices are no task, so they need nothing of Prefect's server.

@@ -31,7 +31,7 @@ from gradeloop.core.errors import InputError
 from gradeloop.core.text import shorten
 from gradeloop.flows.steps import TASK_RUNS
 
-WAIT_SECONDS = 15
+_WAIT_SECONDS = 15
 _POLL_SECONDS = 0.1
 _LOG_BYTES_READ = 4000
 
@@ -60,7 +60,7 @@ def _check_database() -> None:
     if not (kind.startswith("sqlite") and Path(name).is_file()):
         return
     try:
-        with closing(sqlite3.connect(name, timeout=WAIT_SECONDS)) as database:
+        with closing(sqlite3.connect(name, timeout=_WAIT_SECONDS)) as database:
             (fault,) = database.execute("PRAGMA quick_check(1)").fetchone()
     except sqlite3.OperationalError:
         # Busy or out of reach, which the server will wait for or report.
@@ -84,7 +84,7 @@ def _process(log: IO[bytes], password: str, *, brief: bool) -> Iterator["subproc
         "PREFECT_UI_ENABLED": "false",
     }
     server = subprocess.Popen(
-        [sys.executable, "-Pm", "gradeloop.flows.server_process", *["brief"] * brief],
+        [sys.executable, "-Pm", "gradeloop.flows.server_process", "brief" if brief else "full"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=log,
@@ -138,15 +138,15 @@ def _everything_recorded() -> Iterator[None]:
         raise
     finally:
         TASK_RUNS.reset(token)
-        APILogWorker.drain_all(timeout=WAIT_SECONDS)
-        EventsWorker.drain_all(timeout=WAIT_SECONDS)
+        APILogWorker.drain_all(timeout=_WAIT_SECONDS)
+        EventsWorker.drain_all(timeout=_WAIT_SECONDS)
         # They are recorded in order, so the last stands for all.
         if task_runs:
             _wait_until_recorded(task_runs[-1])
 
 
 def _wait_until_recorded(task_run: UUID) -> None:
-    deadline = time.monotonic() + WAIT_SECONDS
+    deadline = time.monotonic() + _WAIT_SECONDS
     # The night's work is in gradeloop's own store, so a server that has gone is no reason to fail.
     with suppress(httpx.HTTPError), get_client(sync_client=True) as client:
         while time.monotonic() < deadline:

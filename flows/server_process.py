@@ -11,10 +11,10 @@ import time
 
 import uvicorn
 
-SECONDS_TO_STOP = 3
+_SECONDS_TO_STOP = 3
 
 
-def main(*, brief: bool) -> None:
+def _main(*, brief: bool) -> None:
     server: uvicorn.Server | None = None
 
     def end_with_input() -> None:
@@ -22,7 +22,7 @@ def main(*, brief: bool) -> None:
             pass
         if server and server.started:
             server.should_exit = True
-            time.sleep(SECONDS_TO_STOP)
+            time.sleep(_SECONDS_TO_STOP)
         os._exit(0)
 
     threading.Thread(target=end_with_input, daemon=True).start()
@@ -49,4 +49,4 @@ def main(*, brief: bool) -> None:
 
 
 if __name__ == "__main__":
-    main(brief=sys.argv[1:] == ["brief"])
+    _main(brief=sys.argv[1:] == ["brief"])

@@ -23,7 +23,7 @@ Value = TypeVar("Value")
 
 @dataclass(frozen=True)
 class Watcher:
-    """Whoever started the flow. Not a parameter of the flow, because Prefect stores those."""
+    """How the flow reports to whoever started it. It is no parameter, because Prefect stores those."""
 
     notice: Callable[[str], None]
     progress: Callable[[str, int], AbstractContextManager[Callable[[], None]]]

@@ -28,14 +28,16 @@ _LOGGERS = ("apprise", "httpx", "urllib3.connectionpool")
 
 
 @dataclass(frozen=True, slots=True)
-class Fault:
+class Unreached:
+    """Why a destination, or the heartbeat's monitor, did not get what was sent or never could."""
+
     words: str
     # The destination is there, and may well take another notice.
     answered: bool = False
 
 
-_UNREADABLE = Fault("Apprise cannot read it. Check its form against Apprise's page on that service")
-_UNREACHABLE = Fault("it could not be reached, or did not answer in time")
+_UNREADABLE = Unreached("Apprise cannot read it. Check its form against Apprise's page on that service")
+_UNREACHABLE = Unreached("it could not be reached, or did not answer in time")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,12 +50,12 @@ class Destination:
     def __str__(self) -> str:
         return f"URL {self.place} in {URLS_VARIABLE} ({self.name})"
 
-    def flaw(self) -> Fault | None:
+    def flaw(self) -> Unreached | None:
         """What is wrong with the URL itself. It sends nothing."""
         return _guarded(lambda _logged: None if self._service() else _UNREADABLE, _SECONDS_TO_LOAD)
 
-    def send(self, notice: Notice) -> Fault | None:
-        def attempt(logged: list[str]) -> Fault | None:
+    def send(self, notice: Notice) -> Unreached | None:
+        def attempt(logged: list[str]) -> Unreached | None:
             from apprise import NotifyFormat, NotifyType
 
             if not (service := self._service()):
@@ -83,13 +85,13 @@ def heartbeat_url() -> str:
     return os.environ.get(HEARTBEAT_VARIABLE, "").strip(" \t\r\n\"'")
 
 
-def heartbeat_flaw(url: str) -> Fault | None:
+def heartbeat_flaw(url: str) -> Unreached | None:
     is_web_address = re.match(r"https?://[^/\s]", url, re.IGNORECASE)
-    return None if is_web_address else Fault("it is not a web address. It must start with https://")
+    return None if is_web_address else Unreached("it is not a web address. It must start with https://")
 
 
-def beat(url: str) -> Fault | None:
-    def attempt(_logged: list[str]) -> Fault | None:
+def beat(url: str) -> Unreached | None:
+    def attempt(_logged: list[str]) -> Unreached | None:
         try:
             with httpx.stream("GET", url, timeout=SECONDS_TO_ANSWER, follow_redirects=True) as response:
                 return None if response.is_success else _refusal(response.status_code)
@@ -106,36 +108,36 @@ def _name_of(url: str) -> str:
     return f"{scheme[0].lower() if scheme else 'unknown'}-{hashed.hex()}"
 
 
-def _fault_in(logged: str) -> Fault:
+def _fault_in(logged: str) -> Unreached:
     """Apprise gives the cause only in its log, where a secret may stand beside it."""
     if status := _STATUS.search(logged):
         return _refusal(int(status[1]))
     if "connection error" in logged.lower():
-        return Fault("it could not be reached, did not answer in time, or refused the sign-in")
-    return Fault("it did not take the notice", answered=True)
+        return Unreached("it could not be reached, did not answer in time, or refused the sign-in")
+    return Unreached("it did not take the notice", answered=True)
 
 
-def _refusal(status: int) -> Fault:
-    return Fault(f"it answered with HTTP status {status}", answered=True)
+def _refusal(status: int) -> Unreached:
+    return Unreached(f"it answered with HTTP status {status}", answered=True)
 
 
 class _Attempt(threading.Thread):
     """A daemon, since a server that drips its answer outlasts any socket's timeout."""
 
-    def __init__(self, work: Callable[[list[str]], Fault | None]) -> None:
+    def __init__(self, work: Callable[[list[str]], Unreached | None]) -> None:
         super().__init__(daemon=True)
         self._work = work
         self.logged: list[str] = []
-        self.fault: Fault | None = _UNREACHABLE
+        self.fault: Unreached | None = _UNREACHABLE
 
     def run(self) -> None:
         try:
             self.fault = self._work(self.logged)
         except Exception as error:
-            self.fault = Fault(f"calling it failed with {type(error).__name__}")
+            self.fault = Unreached(f"calling it failed with {type(error).__name__}")
 
 
-def _guarded(work: Callable[[list[str]], Fault | None], seconds: float) -> Fault | None:
+def _guarded(work: Callable[[list[str]], Unreached | None], seconds: float) -> Unreached | None:
     for name in _LOGGERS:
         logging.getLogger(name).addFilter(_is_not_from_an_attempt)
     attempt = _Attempt(work)

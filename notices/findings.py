@@ -30,7 +30,10 @@ class _Sum:
 def findings_notices(
     session: Session, settings: Settings, marks: Sequence[MarkRow], up_to: int
 ) -> Iterator[tuple[MarkRow, Notice | None]]:
-    """None where a mark has nothing to hear. Marks that stand at one place share one reading."""
+    """A mark says up to which grading one destination has heard of one assistant's findings.
+
+    Each comes back with its notice, or with None if there is no news. Marks at one place share a query.
+    """
     for after in sorted({mark.grading for mark in marks}):
         here = [(mark, _Sum()) for mark in marks if mark.grading == after]
         for run in flagged_between(session, after, up_to) if settings.notices.findings else ():
@@ -46,7 +49,7 @@ def findings_notices(
 
 def _picked(settings: Settings, run: Flagged) -> list[str]:
     """A warning counts, since its check was picked. A false alarm's label names no check."""
-    labels = [*run.checks, *[JUDGE_FAILED] * run.judge_failed]
+    labels = [*run.checks, JUDGE_FAILED] if run.judge_failed else run.checks
     return [label for label in labels if settings.notices.picks(_check_in(label))]
 
 
@@ -80,5 +83,6 @@ def _quotes(session: Session, settings: Settings, keys: Sequence[int]) -> Iterat
         picked = [one for one in findings if settings.notices.picks(one.check) and not one.false_alarm]
         found = [(one.check, one.quote or one.detail) for one in picked]
         found += [(f"{one.criterion} unmet", one.quote) for one in readings if one.counts]
-        for name, quote in found[:1]:
-            yield f"{stored.run.id}, {name}" + f": {quote}" * bool(quote)
+        if found:
+            name, quote = found[0]
+            yield f"{stored.run.id}, {name}: {quote}" if quote else f"{stored.run.id}, {name}"

@@ -5,7 +5,7 @@ import shlex
 
 from gradeloop.core.text import shorten
 
-LONGEST_QUOTE = 300
+_LONGEST_QUOTE = 300
 # Services escape differently, and some not at all, so the signs themselves give way to look-alikes.
 _LOOK_ALIKES = str.maketrans("<>@", "‹›＠")
 _MARKDOWN_LINK = re.compile(r"\](?=[(\[:])")
@@ -21,7 +21,7 @@ def inert(text: str) -> str:
 def inert_quote(recorded: str) -> str:
     """Chat and mail programs also make links of bare addresses."""
     return _ADDRESS.sub(
-        lambda found: f"[{found[0][0]}]{found[0][1:]}", inert(shorten(recorded, LONGEST_QUOTE))
+        lambda found: f"[{found[0][0]}]{found[0][1:]}", inert(shorten(recorded, _LONGEST_QUOTE))
     )
 
 

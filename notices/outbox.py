@@ -11,7 +11,7 @@ from gradeloop.core.notice_settings import NoticeKind
 from gradeloop.core.settings import Settings
 from gradeloop.core.text import counted, digest
 from gradeloop.grading.nights import when
-from gradeloop.notices.destinations import Destination, Fault
+from gradeloop.notices.destinations import Destination, Unreached
 from gradeloop.notices.findings import FINDINGS, FIRST_LOOK_BACK, findings_notices
 from gradeloop.notices.wording import Notice
 from gradeloop.store import notices as stored
@@ -19,10 +19,10 @@ from gradeloop.store.database import Store
 from gradeloop.store.locks import exclusive
 from gradeloop.store.notices import MarkRow, NoticeRow
 
-SECONDS_FOR_A_DESTINATION = 120.0
+_SECONDS_FOR_A_DESTINATION = 120.0
 # A night that failed is worth knowing of even after a later one has gone well.
-STILL_NEWS_FOR = timedelta(days=7)
-_TOO_SLOW = Fault("it was too slow to take them all")
+_STILL_NEWS_FOR = timedelta(days=7)
+_TOO_SLOW = Unreached("it was too slow to take them all")
 
 # By destination: why it could not be reached, or None if it was.
 Tried = dict[str, str | None]
@@ -132,7 +132,7 @@ class Outbox:
                 row.cleared_at = now
             elif row.sent_at is None:
                 unsent.append(row)
-        unsent += stored.cleared_unsent(session, NoticeKind.FAILED_NIGHT, now - STILL_NEWS_FOR)
+        unsent += stored.cleared_unsent(session, NoticeKind.FAILED_NIGHT, now - _STILL_NEWS_FOR)
         return [_Letter(row, _late(row)) for row in unsent if row.kind in self._settings.notices.kinds]
 
     def _post_all(self, letters: Sequence[_Letter]) -> Tried:
@@ -143,7 +143,7 @@ class Outbox:
         }
 
     def _post(self, destination: Destination, letters: Sequence[_Letter]) -> str | None:
-        deadline, sent = time.monotonic() + SECONDS_FOR_A_DESTINATION, 0
+        deadline, sent = time.monotonic() + _SECONDS_FOR_A_DESTINATION, 0
         last_fault = None
         for letter in letters:
             if fault := destination.send(letter.notice) if time.monotonic() < deadline else _TOO_SLOW:

@@ -31,16 +31,16 @@ Say = Callable[[str], None]
 def tell_of_night(settings: Settings, night: NightRecord | None, report: Report | None, say: Say) -> None:
     """`night` is None for one that never reached its store, and `report` for one that could not look."""
     if night is None:
-        tell_of_failure(settings, NO_STORE, say)
+        _tell_of_failure(settings, NO_STORE, say)
     elif destinations() or heartbeat_url() or _wants_notices(settings):
         try:
             with open_store(settings.folder) as store:
                 _tell(settings, store, night, report, say)
         except (InputError, RefusalError):
-            tell_of_failure(settings, NO_STORE, say)
+            _tell_of_failure(settings, NO_STORE, say)
             raise
         except Exception as error:
-            tell_of_failure(settings, step_failed("notices", error), say)
+            _tell_of_failure(settings, step_failed("notices", error), say)
             raise
 
 
@@ -51,7 +51,7 @@ def tell_of_killed_nights(settings: Settings, store: Store, night: NightRecord, 
             Outbox(settings, store, everyone, say).deliver_early(notice)
 
 
-def tell_of_failure(settings: Settings, cause: str, say: Say) -> None:
+def _tell_of_failure(settings: Settings, cause: str, say: Say) -> None:
     """Without the project's store."""
     if (everyone := destinations()) and NoticeKind.FAILED_NIGHT in settings.notices.kinds:
         notice = wording.of_failed_night(settings, Outcome.FAILED, [cause], has_page=False)
@@ -74,7 +74,7 @@ def told_if_it_fails(config: Path | None, cause: str, say: Say) -> Iterator[None
             settings = load_settings(config)
         except InputError:
             settings, cause = Settings(path=(config or DEFAULT_PATH).absolute()), NO_SETTINGS
-        tell_of_failure(settings, cause, say)
+        _tell_of_failure(settings, cause, say)
         raise
 
 
@@ -97,7 +97,8 @@ def _tell(settings: Settings, store: Store, night: NightRecord, report: Report |
             tried[HEARTBEAT_VARIABLE] = f"the heartbeat did not reach {HEARTBEAT_VARIABLE}: {fault.words}"
             say(f"The night ran, but {tried[HEARTBEAT_VARIABLE]}.")
     with store.writing() as session:
-        stored.drop_faults_but(session, [*(one.name for one in everyone), *[HEARTBEAT_VARIABLE] * bool(url)])
+        in_use = [one.name for one in everyone] + ([HEARTBEAT_VARIABLE] if url else [])
+        stored.drop_faults_but(session, in_use)
         stored.set_faults(session, tried, datetime.now(UTC))
 
 
@@ -109,7 +110,7 @@ def _standing(
     notices += _of_killed_before(settings, store, night)
     if report is None:
         return notices, [NoticeKind.FAILED_NIGHT, FINDINGS]
-    # The list's own word on a night has a new key each night, so it is left out.
+    # With the night, the list would have an item on it whose key is new each night, and tell it each time.
     notices += wording.of_needs(settings, needs_in(settings, store, report.assistants, night=None))
     return notices, [*NoticeKind, FINDINGS]
 

@@ -92,7 +92,7 @@ def of_failed_night(
 
 
 def of_killed_nights(settings: Settings, starts: Sequence[datetime]) -> Notice:
-    more = f" So it went with {counted(len(starts) - 1, 'later night')}." * (len(starts) > 1)
+    more = f" The same happened to {counted(len(starts) - 1, 'later night')}." if len(starts) > 1 else ""
     return worded(
         settings,
         NoticeKind.FAILED_NIGHT,
