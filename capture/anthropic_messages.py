@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from gradeloop.capture.fields import Fields, objects_in, wrong_kind
-from gradeloop.capture.transcripts import Placed, object_at, piece_of
+from gradeloop.capture.transcripts import CUT_STREAM, Placed, object_at, piece_of
 from gradeloop.core.errors import InputError
 
 KEYS = ("system", "messages", "role", "content")
@@ -63,7 +63,7 @@ def join_events(events: Iterable[Placed]) -> Fields:
         if text := "".join(texts):
             blocks[index][key] = text
     if not response.get("stop_reason"):
-        response.setdefault("error", "the stream ended before the response did")
+        response.setdefault("error", CUT_STREAM)
     return response | {"role": "assistant", "content": list(blocks.values())}
 
 

@@ -75,7 +75,7 @@ def read_chat(messages: Iterable[Placed], earlier: int = 0) -> Fields:
     }
 
 
-def steps_of(place: str, given: Fields) -> Iterator[object]:
+def history_of(place: str, given: Fields) -> Iterator[object]:
     """What a message adds to a conversation. Instructions add nothing: they may change as it goes on."""
     message = _MESSAGE_FIELDS.read(given)
     role = _role(place, message)
@@ -132,7 +132,9 @@ def _label(value: object) -> str | None:
 
 def _text(place: str, message: Fields) -> str | None:
     """What a message says in words; None if it has none, as with an image alone."""
-    content = message.get("content") or message.get("refusal") or message.get("content")
+    content = message.get("content")
+    if not content and message.get("refusal"):
+        content = message["refusal"]
     if content is None or isinstance(content, str):
         return content
     if not isinstance(content, list):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Generic, TypeVar
 
-from gradeloop.capture.chat import steps_of
+from gradeloop.capture.chat import history_of
 from gradeloop.capture.places import BadRecord, Located, Notice
 from gradeloop.capture.records import run_of_transcript
 from gradeloop.capture.transcripts import Transcript
@@ -16,8 +16,8 @@ from gradeloop.core.text import counted
 
 # How far the next exchange of an unfinished run may be, and how many finished ones are remembered.
 MAX_WAITING_RECORDS = 2000
-MAX_WAITING_BYTES = 32_000_000
-MAX_REMEMBERED = 100_000
+_MAX_WAITING_BYTES = 32_000_000
+_MAX_REMEMBERED = 100_000
 
 Other = TypeVar("Other")
 
@@ -74,7 +74,7 @@ class _Log(Generic[Other]):
     def release(self, *, everything: bool = False) -> Iterator[Other | Located | BadRecord]:
         while self.queue:
             first = self.queue[0]
-            has_room = len(self.queue) <= MAX_WAITING_RECORDS and self._bytes <= MAX_WAITING_BYTES
+            has_room = len(self.queue) <= MAX_WAITING_RECORDS and self._bytes <= _MAX_WAITING_BYTES
             if isinstance(first, Logged) and self._waiting.get(first.history) is first:
                 if has_room and not everything:
                     return
@@ -123,7 +123,7 @@ class _Log(Generic[Other]):
 
     def _remember(self, logged: Logged) -> None:
         self._finished[logged.history] = None
-        if len(self._finished) > MAX_REMEMBERED:
+        if len(self._finished) > _MAX_REMEMBERED:
             self._finished.popitem(last=False)
 
 
@@ -132,8 +132,8 @@ def _histories(transcript: Transcript) -> list[bytes]:
     running = blake2b(ascii(transcript.fields["assistant"]).encode(), digest_size=16)
     histories = [running.digest()]
     for place, message in transcript.messages:
-        for step in steps_of(place, message):
-            running.update(json.dumps(step, sort_keys=True).encode())
+        for entry in history_of(place, message):
+            running.update(json.dumps(entry, sort_keys=True).encode())
         histories.append(running.digest())
     return histories
 

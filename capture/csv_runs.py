@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
 from io import TextIOWrapper
 from typing import BinaryIO
 
-from gradeloop.capture.fields import Fields, folded, quoted
+from gradeloop.capture.fields import Fields, folded, quoted, truth_of
 from gradeloop.capture.figures import read_figure
-from gradeloop.capture.json_text import parse_json
+from gradeloop.capture.json_text import decoded
 from gradeloop.capture.outcomes import read_status
 from gradeloop.capture.places import BadRecord, Notice, Record
 from gradeloop.capture.sheets import Sheet, column_name
@@ -16,7 +15,7 @@ from gradeloop.core.column_settings import FACT, FIELDS
 from gradeloop.core.errors import InputError, did_you_mean
 from gradeloop.core.runs import Status
 
-DEFAULT_TOOL = "send"
+_DEFAULT_TOOL = "send"
 
 _BY_FOLDED = {folded(name): name for name in FIELDS}
 _CONTENT = ("body", "reply", "calls", "messages", "turns")
@@ -24,9 +23,6 @@ _PROSE = ("body", "subject", "reply", "input", "instructions")
 _JSON_CELLS = ("facts", "calls", "messages", "turns", "variables", "tags")
 # How databases, R, pandas and spreadsheets write an empty cell.
 _NOTHING = frozenset({"", "null", "\\n", "na", "n/a", "#n/a", "nan", "none"})
-_TRUTHS = dict.fromkeys(("true", "yes", "y", "t", "1", "1.0"), True) | dict.fromkeys(
-    ("false", "no", "n", "f", "0", "0.0"), False
-)
 _SEVERAL = re.compile(r"[,;\n]")
 _ADDRESS = re.compile(r"@|\d{3}")
 _LETTER = re.compile(r"[^\W\d_]")
@@ -139,7 +135,7 @@ def _run(cells: dict[str, str], decimal_mark: str | None) -> Fields:
                 "has both a body and calls, so a message could count twice. Keep one of the columns."
             )
         run["calls"] = [
-            {"tool": tool or DEFAULT_TOOL, "sent": {"text": text or "", "subject": subject, "to": to or []}}
+            {"tool": tool or _DEFAULT_TOOL, "sent": {"text": text or "", "subject": subject, "to": to or []}}
         ]
     return run
 
@@ -150,15 +146,14 @@ def _failed(run: Fields) -> bool:
 
 def _value(field: str, cell: str) -> object:
     if field in _JSON_CELLS or (field in ("to", "tools") and cell.startswith('["')):
-        with suppress(InputError):
-            if isinstance(value := parse_json(cell), dict | list):
-                return value
+        if isinstance(value := decoded(cell), dict | list):
+            return value
         mend = "; for one figure, name the column facts.NAME" if field == "facts" else ""
         raise InputError(f"{field} is {quoted(cell)}; expected a JSON object or list{mend}.")
     if field in ("to", "tools"):
         parts = [part.strip() for part in _SEVERAL.split(cell) if part.strip()]
         # "Silva, Ana" is one recipient.
         return parts if field == "tools" or all(map(_ADDRESS.search, parts)) else [cell]
-    if field in ("due", "error") and cell.casefold() in _TRUTHS:
-        return _TRUTHS[cell.casefold()]
+    if field in ("due", "error") and (truth := truth_of(cell)) is not None:
+        return truth
     return cell

@@ -8,6 +8,11 @@ from gradeloop.core.text import shorten
 from gradeloop.core.validation import kind_of
 
 Fields = dict[str, Any]
+# Of an id, or of an assistant's name.
+MAX_NAME_LENGTH = 500
+
+_TRUTHS = dict.fromkeys(("true", "yes", "y", "t", "1", "1.0"), True)
+_TRUTHS |= dict.fromkeys(("false", "no", "n", "f", "0", "0.0"), False)
 
 
 class FieldNames:
@@ -27,6 +32,16 @@ class FieldNames:
             if name and name not in fields:
                 fields[name] = fields.pop(spelling)
         return fields
+
+
+def first(fields: Fields, *names: str) -> Any:
+    """The value of the first of these fields that has one."""
+    return next((fields[name] for name in names if fields.get(name) is not None), None)
+
+
+def truth_of(value: object) -> bool | None:
+    """What "yes", "0" and their kin say. None for anything else."""
+    return _TRUTHS.get(str(value).strip().casefold())
 
 
 def folded(name: str) -> str:

@@ -38,7 +38,7 @@ __all__ = [
 ]
 
 STANDARD_INPUT = Path("-")
-MAX_FOREIGN_RECORDS = 1000
+_MAX_FOREIGN_RECORDS = 1000
 
 _OPENING_BYTES = 1 << 16
 _GZIP = b"\x1f\x8b"
@@ -132,9 +132,8 @@ def _is_sheet(name: str, opening: bytes) -> bool:
 
 
 def _read(name: str, file: BinaryIO, reading: Reading) -> Iterator[Found | Logged]:
-    return _with_doubts(
-        _unless_foreign(name, _each(_records(name, file, reading), reading)), reading.assistant
-    )
+    found = _each(_records(name, file, reading), reading)
+    return _with_notices(_unless_foreign(name, found), reading.assistant)
 
 
 def _each(records: Iterable[Record | BadRecord | Notice], reading: Reading) -> Iterator[Found | Logged]:
@@ -174,7 +173,7 @@ def _unless_foreign(name: str, records: Iterator[Found | Logged]) -> Iterator[Fo
             yield from records
             return
         foreign.append(record)
-        if len(foreign) == MAX_FOREIGN_RECORDS:
+        if len(foreign) == _MAX_FOREIGN_RECORDS:
             break
     if len(foreign) > 1:
         yield BadRecord(name, f"has no run in its first {len(foreign):,} records. {foreign[0]}")
@@ -182,7 +181,8 @@ def _unless_foreign(name: str, records: Iterator[Found | Logged]) -> Iterator[Fo
         yield from foreign
 
 
-def _with_doubts(records: Iterable[Found | Logged], assistant: str | None) -> Iterator[Found | Logged]:
+def _with_notices(records: Iterable[Found | Logged], assistant: str | None) -> Iterator[Found | Logged]:
+    """Adds a notice for each misspelt field, and for the first run that names another assistant."""
     said: set[str] = set()
     expected = assistant and assistant.strip()
     for record in records:

@@ -27,9 +27,9 @@ class Format:
     name: str
     holds: Holds
     module_name: str
-    # The function of the module that knows its shape.
+    # The name of the module's function that says whether a body has this format.
     test: str = "fits"
-    # A body with none of these keys is not worth loading the module for.
+    # The module is loaded only for a body that has one of these keys.
     marks: tuple[str, ...] = ()
 
     @property
@@ -45,7 +45,7 @@ class Format:
 RUNS = Format("gradeloop", Holds.RUNS, "records")
 CSV = Format("csv", Holds.ROWS, "csv_runs")
 # The first that fits wins. Plain text messages fit both Anthropic and OpenAI chat, and read alike.
-FORMATS = (
+_FORMATS = (
     RUNS,
     Format("anthropic", Holds.EXCHANGES, "anthropic_messages", marks=("messages", "type")),
     Format("openai-chat", Holds.EXCHANGES, "openai_chat", marks=("messages", "choices")),
@@ -55,14 +55,14 @@ FORMATS = (
     CSV,
 )
 
-_VENDORS = tuple(row for row in FORMATS if row.holds is Holds.EXCHANGES)
-_TRACINGS = tuple(row for row in FORMATS if row.holds is Holds.SPANS)
+_VENDORS = tuple(row for row in _FORMATS if row.holds is Holds.EXCHANGES)
+_TRACINGS = tuple(row for row in _FORMATS if row.holds is Holds.SPANS)
 _OF_A_RUN = ("calls", "reply", "turns")
 _OF_NO_TRACE = (*_OF_A_RUN, "assistant", "facts", "messages")
 
 
 def format_named(name: str) -> Format:
-    by_name = {row.name: row for row in FORMATS}
+    by_name = {row.name: row for row in _FORMATS}
     if row := by_name.get(name.strip().lower().replace("_", "-")):
         return row
     raise InputError(f"--format {quoted(name)} is not a format.{did_you_mean(name, by_name)}")

@@ -13,7 +13,7 @@ from gradeloop.capture.places import BadRecord, Record
 from gradeloop.core.errors import InputError
 
 MAX_RECORD_BYTES = 16_000_000
-NOT_UTF8 = "is not UTF-8 text. Save the file as UTF-8."
+_NOT_UTF8 = "is not UTF-8 text. Save the file as UTF-8."
 
 _TOO_BIG = f"is over the limit of {MAX_RECORD_BYTES:,} bytes. Split it, or leave out its attachments."
 _CHUNK = 1 << 18
@@ -53,7 +53,7 @@ def _record(place: str, content: bytes) -> Record | BadRecord:
     try:
         return Record(place, parse_json(content.decode()), len(content))
     except UnicodeDecodeError:
-        return BadRecord(place, NOT_UTF8)
+        return BadRecord(place, _NOT_UTF8)
     except InputError as error:
         return BadRecord(place, str(error), foreign=not content.lstrip().startswith(b"{"))
 

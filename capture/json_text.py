@@ -3,12 +3,13 @@
 import json
 import math
 import sys
+from contextlib import suppress
 from typing import Any
 
 from gradeloop.core.errors import InputError
 
-MAX_NESTING = 100
-_TOO_DEEP = f"is nested over the limit of {MAX_NESTING} levels. Record the deep value as text."
+_MAX_NESTING = 100
+_TOO_DEEP = f"is nested over the limit of {_MAX_NESTING} levels. Record the deep value as text."
 
 
 def _finite(number: str) -> float | None:
@@ -33,24 +34,34 @@ def parse_json(text: str) -> Any:
     except ValueError:
         limit = sys.get_int_max_str_digits()
         raise InputError(f"holds a number over the limit of {limit:,} digits. Record it as text.") from None
-    if text.count("{") + text.count("[") > MAX_NESTING and _is_too_deep(value):
+    if text.count("{") + text.count("[") > _MAX_NESTING and _is_too_deep(value):
         raise InputError(_TOO_DEEP)
     return value
+
+
+def parsed(value: object) -> Any:
+    """What a text spells as JSON, or else the value as it is."""
+    if isinstance(value, str):
+        with suppress(InputError):
+            return parse_json(value)
+    return value
+
+
+def decoded(value: object) -> Any:
+    """The same for an object or a list only: the text "12" stays text."""
+    return parsed(value) if isinstance(value, str) and value.lstrip().startswith(("{", "[")) else value
 
 
 def object_in(value: object) -> dict[str, Any] | None:
     """The object that a value is, or that it spells as JSON text."""
     if isinstance(value, str) and value.lstrip().startswith("{"):
-        try:
-            value = parse_json(value)
-        except InputError:
-            return None
+        value = parsed(value)
     return value if isinstance(value, dict) else None
 
 
 def _is_too_deep(value: object) -> bool:
     level = [value] if isinstance(value, dict | list) else []
-    for _ in range(MAX_NESTING):
+    for _ in range(_MAX_NESTING):
         level = [
             child
             for parent in level

@@ -2,20 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
-from gradeloop.capture.fields import Fields, objects_in
-from gradeloop.capture.json_text import object_in, parse_json
+from gradeloop.capture.fields import Fields, first, objects_in
+from gradeloop.capture.json_text import object_in, parsed
 from gradeloop.capture.outcomes import NO_REASON
-from gradeloop.capture.span_families import Found, found_in
-from gradeloop.capture.span_messages import first, label
+from gradeloop.capture.span_families import Recorded, recorded_in
+from gradeloop.capture.span_messages import label
 from gradeloop.capture.span_reading import read_id, read_name, read_service, read_span
-from gradeloop.capture.spans import Kind, Span
-from gradeloop.capture.times import read_time
+from gradeloop.capture.spans import Span, SpanKind
+from gradeloop.capture.times import EPOCH, read_time
 from gradeloop.core.errors import InputError
 
-_KINDS = {"GENERATION": Kind.MODEL, "TOOL": Kind.TOOL}
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_KINDS = {"GENERATION": SpanKind.MODEL, "TOOL": SpanKind.TOOL}
 # The id of the span that holds what is said of the trace as a whole.
 _WHOLE_TRACE = "(trace)"
 _APPLICATIONS_OWN = ("input", "output", "metadata", "userId", "user_id", "sessionId", "session_id")
@@ -44,7 +43,7 @@ def sources_in(export: Fields) -> Iterator[tuple[str, object]]:
     """What the application recorded, by trace, in an export that `spans_in` has read."""
     is_page = isinstance(export.get("data"), list)
     for _, entry in objects_in("data", export["data"] if is_page else [export]):
-        trace = entry["trace"] if isinstance(entry.get("trace"), dict) else entry
+        trace = _trace_in(entry)
         listed = objects_in("observations", entry.get("observations") or trace.get("observations") or [])
         parts = [trace, *(observation for _, observation in listed)]
         if "observations" not in entry and "observations" not in trace:
@@ -54,13 +53,18 @@ def sources_in(export: Fields) -> Iterator[tuple[str, object]]:
             yield first(part, "traceId", "trace_id") or trace["id"], recorded
 
 
+def _trace_in(entry: Fields) -> Fields:
+    """An export holds it under `trace`, or is the trace itself."""
+    return entry["trace"] if isinstance(entry.get("trace"), dict) else entry
+
+
 def _is_observation(entry: Fields) -> bool:
     is_named = "traceId" in entry or "trace_id" in entry
     return is_named and "type" in entry and ("startTime" in entry or "start_time" in entry)
 
 
 def _is_trace(entry: Fields) -> bool:
-    trace = entry["trace"] if isinstance(entry.get("trace"), dict) else entry
+    trace = _trace_in(entry)
     observations = first(entry, "observations") or trace.get("observations")
     if not isinstance(observations, list):
         return False
@@ -70,7 +74,7 @@ def _is_trace(entry: Fields) -> bool:
 
 
 def _entry(place: str, entry: Fields) -> list[Span]:
-    trace = entry["trace"] if isinstance(entry.get("trace"), dict) else entry
+    trace = _trace_in(entry)
     if "observations" not in entry and "observations" not in trace:
         return [_observation(place, entry, None)]
     observations = entry.get("observations") or trace.get("observations") or []
@@ -82,7 +86,7 @@ def _entry(place: str, entry: Fields) -> list[Span]:
     trace_id = read_id(f"{place}id", trace.get("id"))
     metadata = object_in(trace.get("metadata")) or {}
     whole = read_span(
-        Found(),
+        Recorded(),
         None,
         _own(metadata),
         trace=trace_id,
@@ -102,8 +106,8 @@ def _observation(place: str, observation: Fields, trace_id: str | None) -> Span:
     failed = str(observation.get("level")).upper() == "ERROR"
     kind = _KINDS.get(str(observation.get("type")).upper())
     # Langfuse keeps the attributes of a span that reached it by OTLP. They say more than its own fields.
-    found = found_in(object_in(metadata.get("attributes")) or {}, []).over(
-        Found(
+    recorded = recorded_in(object_in(metadata.get("attributes")) or {}, []).over(
+        Recorded(
             model=first(observation, "model", "providedModelName"),
             tools=metadata.get("tools"),
             prompt=given,
@@ -115,7 +119,7 @@ def _observation(place: str, observation: Fields, trace_id: str | None) -> Span:
     )
     parent = first(observation, "parentObservationId", "parent_observation_id")
     return read_span(
-        replace(found, kind=found.kind or kind),
+        replace(recorded, kind=recorded.kind or kind),
         observation.get("name"),
         _own(metadata),
         trace=read_id(f"{place}traceId", first(observation, "traceId", "trace_id") or trace_id),
@@ -139,13 +143,8 @@ def _own(metadata: Fields) -> Fields:
 
 def _unquoted(value: object) -> object:
     """Input and output may be JSON in a string, even where the value is itself only text."""
-    if isinstance(value, str) and value.startswith('"') and value.endswith('"'):
-        try:
-            return parse_json(value)
-        except InputError:
-            return value
-    return value
+    return parsed(value) if isinstance(value, str) and value.startswith('"') else value
 
 
 def _time(field: str, value: object) -> int:
-    return max(0, (read_time(field, value) - _EPOCH) // timedelta(microseconds=1) * 1000) if value else 0
+    return max(0, (read_time(field, value) - EPOCH) // timedelta(microseconds=1) * 1000) if value else 0

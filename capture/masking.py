@@ -3,24 +3,22 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from copy import copy
 from enum import Enum
 from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel
 
-from gradeloop.capture.json_text import parse_json
+from gradeloop.capture.json_text import decoded
 from gradeloop.capture.masking_finder import Finder
 from gradeloop.capture.masking_sources import DEEPEST, Keys, values_in
 from gradeloop.capture.masking_stand_ins import StandIns
-from gradeloop.capture.masking_words import word_set
 from gradeloop.capture.spans import Said, Span, Speaker
 from gradeloop.capture.tool_list import tool_names
-from gradeloop.core.errors import InputError
 from gradeloop.core.privacy_settings import plain_key
 from gradeloop.core.runs import Run
 from gradeloop.core.settings import SettingsFile
+from gradeloop.core.text import word_set
 
 Model = TypeVar("Model", bound=BaseModel)
 # What to make of a text or a number, given its keys.
@@ -126,13 +124,11 @@ class Masker:
         return value
 
     def _in_text(self, text: str, change: _Change, keys: Keys, depth: int) -> str:
-        if depth < DEEPEST and text.lstrip().startswith(("{", "[")):
-            with suppress(InputError):
-                inner = parse_json(text)
-                if (changed := self._walk(inner, change, keys, depth + 1)) != inner:
-                    return json.dumps(changed, ensure_ascii=text.isascii())
-                # Its keys are no part of a named field's value.
-                keys = ()
+        if depth < DEEPEST and (inner := decoded(text)) is not text:
+            if (changed := self._walk(inner, change, keys, depth + 1)) != inner:
+                return json.dumps(changed, ensure_ascii=text.isascii())
+            # Its keys are no part of a named field's value.
+            keys = ()
         return change(text, keys)
 
     def _in_object(self, entries: dict[str, Any], change: _Change, keys: Keys, depth: int) -> dict[str, Any]:

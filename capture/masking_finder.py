@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gradeloop.capture.masking_shapes import addresses, digits_of, emails, possible_phones
 from gradeloop.capture.masking_stand_ins import ANY_STAND_IN, WORD_STAND_IN, StandIns
-from gradeloop.capture.masking_text import Edit, Unescaped, apart, without
+from gradeloop.capture.masking_text import Replacement, Unescaped, apart, without
 from gradeloop.capture.masking_values import Mark, Values, is_short_number
 from gradeloop.capture.masking_words import Word, words_in
 from gradeloop.core.privacy_settings import Personal, PrivacySettings, plain_key
@@ -96,7 +96,7 @@ class Finder:
     def _is_named(self, keys: tuple[str, ...]) -> bool:
         return _lies_in(self._fields, keys)
 
-    def _is_known(self, edit: Edit) -> bool:
+    def _is_known(self, edit: Replacement) -> bool:
         return self._values.has(edit.stand_in, Mark.SHAPE)
 
     def _learn_value(self, text: str, key: str) -> None:
@@ -112,7 +112,7 @@ class Finder:
         values = []
         for field in _QUOTED_FIELD.finditer(text):
             if self._is_named((key := plain_key(field["key"]),)):
-                values.append(Edit(*field.span(field.lastgroup or 0), ""))
+                values.append(Replacement(*field.span(field.lastgroup or 0), ""))
                 self._learn_value(field[field.lastgroup or 0], key)
         self._numbers_elsewhere |= _numbers_in(without(text, apart(values)))
 
@@ -124,7 +124,7 @@ class Finder:
                 self._values.learn(found[0])
                 self._matched_numbers |= numbers if _short_number(found[0]) else set()
         if not _FIGURE.fullmatch(text):
-            rest = without(text, apart(Edit(*found.span(), "") for found in matches))
+            rest = without(text, apart(Replacement(*found.span(), "") for found in matches))
             self._numbers_in_prose |= _numbers_in(rest)
 
     def _learn_phones(self, text: str, key: str) -> None:
@@ -136,33 +136,33 @@ class Finder:
                 for form in (digits, digits[-_NATIONAL_DIGITS:]):
                     self._values.note(self._stand_ins.phone(form), Mark.SHAPE)
 
-    def _shapes(self, text: str) -> Iterator[Edit]:
+    def _shapes(self, text: str) -> Iterator[Replacement]:
         return (
             edit
             for kind, edit in _every_shape(text, self._stand_ins)
             if kind in self._kinds or self._is_known(edit)
         )
 
-    def _matches(self, text: str, shapes: list[Edit]) -> Iterator[Edit]:
-        """Of users' patterns, outside the shapes."""
+    def _matches(self, text: str, shapes: list[Replacement]) -> Iterator[Replacement]:
+        """What users' patterns match outside the email addresses, phone numbers and postal addresses."""
         rest = without(text, shapes)
         for pattern in self._patterns:
             for found in pattern.finditer(rest):
                 if self._is_a_quantity(found[0]):
                     continue
                 for start, end, stand_in in self._values.matched(found[0]):
-                    yield Edit(found.start() + start, found.start() + end, stand_in)
+                    yield Replacement(found.start() + start, found.start() + end, stand_in)
 
     def _is_a_quantity(self, match: str) -> bool:
         """Whether it is a short number that prose also has, and whose fact must therefore stay."""
         number = _short_number(match)
         return number is not None and number.plain in self._numbers_in_prose
 
-    def _lone_number(self, value: str) -> Iterator[Edit]:
+    def _lone_number(self, value: str) -> Iterator[Replacement]:
         """A short number that stands elsewhere too may be a quantity there, which needs its fact."""
         number = _short_number(value)
         if number and self._is_complete and number.plain not in self._numbers_elsewhere:
-            yield Edit(number.start, number.end, self._stand_ins.number(number.plain))
+            yield Replacement(number.start, number.end, self._stand_ins.number(number.plain))
 
 
 def _lies_in(fields: set[tuple[str, ...]], keys: tuple[str, ...]) -> bool:
@@ -171,7 +171,7 @@ def _lies_in(fields: set[tuple[str, ...]], keys: tuple[str, ...]) -> bool:
 
 
 def _short_number(text: str) -> Word | None:
-    """If that is the text's only word."""
+    """The text's only word, if it has just one and that is a short number."""
     words = words_in(text)
     return words[0] if len(words) == 1 and is_short_number(words[0]) else None
 
@@ -195,12 +195,12 @@ class MaskedAlike:
         return self._seen.edited(apart(edit for edit in self._possible if edit.stand_in in used))
 
 
-def _every_shape(text: str, stand_ins: StandIns) -> Iterator[tuple[Personal | None, Edit]]:
+def _every_shape(text: str, stand_ins: StandIns) -> Iterator[tuple[Personal | None, Replacement]]:
     """With None for digits that are a phone number only if another place says so."""
     for start, end in emails(text):
-        yield Personal.EMAILS, Edit(start, end, stand_ins.email(text[start:end]))
+        yield Personal.EMAILS, Replacement(start, end, stand_ins.email(text[start:end]))
     for (start, end), is_sure in possible_phones(text):
         stand_in = stand_ins.phone(digits_of(text[start:end]))
-        yield Personal.PHONES if is_sure else None, Edit(start, end, stand_in)
+        yield Personal.PHONES if is_sure else None, Replacement(start, end, stand_in)
     for start, end in addresses(text):
-        yield Personal.ADDRESSES, Edit(start, end, stand_ins.address(plain_key(text[start:end])))
+        yield Personal.ADDRESSES, Replacement(start, end, stand_ins.address(plain_key(text[start:end])))

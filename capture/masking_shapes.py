@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from gradeloop.capture.masking_words import word_set
+from gradeloop.core.recipients import FEWEST_PHONE_DIGITS
+from gradeloop.core.text import word_set
 
 Place = tuple[int, int]
 
@@ -20,7 +21,7 @@ _NO_ONE = frozenset({"undefined", "null", "None", "NaN"})
 # As in logo@2x.png.
 _PICTURES = frozenset({"png", "jpg", "jpeg", "gif", "svg", "webp"})
 
-_FEWEST_DIGITS, _MOST_DIGITS = 7, 15
+_MOST_PHONE_DIGITS = 15
 _DASH = r"\-\u2010-\u2013"
 _GAP = rf"[ \xa0\u202f.{_DASH}]"
 _GROUP_ENDS = r"(?! [^\W_] | [ ]?[%€] | [,:]\d )"
@@ -111,11 +112,11 @@ def possible_phones(text: str) -> Iterator[tuple[Place, bool]]:
     for found in _NORTH_AMERICAN.finditer(text):
         yield found.span(), True
     for found in _DIGIT_GROUPS.finditer(text):
-        if len(found[0]) < _FEWEST_DIGITS or _DATE_OR_AMOUNT.match(found[0]):
+        if len(found[0]) < FEWEST_PHONE_DIGITS or _DATE_OR_AMOUNT.match(found[0]):
             continue
         start, end = found.start(), _phone_end(found)
         count = len(digits_of(text[start:end]))
-        if _FEWEST_DIGITS <= count <= _MOST_DIGITS:
+        if FEWEST_PHONE_DIGITS <= count <= _MOST_PHONE_DIGITS:
             opening = found[0].lstrip("(")[0]
             has_the_shape = (opening == "+" and count >= 10) or (opening == "0" and count >= 9)
             is_led = _PHONE_LEAD.search(text, max(0, start - _LEAD_REACH), start)
@@ -128,7 +129,7 @@ def _phone_end(found: re.Match[str]) -> int:
     for group in _GROUP.finditer(found.string, *found.span()):
         length = len(group[0])
         is_apart = count >= 10 and found.string[end] == " " and (length == 1 or length == 2 < last_length - 1)
-        if is_apart or count + length > _MOST_DIGITS:
+        if is_apart or count + length > _MOST_PHONE_DIGITS:
             break
         count, end, last_length = count + length, group.end(), length
     return end

@@ -1,10 +1,8 @@
 """Lists the values in a record as it was written, since a named field may be one that no run keeps."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
-from gradeloop.capture.json_text import parse_json
-from gradeloop.core.errors import InputError
+from gradeloop.capture.json_text import decoded
 from gradeloop.core.privacy_settings import plain_key
 
 # The keys that lead to a value, in their plain form.
@@ -33,11 +31,8 @@ def values_in(source: object, keys: Keys = (), depth: int = 0) -> Iterator[tuple
         case list() | tuple():
             for entry in source:
                 yield from values_in(entry, keys, depth + 1)
-        case str() if depth < DEEPEST and source.lstrip().startswith(("{", "[")):
-            with suppress(InputError):
-                yield from values_in(parse_json(source), keys, depth + 1)
-                return
-            yield source, keys
+        case str() if depth < DEEPEST and (inner := decoded(source)) is not source:
+            yield from values_in(inner, keys, depth + 1)
         case str() | int() | float():
             yield str(source), keys
 

@@ -18,22 +18,22 @@ _RAW_LETTER = re.compile(r"(?<!\\)(\\++)[ux]")
 _RAW_BREAK = re.compile(r"(?<!\\)\\++[nrt]")
 
 
-class Edit(NamedTuple):
+class Replacement(NamedTuple):
     start: int
     end: int
     stand_in: str
 
 
-def apart(edits: Iterable[Edit]) -> list[Edit]:
+def apart(edits: Iterable[Replacement]) -> list[Replacement]:
     """In order. Of edits that overlap the first holds, then the longest, then the one given first."""
-    kept: list[Edit] = []
+    kept: list[Replacement] = []
     for edit in sorted(edits, key=lambda edit: (edit.start, -edit.end)):
         if not kept or edit.start >= kept[-1].end:
             kept.append(edit)
     return kept
 
 
-def without(text: str, edits: Iterable[Edit]) -> str:
+def without(text: str, edits: Iterable[Replacement]) -> str:
     """The text with nothing to read at these edits, and every place kept."""
     return _replaced(text, (edit._replace(stand_in="\0" * (edit.end - edit.start)) for edit in edits))
 
@@ -45,7 +45,7 @@ class Unescaped:
         self._places, self._ahead = [0], [0]
         self.text = _ESCAPE.sub(self._read, source)
 
-    def edited(self, edits: Iterable[Edit]) -> str:
+    def edited(self, edits: Iterable[Replacement]) -> str:
         """The source, with edits that are apart and whose places are in `text`."""
         return _replaced(self._source, map(self._in_source, edits))
 
@@ -64,16 +64,16 @@ class Unescaped:
         self._places.append(escape.end() - self._ahead[-1])
         return character
 
-    def _in_source(self, edit: Edit) -> Edit:
+    def _in_source(self, edit: Replacement) -> Replacement:
         """An escape that a reader would have seen raw is a fault, so the stand-in has one too."""
         start, end = (place + self._ahead[bisect_right(self._places, place) - 1] for place in edit[:2])
         written, stand_in = self._source[start:end], edit.stand_in
         if (raw := _RAW_LETTER.search(written)) and stand_in[1].isalpha():
             stand_in = f"{stand_in[0]}{raw[1]}u{ord(stand_in[1]):04x}{stand_in[2:]}"
-        return Edit(start, end, stand_in + "".join(_RAW_BREAK.findall(written)))
+        return Replacement(start, end, stand_in + "".join(_RAW_BREAK.findall(written)))
 
 
-def _replaced(text: str, edits: Iterable[Edit]) -> str:
+def _replaced(text: str, edits: Iterable[Replacement]) -> str:
     pieces: list[str] = []
     position = 0
     for start, end, stand_in in edits:

@@ -6,11 +6,11 @@ from decimal import ROUND_DOWN, ROUND_HALF_UP, Decimal
 from enum import IntFlag, auto
 
 from gradeloop.capture.masking_stand_ins import StandIns
-from gradeloop.capture.masking_text import Edit
+from gradeloop.capture.masking_text import Replacement
 from gradeloop.capture.masking_words import Word, words_in
 
 # A longer value is known by each stretch of this many words, which keeps the search linear.
-LONGEST_PHRASE = 8
+_LONGEST_PHRASE = 8
 _LONGEST_NAME = 6
 _WIDEST_GAP = 4
 # Fewer digits than this cannot be told from an ordinary quantity.
@@ -61,9 +61,9 @@ class Values:
             if not _could_identify(words):
                 continue
             mark = Mark.CODE if _is_code(words) else Mark.WORDS
-            for first in range(max(1, len(words) - LONGEST_PHRASE + 1)):
+            for first in range(max(1, len(words) - _LONGEST_PHRASE + 1)):
                 self.note(words[first].plain, Mark.OPENS_A_PHRASE)
-                self.note(_joined(words[first : first + LONGEST_PHRASE]), mark)
+                self.note(_joined(words[first : first + _LONGEST_PHRASE]), mark)
             if len(words) == 1 and words[0].is_number:
                 self._unrounded |= dict.fromkeys(_roundings(words[0].plain), words[0].plain)
             has_parts = len(words) <= _LONGEST_NAME and mark is Mark.WORDS
@@ -73,14 +73,14 @@ class Values:
                 elif has_parts and not word.is_no_ones and (is_a_name or word.written[0].isupper()):
                     self.note(word.plain, Mark.WORDS)
 
-    def recurring(self, text: str) -> Iterator[Edit]:
+    def recurring(self, text: str) -> Iterator[Replacement]:
         """Edits, which may overlap, for every known value in the text."""
         words = words_in(text)
         for first, word in enumerate(words):
             if not (word.is_number or self._stand_ins.tag(word.plain) in self.marks):
                 continue
             opens = self.has(word.plain, Mark.OPENS_A_PHRASE)
-            for phrase in _phrases(text, words[first : first + LONGEST_PHRASE], digits_only=not opens):
+            for phrase in _phrases(text, words[first : first + _LONGEST_PHRASE], digits_only=not opens):
                 plain = _joined(phrase)
                 if self.has(plain, Mark.CODE):
                     yield self._as_code(text, phrase)
@@ -89,14 +89,14 @@ class Values:
                 elif len(phrase) == 1 and plain in self._unrounded:
                     yield self._as_code(text, [word._replace(plain=self._unrounded[plain])])
 
-    def possible(self, text: str) -> Iterator[Edit]:
+    def possible(self, text: str) -> Iterator[Replacement]:
         """Every edit that some known value could cause."""
         words = words_in(text)
         for first in range(len(words)):
-            for phrase in _phrases(text, words[first : first + LONGEST_PHRASE], digits_only=False):
+            for phrase in _phrases(text, words[first : first + _LONGEST_PHRASE], digits_only=False):
                 yield self._as_code(text, phrase)
 
-    def whole(self, value: str) -> Iterator[Edit]:
+    def whole(self, value: str) -> Iterator[Replacement]:
         """Edits for a named field itself, where even an ordinary word is the value."""
         for words in _stretches(value):
             if len(words) > 1 and _is_code(words):
@@ -104,7 +104,7 @@ class Values:
             else:
                 yield from self._word_by_word(value, words)
 
-    def matched(self, match: str) -> Iterator[Edit]:
+    def matched(self, match: str) -> Iterator[Replacement]:
         """Edits for what a user's pattern matched, where even a short number is the value."""
         for words in _stretches(match):
             if any(word.is_number for word in words):
@@ -112,12 +112,12 @@ class Values:
             else:
                 yield from self._word_by_word(match, words)
 
-    def _word_by_word(self, text: str, words: Sequence[Word]) -> Iterator[Edit]:
+    def _word_by_word(self, text: str, words: Sequence[Word]) -> Iterator[Replacement]:
         for word in words:
             if not word.is_no_ones and not is_short_number(word):
                 yield self._as_code(text, [word])
 
-    def _as_code(self, text: str, words: Sequence[Word]) -> Edit:
+    def _as_code(self, text: str, words: Sequence[Word]) -> Replacement:
         start, end, plain = words[0].start, words[-1].end, _joined(words)
         is_a_quantity = (
             all(word.is_number for word in words)
@@ -125,7 +125,9 @@ class Values:
             and len(words[0].plain.partition(".")[0]) <= _MOST_DIGITS_OF_A_QUANTITY
             and not _DATE.match(text, start, end)
         )
-        return Edit(start, end, (self._stand_ins.number if is_a_quantity else self._stand_ins.word)(plain))
+        return Replacement(
+            start, end, (self._stand_ins.number if is_a_quantity else self._stand_ins.word)(plain)
+        )
 
 
 def is_short_number(word: Word) -> bool:
@@ -151,7 +153,7 @@ def _could_identify(words: Sequence[Word]) -> bool:
 
 
 def _is_code(words: Sequence[Word]) -> bool:
-    return len(words) <= LONGEST_PHRASE and any(word.is_number for word in words)
+    return len(words) <= _LONGEST_PHRASE and any(word.is_number for word in words)
 
 
 def _is_next(text: str, earlier: Word, later: Word) -> bool:

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+from gradeloop.core.text import word_set
+
 # Scripts without spaces, where each character counts as a word.
 _UNSPACED = r"\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _MARKS = r"\u0300-\u036f\u0900-\u0963\u0981-\u0dff"
@@ -17,10 +19,6 @@ _WORD = re.compile(
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
 _DECIMALS = re.compile(r"[.,](\d{1,2}|\d{4,})\Z")
 _SEPARATORS = re.compile(r"\D")
-
-
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
 
 
 # As written here these are a program's values, which the checks must still find. "Nan" is a name.

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from gradeloop.capture.fields import Fields, objects_in
-from gradeloop.capture.transcripts import Placed, object_at, piece_of
+from gradeloop.capture.transcripts import CUT_STREAM, Placed, object_at, piece_of
 
 KEYS = ("messages", "choices")
 
@@ -48,7 +48,7 @@ def join_events(events: Iterable[Placed]) -> Fields:
                 for key in ("name", "arguments"):
                     call[key].append(piece_of(f"{where}.function", function, key))
     if finish_reason is None:
-        response.setdefault("error", "the stream ended before the response did")
+        response.setdefault("error", CUT_STREAM)
     message = {"content": "".join(words), "tool_calls": list(map(_joined_call, calls.values()))}
     return response | {"choices": [{"message": message, "finish_reason": finish_reason}]}
 

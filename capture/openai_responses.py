@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from gradeloop.capture.fields import Fields, objects_in, wrong_kind
-from gradeloop.capture.transcripts import Placed, object_at
+from gradeloop.capture.transcripts import CUT_STREAM, Placed, object_at
 
 KEYS = ("instructions", "input", "output")
 
@@ -57,7 +57,7 @@ def join_events(events: Iterable[Placed]) -> Fields:
             return response | {"output": response.get("output") or items}
         if event.get("type") == "response.output_item.done":
             items.append(object_at(place, event, "item"))
-    return {"output": items, "error": "the stream ended before the response did"}
+    return {"output": items, "error": CUT_STREAM}
 
 
 def _is_item(item: object) -> bool:

@@ -6,10 +6,10 @@ from base64 import b64decode
 from collections.abc import Iterator
 from typing import Any
 
-from gradeloop.capture.fields import Fields, objects_in, quoted, wrong_kind
+from gradeloop.capture.fields import Fields, first, objects_in, quoted, wrong_kind
 from gradeloop.capture.outcomes import NO_REASON
-from gradeloop.capture.span_families import Event, found_in
-from gradeloop.capture.span_messages import first, label
+from gradeloop.capture.span_families import Event, recorded_in
+from gradeloop.capture.span_messages import label
 from gradeloop.capture.span_reading import read_id, read_service, read_span
 from gradeloop.capture.spans import Span
 from gradeloop.core.errors import InputError
@@ -67,7 +67,7 @@ def _listed(export: Fields) -> Iterator[tuple[str, Fields, Fields]]:
 
 
 def export_in_protobuf(data: bytes) -> Fields:
-    """As JSON values. It is empty if the export is."""
+    """The export as JSON values, which are an empty object for an empty export."""
     # Loaded here, so that reading JSON does not wait for protobuf.
     from google.protobuf.json_format import Error, MessageToDict
     from google.protobuf.message import DecodeError
@@ -100,7 +100,7 @@ def _span(place: str, span: Fields, resource: Fields) -> Span:
     parent = first(span, "parentSpanId", "parent_span_id")
     error = _error(span.get("status"), attributes, events)
     return read_span(
-        found_in(attributes, events),
+        recorded_in(attributes, events),
         span.get("name"),
         resource | attributes,
         trace=_id(f"{place}.traceId", first(span, "traceId", "trace_id")),

@@ -22,7 +22,7 @@ class Located:
 
     place: str
     run: Run
-    # Of the record, in bytes.
+    # The record's length in bytes.
     size: int
     # The records as they were written, from which masking learns. Never stored.
     sources: tuple[object, ...] = field(default=(), compare=False, repr=False)

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from gradeloop.capture.calls import read_calls, read_tools
 from gradeloop.capture.chat import read_chat
-from gradeloop.capture.fields import FieldNames, Fields, wrong_kind
+from gradeloop.capture.fields import MAX_NAME_LENGTH, FieldNames, Fields, wrong_kind
 from gradeloop.capture.formats import RUNS, Format, Holds, format_of
 from gradeloop.capture.outcomes import error_text, read_status
 from gradeloop.capture.times import read_time
@@ -17,7 +17,6 @@ from gradeloop.core.runs import Run, Status
 from gradeloop.core.text import digest
 from gradeloop.core.validation import explain, kind_of
 
-MAX_NAME_LENGTH = 500
 RUN_FIELDS = FieldNames([*Run.model_fields, "messages", "stop_reason"])
 
 _UNFIT_FOR_A_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")

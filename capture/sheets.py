@@ -11,8 +11,8 @@ from typing import TextIO
 from gradeloop.capture.fields import quoted
 from gradeloop.core.errors import InputError
 
-MAX_ROW_CHARACTERS = 16_000_000
-HEADER_WITHIN_LINES = 30
+_MAX_ROW_CHARACTERS = 16_000_000
+_HEADER_WITHIN_LINES = 30
 _SEPARATORS = ",;\t|"
 
 Row = tuple[str, dict[str, str] | InputError]
@@ -38,11 +38,11 @@ class Sheet:
     """An open CSV file. Its `header` is empty if no line near the top passes `is_header`."""
 
     def __init__(self, name: str, file: TextIO, is_header: Callable[[list[str]], bool]) -> None:
-        csv.field_size_limit(MAX_ROW_CHARACTERS)
+        csv.field_size_limit(_MAX_ROW_CHARACTERS)
         self._name = name
         self._row_length = 0
         lines = self._lines(file)
-        opening = list(islice(lines, HEADER_WITHIN_LINES))
+        opening = list(islice(lines, _HEADER_WITHIN_LINES))
         self._row_length = 0
         self._above, self._separator, self.header = _find_header(opening, is_header)
         self._rest = chain(opening[self._above :], lines)
@@ -75,11 +75,11 @@ class Sheet:
 
     def _lines(self, file: TextIO) -> Iterator[str]:
         try:
-            for number, line in enumerate(iter(lambda: file.readline(MAX_ROW_CHARACTERS + 1), ""), 1):
+            for number, line in enumerate(iter(lambda: file.readline(_MAX_ROW_CHARACTERS + 1), ""), 1):
                 self._row_length += len(line)
-                if self._row_length > MAX_ROW_CHARACTERS:
+                if self._row_length > _MAX_ROW_CHARACTERS:
                     raise InputError(
-                        f"{self._name}:{number}: a row is over the limit of {MAX_ROW_CHARACTERS:,} "
+                        f"{self._name}:{number}: a row is over the limit of {_MAX_ROW_CHARACTERS:,} "
                         "characters, so the rest was not read. Check the quotation marks above."
                     )
                 yield line

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
-from gradeloop.capture.fields import Fields
-from gradeloop.capture.json_text import object_in
-from gradeloop.capture.span_messages import decoded, first, label, listed
-from gradeloop.capture.spans import Kind
+from gradeloop.capture.fields import Fields, first
+from gradeloop.capture.json_text import decoded, object_in
+from gradeloop.capture.span_messages import label, listed
+from gradeloop.capture.spans import SpanKind
 
 Event = tuple[str, Fields]
 
@@ -18,10 +18,10 @@ _SPEAKER_OF_EVENT = {f"gen_ai.{role}.message": role for role in ("system", "user
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class Recorded:
     """Values as they were recorded: structured, or JSON in a string. None where there is none."""
 
-    kind: Kind | None = None
+    kind: SpanKind | None = None
     model: Any = None
     tools: Any = None
     instructions: Any = None
@@ -35,24 +35,24 @@ class Found:
     # The tool has not run yet, as when it waits for a person's approval.
     waiting: Any = None
 
-    def over(self, *others: "Found") -> "Found":
+    def over(self, *others: "Recorded") -> "Recorded":
         """These values, with each gap filled from the first of the others that can."""
-        return Found(**{name: _first_value(name, (self, *others)) for name in _NAMES})
+        return Recorded(**{name: _first_value(name, (self, *others)) for name in _NAMES})
 
 
-_NAMES = [field.name for field in fields(Found)]
+_NAMES = [field.name for field in fields(Recorded)]
 
 
-def _first_value(name: str, founds: tuple[Found, ...]) -> Any:
-    return next((value for found in founds if (value := getattr(found, name)) is not None), None)
+def _first_value(name: str, candidates: tuple[Recorded, ...]) -> Any:
+    return next((value for one in candidates if (value := getattr(one, name)) is not None), None)
 
 
-def found_in(attributes: Fields, events: list[Event]) -> Found:
+def recorded_in(attributes: Fields, events: list[Event]) -> Recorded:
     """One span may mix families. The more particular come first."""
     if not any(
         name.startswith(("gen_ai.", "openinference.", "llm.", "traceloop.", "ai.")) for name in attributes
     ):
-        return Found()
+        return Recorded()
     for name, details in events:
         if name.startswith(("gen_ai.content.", "gen_ai.client.")):
             attributes = details | attributes
@@ -61,16 +61,16 @@ def found_in(attributes: Fields, events: list[Event]) -> Found:
     )
 
 
-def _genai(attributes: Fields) -> Found:
+def _genai(attributes: Fields) -> Recorded:
     """OpenTelemetry's conventions, with pydantic-ai's and Google ADK's names for a tool's values."""
     kind = None
     if operation := attributes.get("gen_ai.operation.name"):
-        kind = Kind.TOOL if operation == "execute_tool" else _model_if(operation in _MODEL_OPERATIONS)
+        kind = SpanKind.TOOL if operation == "execute_tool" else _model_if(operation in _MODEL_OPERATIONS)
     elif "gen_ai.tool.name" in attributes:
-        kind = Kind.TOOL
+        kind = SpanKind.TOOL
     elif "gen_ai.request.model" in attributes or "gen_ai.input.messages" in attributes:
-        kind = Kind.MODEL
-    return Found(
+        kind = SpanKind.MODEL
+    return Recorded(
         kind=kind,
         model=first(attributes, "gen_ai.response.model", "gen_ai.request.model"),
         tools=attributes.get("gen_ai.tool.definitions"),
@@ -90,7 +90,7 @@ def _genai(attributes: Fields) -> Found:
     )
 
 
-def _genai_events(attributes: Fields, events: list[Event]) -> Found:
+def _genai_events(attributes: Fields, events: list[Event]) -> Recorded:
     """The older conventions: an event for each message, on the span or listed in an attribute."""
     listed_events = (event for event in listed(attributes.get("events")) if isinstance(event, dict))
     prompt, choices = [], []
@@ -101,12 +101,12 @@ def _genai_events(attributes: Fields, events: list[Event]) -> Found:
         elif name == "gen_ai.choice":
             message = object_in(body.get("message")) or {"content": body.get("message"), **body}
             choices.append({"role": "assistant", "finish_reason": body.get("finish_reason"), **message})
-    return Found(prompt=prompt or None, answer=choices or None)
+    return Recorded(prompt=prompt or None, answer=choices or None)
 
 
-def _openinference(attributes: Fields) -> Found:
+def _openinference(attributes: Fields) -> Recorded:
     if not (kind := label(attributes.get("openinference.span.kind"))):
-        return Found()
+        return Recorded()
     prompt = _entries(attributes, "llm.input_messages")
     answer = _entries(attributes, "llm.output_messages")
     for message in (*prompt, *answer):
@@ -118,8 +118,8 @@ def _openinference(attributes: Fields) -> Found:
     if "llm.input_messages.0.message.role" not in attributes and "messages" in (object_in(request) or {}):
         prompt = []
     choice = next(iter(listed((object_in(response) or {}).get("choices"))), None)
-    return Found(
-        kind=Kind.TOOL if kind.upper() == "TOOL" else _model_if(kind.upper() == "LLM"),
+    return Recorded(
+        kind=SpanKind.TOOL if kind.upper() == "TOOL" else _model_if(kind.upper() == "LLM"),
         model=attributes.get("llm.model_name"),
         tools=[tool.get("json_schema") for tool in _entries(attributes, "llm.tools")] or None,
         prompt=prompt or request,
@@ -133,7 +133,7 @@ def _openinference(attributes: Fields) -> Found:
     )
 
 
-def _openllmetry(attributes: Fields) -> Found:
+def _openllmetry(attributes: Fields) -> Recorded:
     prompt, answer = _entries(attributes, "gen_ai.prompt"), _entries(attributes, "gen_ai.completion")
     for message in prompt:
         # Content that is a list of parts is written as JSON.
@@ -142,30 +142,30 @@ def _openllmetry(attributes: Fields) -> Found:
             message["content"] = parts
     kind = None
     if attributes.get("traceloop.span.kind") == "tool":
-        kind = Kind.TOOL
+        kind = SpanKind.TOOL
     elif request_type := attributes.get("llm.request.type"):
         kind = _model_if(request_type in _MODEL_OPERATIONS)
     elif answer:
-        kind = Kind.MODEL
-    return Found(
+        kind = SpanKind.MODEL
+    return Recorded(
         kind=kind,
         tools=_entries(attributes, "llm.request.functions") or None,
         prompt=prompt or None,
         answer=[{"role": "assistant", **message} for message in answer] or None,
-        tool=attributes.get("traceloop.entity.name") if kind is Kind.TOOL else None,
+        tool=attributes.get("traceloop.entity.name") if kind is SpanKind.TOOL else None,
         arguments=attributes.get("traceloop.entity.input"),
         result=attributes.get("traceloop.entity.output"),
     )
 
 
-def _vercel(attributes: Fields) -> Found:
+def _vercel(attributes: Fields) -> Recorded:
     if not (operation := label(attributes.get("ai.operationId"))):
-        return Found()
+        return Recorded()
     text = first(attributes, "ai.response.text", "ai.response.object")
     calls = attributes.get("ai.response.toolCalls")
     answer = {"role": "assistant", "content": text, "tool_calls": calls}
-    return Found(
-        kind=Kind.TOOL if operation == "ai.toolCall" else _model_if("embed" not in operation),
+    return Recorded(
+        kind=SpanKind.TOOL if operation == "ai.toolCall" else _model_if("embed" not in operation),
         model=first(attributes, "ai.response.model", "ai.model.id"),
         tools=attributes.get("ai.prompt.tools"),
         prompt=first(attributes, "ai.prompt.messages", "ai.prompt"),
@@ -178,8 +178,8 @@ def _vercel(attributes: Fields) -> Found:
     )
 
 
-def _model_if(is_model: bool) -> Kind:
-    return Kind.MODEL if is_model else Kind.OTHER
+def _model_if(is_model: bool) -> SpanKind:
+    return SpanKind.MODEL if is_model else SpanKind.OTHER
 
 
 def _whole(messages: object) -> object:

@@ -6,14 +6,12 @@ OpenAI, Anthropic, Gemini, LangChain or Vercel. No shape is an error: what canno
 
 import json
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
-from gradeloop.capture.fields import Fields
-from gradeloop.capture.json_text import object_in, parse_json
+from gradeloop.capture.fields import Fields, first
+from gradeloop.capture.json_text import decoded, object_in
 from gradeloop.capture.outcomes import error_text, is_marked_failed, reads_as_failure, reason_in
 from gradeloop.capture.spans import Said, Speaker, TracedCall
-from gradeloop.core.errors import InputError
 from gradeloop.core.runs import Call
 
 REDACTED = "__REDACTED__"
@@ -42,26 +40,20 @@ _CALL_IDS = ("tool_call_id", "call_id", "tool_use_id", "toolCallId", "id")
 _FINISH_REASONS = ("finish_reason", "stop_reason", "finishReason")
 
 
-def first(fields: Fields, *names: str) -> Any:
-    """The value of the first of these fields that has one."""
-    return next((fields[name] for name in names if fields.get(name) is not None), None)
-
-
-def decoded(value: object) -> Any:
-    """The object or list that a text spells as JSON, or else the value as it is."""
-    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
-        with suppress(InputError):
-            return parse_json(value)
-    return value
-
-
 def label(value: object) -> str | None:
+    """A name or an id as text. None where it is absent or redacted."""
     return str(value) if isinstance(value, str | int) and value not in ("", REDACTED) else None
 
 
 def listed(value: object) -> list[Any]:
-    value = decoded(value)
-    return value if isinstance(value, list) else [] if value is None else [value]
+    """A list, one value or none, perhaps as JSON text, as a list."""
+    return _as_list(decoded(value))
+
+
+def _as_list(value: object) -> list[Any]:
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
 
 
 def read_prompt(value: object) -> list[Said]:
@@ -111,18 +103,18 @@ def read_answer(value: object) -> tuple[Said | None, str | None]:
     return answer, reasons[0] if reasons else label(unfinished.get("reason"))
 
 
-def read_request(request: Fields) -> TracedCall:
+def _requested_call(request: Fields) -> TracedCall:
     """A call that a model asks for."""
     function = object_in(first(request, "function", "custom")) or request
     given = first(function, "arguments", "args", "input")
-    arguments, withheld = read_arguments(given)
+    arguments, withheld = traced_arguments(given)
     call = Call(tool=label(first(function, "name", "toolName")) or "", arguments=arguments, answered=False)
     if request.get("type") == "mcp_call" and first(request, "output", "error") is not None:
         call = call.model_copy(update=outcome(request.get("output"), error_text(request.get("error"))))
     return TracedCall(id=label(first(request, *_CALL_IDS)), call=call, withheld=withheld)
 
 
-def read_arguments(value: object) -> tuple[Fields | str, bool]:
+def traced_arguments(value: object) -> tuple[Fields | str, bool]:
     """A call's arguments, and whether any were withheld."""
     if value is None or value == REDACTED:
         return {}, True
@@ -142,7 +134,7 @@ def outcome(result: object, error: str | None) -> Fields:
     return {"result": result, "error": error, "answered": True}
 
 
-def tool_names(value: object) -> tuple[str, ...]:
+def defined_tools(value: object) -> tuple[str, ...]:
     """The names in a list of tool definitions."""
     tools = (object_in(tool) or {"name": tool} for tool in listed(value))
     names = (label((object_in(tool.get("function")) or tool).get("name")) for tool in tools)
@@ -167,7 +159,7 @@ def _are_parts(value: object) -> bool:
 
 
 def _conversation(messages: object, usual: Speaker) -> Iterator[Said]:
-    for message in messages if isinstance(messages, list) else [] if messages is None else [messages]:
+    for message in _as_list(messages):
         if not isinstance(message, dict):
             yield from _message({"content": message}, usual)
         elif message.get("type") in (*_REQUEST_PARTS, *_RESULT_PARTS):
@@ -195,7 +187,7 @@ def _message(message: Fields, speaker: Speaker) -> Iterator[Said]:
         return
     requests = [part for part in parts if part.get("type") in _REQUEST_PARTS]
     requests = requests or listed(first(message, "tool_calls", "toolCalls", "function_call"))
-    calls = tuple(read_request(request) for request in requests if isinstance(request, dict))
+    calls = tuple(_requested_call(request) for request in requests if isinstance(request, dict))
     worded = [part for part in parts if part.get("type") in _TEXT_PARTS and not part.get("thought")]
     found = [first(part, "text", "content", "refusal") for part in worded]
     texts = [text for text in found if isinstance(text, str) and text != REDACTED]

@@ -2,43 +2,38 @@
 
 from typing import Any
 
-from gradeloop.capture.fields import Fields, quoted, wrong_kind
-from gradeloop.capture.json_text import object_in
+from gradeloop.capture.fields import MAX_NAME_LENGTH, Fields, quoted, truth_of, wrong_kind
+from gradeloop.capture.json_text import decoded, object_in
 from gradeloop.capture.outcomes import is_marked_failed, reason_in
-from gradeloop.capture.span_families import Found
+from gradeloop.capture.span_families import Recorded
 from gradeloop.capture.span_messages import (
     REDACTED,
-    decoded,
+    defined_tools,
     label,
     outcome,
     read_answer,
-    read_arguments,
     read_instructions,
     read_prompt,
-    tool_names,
+    traced_arguments,
 )
-from gradeloop.capture.spans import UNNAMED, Kind, Span, Speaker, TracedCall
+from gradeloop.capture.spans import UNNAMED, Span, SpanKind, Speaker, TracedCall
 from gradeloop.core.errors import InputError
 from gradeloop.core.runs import Call
 from gradeloop.core.text import shorten
 
-MAX_NAME_LENGTH = 500
 
-_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-
-
-def read_span(found: Found, name: object, own: Fields, **frame: Any) -> Span:
+def read_span(recorded: Recorded, name: object, own: Fields, **frame: Any) -> Span:
     """`frame` is the span's ids, times and error. `own` is where to look for `gradeloop.*`."""
     content: Fields = {}
-    if found.kind is Kind.MODEL:
-        content = _model_call(found)
-    elif found.kind is Kind.TOOL:
-        content = _tool_call(found, name, frame.get("error"))
+    if recorded.kind is SpanKind.MODEL:
+        content = _model_call(recorded)
+    elif recorded.kind is SpanKind.TOOL:
+        content = _tool_call(recorded, name, frame.get("error"))
     return Span(
-        kind=found.kind or Kind.OTHER,
+        kind=recorded.kind or SpanKind.OTHER,
         assistant=read_name(own.get("gradeloop.assistant")),
         facts=decoded(own.get("gradeloop.facts")),
-        due=_TRUTHS.get(str(own.get("gradeloop.due")).strip().lower()),
+        due=truth_of(own.get("gradeloop.due")),
         instructions_version=read_name(own.get("gradeloop.instructions_version")),
         **frame,
         **content,
@@ -63,34 +58,34 @@ def read_service(resource: Fields) -> str | None:
     return None if name is None or name.startswith(UNNAMED) else name
 
 
-def _model_call(found: Found) -> Fields:
-    prompt = read_prompt(found.prompt)
+def _model_call(recorded: Recorded) -> Fields:
+    prompt = read_prompt(recorded.prompt)
     if all(said.speaker is not Speaker.SYSTEM for said in prompt):
-        prompt = read_instructions(found.instructions) + prompt
-    answer, finish_reason = read_answer(found.answer)
+        prompt = read_instructions(recorded.instructions) + prompt
+    answer, finish_reason = read_answer(recorded.answer)
     return {
-        "model": label(found.model),
-        "tools": tool_names(found.tools or (object_in(found.prompt) or {}).get("tools")),
+        "model": label(recorded.model),
+        "tools": defined_tools(recorded.tools or (object_in(recorded.prompt) or {}).get("tools")),
         "prompt": prompt,
         "answer": answer,
-        "finish_reason": finish_reason or label(found.finish_reason),
+        "finish_reason": finish_reason or label(recorded.finish_reason),
     }
 
 
-def _tool_call(found: Found, span_name: object, error: str | None) -> Fields:
-    arguments, withheld = read_arguments(_unwrapped(found.arguments))
-    result = found.result
+def _tool_call(recorded: Recorded, span_name: object, error: str | None) -> Fields:
+    arguments, withheld = traced_arguments(_unwrapped(recorded.arguments))
+    result = recorded.result
     # LangChain records the message that it made of the result.
     message = object_in(result) or {}
     message = object_in(message.get("data")) or message
-    call_id = label(found.call_id)
+    call_id = label(recorded.call_id)
     if "tool_call_id" in message and "content" in message:
         call_id, result = call_id or label(message["tool_call_id"]), message["content"]
         error = error or (reason_in(result) if is_marked_failed(message) else None)
     call = Call(
-        tool=label(found.tool) or (label(span_name) or "").removeprefix("execute_tool "),
+        tool=label(recorded.tool) or (label(span_name) or "").removeprefix("execute_tool "),
         arguments=arguments,
-        **({"answered": False} if found.waiting else outcome(result, error)),
+        **({"answered": False} if recorded.waiting else outcome(result, error)),
     )
     return {
         "ran": TracedCall(id=call_id, call=call, withheld=withheld),

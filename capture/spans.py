@@ -15,7 +15,7 @@ UNNAMED = "unknown_service"
 _RECORD = ConfigDict(frozen=True, defer_build=True)
 
 
-class Kind(StrEnum):
+class SpanKind(StrEnum):
     MODEL = "model"
     TOOL = "tool"
     # An agent, a chain, a request: whatever surrounds the calls.
@@ -60,7 +60,7 @@ class Span(BaseModel):
     trace: str
     id: str
     parent: str | None = None
-    kind: Kind = Kind.OTHER
+    kind: SpanKind = SpanKind.OTHER
     # The name of the service, which names the assistant unless `assistant` does.
     service: str | None = None
     # The trace's own name, for when nothing else names the assistant.
@@ -98,7 +98,7 @@ class LocatedSpans:
 
     place: str
     spans: list[Span]
-    # Of the record, in bytes.
+    # The record's length in bytes.
     size: int
     # Names a trace that does not name its assistant.
     assistant: str | None = None

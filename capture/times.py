@@ -8,6 +8,8 @@ from dateutil.parser import parse
 from gradeloop.capture.fields import quoted, wrong_kind
 from gradeloop.core.errors import InputError
 
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
 _MEND = "write it as 2026-12-01T09:00:00Z"
 _MAX_LENGTH = 100
 # From 1998 to 2286: narrow enough to tell the units apart, and an epoch from 202612010900.

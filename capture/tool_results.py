@@ -1,12 +1,9 @@
 """Applies what the settings say about tools' results: which are failures, and which are the facts."""
 
-from contextlib import suppress
-
 from gradeloop.capture.arguments import find
 from gradeloop.capture.fields import Fields
-from gradeloop.capture.json_text import parse_json
+from gradeloop.capture.json_text import parsed
 from gradeloop.capture.outcomes import reason_in
-from gradeloop.core.errors import InputError
 from gradeloop.core.runs import Call, Run
 from gradeloop.core.settings import AssistantSettings, DeliveryTool
 from gradeloop.core.text import flatten
@@ -61,16 +58,9 @@ def _facts(run: Run, tools: tuple[str, ...]) -> object:
 
 def _content(result: object) -> object:
     """A result without MCP's wrapping, and parsed if it is JSON text."""
-    match result := _parsed(result):
+    match result := parsed(result):
         case {"structuredContent": dict(content)}:
             return content
         case {"content": [{"type": "text", "text": text}]} | [{"type": "text", "text": text}]:
-            return _parsed(text)
+            return parsed(text)
     return result
-
-
-def _parsed(value: object) -> object:
-    if isinstance(value, str):
-        with suppress(InputError):
-            return parse_json(value)
-    return value

@@ -1,4 +1,8 @@
-"""Joins the sights of each call in a trace: the model's request, the tool's span, and the result shown."""
+"""Joins what a trace shows of each call.
+
+A call may be seen three times: in the model's request, on the tool's own span, and as a result in a later
+prompt. Each of those is a sight of it.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from gradeloop.capture.spans import Kind, Span, TracedCall
+from gradeloop.capture.spans import Span, SpanKind, TracedCall
 
 
 @dataclass(slots=True)
@@ -36,7 +36,7 @@ def steps_of(spans: Sequence[Span]) -> list[Step]:
 
 def _order(step: Step) -> tuple[int, bool, int, int, str]:
     span = step.span
-    return span.start, span.kind is Kind.TOOL, len(span.prompt), span.end, span.id
+    return span.start, span.kind is SpanKind.TOOL, len(span.prompt), span.end, span.id
 
 
 def _outermost_steps(spans: Sequence[Span]) -> Iterator[Step]:
@@ -53,13 +53,13 @@ def _outermost_steps(spans: Sequence[Span]) -> Iterator[Step]:
             if span.id in seen:
                 continue
             seen.add(span.id)
-            if span.kind is not Kind.OTHER:
+            if span.kind is not SpanKind.OTHER:
                 step = Step(span, inside_tool, failure)
                 if around and _wraps(around.span, span):
                     around.inner.append(step)
                 else:
                     yield step
-                around, inside_tool = step, inside_tool or span.kind is Kind.TOOL
+                around, inside_tool = step, inside_tool or span.kind is SpanKind.TOOL
             if not inside_tool:
                 failure = failure or span.error
             waiting += [(child, around, inside_tool, failure) for child in children[span.id]]

@@ -3,17 +3,16 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
-from gradeloop.capture.files import BadRecord, Located, Notice
-from gradeloop.capture.spans import UNNAMED, Kind, LocatedSpans, Said, Span, Speaker
+from gradeloop.capture.places import BadRecord, Located, Notice
+from gradeloop.capture.spans import UNNAMED, LocatedSpans, Said, Span, SpanKind, Speaker
+from gradeloop.capture.times import EPOCH
 from gradeloop.capture.trace_calls import join_calls
 from gradeloop.capture.trace_steps import Step, steps_of
 from gradeloop.core.runs import Role, Run, Status, Turn
 from gradeloop.core.text import digest
-
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 @dataclass
@@ -82,7 +81,7 @@ def run_of(spans: Iterable[Span], assistant: str | None) -> Run | None:
     steps = steps_of(spans)
     if not steps:
         return None
-    models = [step.span for step in steps if step.span.kind is Kind.MODEL and not step.inside_tool]
+    models = [step.span for step in steps if step.span.kind is SpanKind.MODEL and not step.inside_tool]
     # Side calls, such as a router's, come first as often as not. The call that has the tools leads.
     leading = sorted(models, key=lambda span: not (span.tools or (span.answer and span.answer.calls)))
     earlier, calls = join_calls([step.span for step in steps])
@@ -98,7 +97,7 @@ def run_of(spans: Iterable[Span], assistant: str | None) -> Run | None:
         or assistant
         or _first(spans, "title")
         or UNNAMED,
-        started_at=_EPOCH + timedelta(microseconds=start // 1000) if start else None,
+        started_at=EPOCH + timedelta(microseconds=start // 1000) if start else None,
         status=Status.OK if error is None else Status.ERROR,
         error=error,
         traceback=_first(latest_first, "traceback"),
@@ -132,13 +131,13 @@ def _facts(latest_first: Sequence[Span]) -> object:
 def _error(steps: Sequence[Step]) -> str | None:
     """A run failed if it ended in an error. A failure that it went on from is not its own."""
     last = steps[-1]
-    is_own = last.span.kind is Kind.MODEL and not last.inside_tool
+    is_own = last.span.kind is SpanKind.MODEL and not last.inside_tool
     return last.failure_around or (last.span.error if is_own else None)
 
 
 def _lacks_content(step: Step) -> bool:
     span = step.span
-    if span.kind is Kind.TOOL:
+    if span.kind is SpanKind.TOOL:
         return span.result_withheld
     if span.answer is None:
         return span.error is None

@@ -11,6 +11,8 @@ from gradeloop.core.errors import InputError
 # A message as OpenAI chat writes it, with the place of what it was made from.
 Placed = tuple[str, Fields]
 
+CUT_STREAM = "the stream ended before the response did"
+
 _PARTS = ("request", "response", "response_events")
 _RESPONSE_ID = re.compile(r"(?:chatcmpl|cmpl|gen|msg|resp)[-_]")
 _UNFINISHED = ("incomplete", "in_progress", "queued")

@@ -2,10 +2,11 @@
 
 import re
 
-from gradeloop.checks.blank_labels import Label, read_label
+from gradeloop.checks.blank_labels import LabelKind, kind_of_label
 from gradeloop.checks.patterns import Pattern, Span, Triggers, outermost
 from gradeloop.checks.surroundings import GREETING, SIGN_OFF, Surroundings
-from gradeloop.checks.view import OBJECT, View
+from gradeloop.checks.view import View
+from gradeloop.checks.view_zones import OBJECT
 
 # In each pattern `label` marks words that decide whether it is a blank, and `fault` narrows the quote.
 _BRACES = Pattern(
@@ -160,26 +161,28 @@ def _is_blank(match: re.Match[str], seen: View, link_labels: set[str]) -> bool:
     _, end = seen.original(*match.span())
     if around.before.endswith(f"{OBJECT}|") or seen.source.startswith("</a>", end):
         # The words of a link that leads somewhere.
-        return read_label(label) is Label.SLOT
+        return kind_of_label(label) is LabelKind.SLOT
     return _is_bracketed_slot(label, around)
 
 
 def _is_variable(label: str, around: Surroundings, *, after_dollar: bool) -> bool:
     """For marks that have other uses, such as $AAPL, %PATH% and <grin>."""
-    kind = read_label(label)
+    kind = kind_of_label(label)
     may_be_a_ticker = after_dollar and label.isupper() and len(label) <= _LONGEST_TICKER
-    if kind is Label.OTHER or (kind is Label.TOPIC and may_be_a_ticker):
+    if kind is LabelKind.OTHER or (kind is LabelKind.TOPIC and may_be_a_ticker):
         return around.is_a_name
-    return kind is not Label.REMARK and not around.about_programs
+    return kind is not LabelKind.REMARK and not around.about_programs
 
 
 def _is_bracketed_slot(label: str, around: Surroundings) -> bool:
-    kind = read_label(label)
-    if kind is Label.REMARK or _describes_a_value(label, around):
+    kind = kind_of_label(label)
+    if kind is LabelKind.REMARK or _describes_a_value(label, around):
         return False
-    if kind is Label.SLOT or around.is_a_name:
+    if kind is LabelKind.SLOT or around.is_a_name:
         return True
-    may_be_one = not _is_editors(label, around) if kind is Label.TOPIC else _stands_for_a_value(label, around)
+    may_be_one = (
+        not _is_editors(label, around) if kind is LabelKind.TOPIC else _stands_for_a_value(label, around)
+    )
     return may_be_one and not _is_tag(around) and not _NAMES_A_CONTROL.search(around.sentence)
 
 

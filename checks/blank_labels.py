@@ -4,10 +4,11 @@ from enum import Enum, auto
 from functools import lru_cache
 from itertools import pairwise
 
-from gradeloop.checks.patterns import Pattern, words
+from gradeloop.checks.patterns import Pattern
+from gradeloop.core.text import word_set
 
 
-class Label(Enum):
+class LabelKind(Enum):
     # Asks to be filled in, wherever it stands: [Your Name], [insert date].
     SLOT = auto()
     # A slot in a sentence, and a tag at the head of a line: [Project], [Summary].
@@ -18,13 +19,13 @@ class Label(Enum):
     REMARK = auto()
 
 
-_SLOTS = words("""
+_SLOTS = word_set("""
     name names firstname lastname fullname surname fname lname username nickname recipient sender addressee
     date time amount address phone url number id placeholder signature salutation greeting title nombre
     apellido fecha hora importe dirección vorname nachname kundenname datum uhrzeit betrag nom prénom heure
     montant adresse
 """)
-_TOPICS = words("""
+_TOPICS = word_set("""
     company organization organisation business brand client customer contact user patient guest candidate
     manager employee agent doctor person team department position role job product service item items plan
     project event topic subject reason issue task summary description details detail information info text
@@ -35,14 +36,14 @@ _TOPICS = words("""
     logo point course program offer achievement timeframe timezone reference variable first last empresa
     cliente enlace firma kunde ort entreprise lien
 """)
-_LINKING = words("of for to about from with on in or de del du des der")
-_REMARK_OPENERS = words("""
+_LINKING = word_set("of for to about from with on in or de del du des der")
+_REMARK_OPENERS = word_set("""
     see cf sic nil object emphasis citation source note edit edited update updated redacted removed omitted
     deleted attached attachment image photo inaudible laughs laughter applause translated no not new local
     same all eastern central mountain pacific standard save click tap view read open download unsubscribe
     track confirm change get learn join visit external optional required via per
 """)
-_REMARK_CLOSERS = words("""
+_REMARK_CLOSERS = word_set("""
     attached omitted removed redacted withheld added truncated clipped hidden required needed only
 """)
 _ANSWERS = {"y/n", "yes/no", "n/a", "and/or"}
@@ -66,22 +67,22 @@ _MAX_WORDS = 4
 
 
 @lru_cache(maxsize=256)
-def read_label(label: str) -> Label:
+def kind_of_label(label: str) -> LabelKind:
     label = _HUMP.compiled.sub(" ", label.strip()).lower()
     if _INSTRUCTION.match(label):
-        return Label.SLOT
+        return LabelKind.SLOT
     parts = [word[0] for word in _WORD.finditer(label)]
     # [Name 2] and [Product A] count their slots.
     if len(parts) > 1 and len(parts[-1]) == 1 and parts[-2] in _SLOTS | _TOPICS:
         parts.pop()
     if _is_remark(label, parts):
-        return Label.REMARK
+        return LabelKind.REMARK
     heads = {parts[-1], next((word for word, then in pairwise(parts) if then in _LINKING), None)}
     if heads & _SLOTS:
-        return Label.SLOT
+        return LabelKind.SLOT
     if heads & _TOPICS or _ALTERNATIVES.fullmatch(label) or _IDENTIFIER.fullmatch(label):
-        return Label.TOPIC
-    return Label.OTHER if len(parts) <= _MAX_WORDS else Label.REMARK
+        return LabelKind.TOPIC
+    return LabelKind.OTHER if len(parts) <= _MAX_WORDS else LabelKind.REMARK
 
 
 def _is_remark(label: str, parts: list[str]) -> bool:

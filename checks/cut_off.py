@@ -55,4 +55,6 @@ def _last_sentence(text: str, end: int) -> int:
     """Where it starts, or where its last words do if it is long."""
     reach = max(0, end - _MAX_QUOTE)
     starts = [start.end() for start in _SENTENCE_START.compiled.finditer(text, reach, end)]
-    return starts[-1] if starts else reach and max(reach, text.find(" ", reach, end - 1) + 1)
+    if starts:
+        return starts[-1]
+    return max(reach, text.find(" ", reach, end - 1) + 1) if reach else 0

@@ -2,9 +2,10 @@
 
 import re
 
-from gradeloop.checks.patterns import Pattern, Span, Triggers, outermost, words
+from gradeloop.checks.patterns import Pattern, Span, Triggers, outermost
 from gradeloop.checks.surroundings import Surroundings
 from gradeloop.checks.view import View
+from gradeloop.core.text import word_set
 
 # No one writes these but a program.
 _PRINTED = Pattern(
@@ -89,31 +90,31 @@ _GERMAN = Pattern(
     r"\b (?: und | der | das | ist | nicht | [Ww]ir | Sie | Ihre? | es | auf | bei | mit | gab ) \b"
 )
 
-_RARELY_LEAKED = words("nil Infinity inf")
-_COPULAS = words("is are was were be been it's it’s")
-_BEFORE_AN_ADJECTIVE = words("""
+_RARELY_LEAKED = word_set("nil Infinity inf")
+_COPULAS = word_set("is are was were be been it's it’s")
+_BEFORE_AN_ADJECTIVE = word_set("""
     a an the some any not still yet largely mostly somewhat currently completely entirely otherwise often
     as or and but nor seems become becomes became
 """)
-_AFTER_THE_PRONOUN = words("of the other were are have remain needed required reported whatsoever")
-_BEFORE_A_CHOICE = words(
+_AFTER_THE_PRONOUN = word_set("of the other were are have remain needed required reported whatsoever")
+_BEFORE_A_CHOICE = word_set(
     "select selected choose chose pick answer answered reply enter say said or bar were but"
 )
-_BEFORE_A_COUNT = words("have has had got booked made earned saved sold received completed spent owe")
+_BEFORE_A_COUNT = word_set("have has had got booked made earned saved sold received completed spent owe")
 _BEFORE_A_VALUE = _BEFORE_A_COUNT | _COPULAS | {"at"}
-_CHANGES = words("rose fell grew up down")
-_VALUE_NOUNS = words("""
+_CHANGES = word_set("rose fell grew up down")
+_VALUE_NOUNS = word_set("""
     balance total amount price code number id name address email appointment date time score rate count
     password link order booking delivery payment revenue
 """)
-_AFTER_A_VALUE = words("""
+_AFTER_A_VALUE = word_set("""
     has have had is was were will at on in for to from and with by of this last per out undefined null
     today tomorrow yesterday
 """)
-_AFTER_A_COUNT = words(
+_AFTER_A_COUNT = word_set(
     "new more unread days hours minutes weeks months items points times people dollars euros"
 )
-_ABSTRACT_NOUNS = words("""
+_ABSTRACT_NOUNS = word_set("""
     behavior behaviour hypothesis result results effect effects term terms role roles scope goals period
     responsibilities requirements boundaries set findings contract agreement policy future
 """)

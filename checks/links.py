@@ -28,4 +28,6 @@ def links(text: str) -> Iterator[Span]:
     """Web and email addresses and mentions, without the punctuation that follows them."""
     if "@" in text or "/" in text or "<" in text or "(" in text or _DOTTED_NAME.search(text):
         for link in _ADDRESS.finditer(text):
-            yield link.start(), link.start() + len(link[0].rstrip(_SENTENCE_MARKS)) + link[0].endswith("|*")
+            # The star that closes a merge tag, as in *|URL|*, is part of the address.
+            address = link[0] if link[0].endswith("|*") else link[0].rstrip(_SENTENCE_MARKS)
+            yield link.start(), link.start() + len(address)

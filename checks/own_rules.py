@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 
 from gradeloop.checks.patterns import Span, outermost
-from gradeloop.checks.view import View, ZoneKind
+from gradeloop.checks.view import View
+from gradeloop.checks.view_zones import ZoneKind
 from gradeloop.core.text import shorten
 
 

@@ -34,7 +34,10 @@ class Pattern:
 
 
 class Triggers:
-    """Patterns, each behind the short strings that a match needs. `in` is far quicker than a search."""
+    """Patterns, each with its triggers: short strings of which every match holds one.
+
+    A pattern is searched only in a text that has a trigger, since `in` is far quicker than a search.
+    """
 
     def __init__(self, *rows: tuple[Sequence[str], Pattern]) -> None:
         by_clue = defaultdict(list)
@@ -57,13 +60,10 @@ class Triggers:
 
 
 def _clue(trigger: str) -> str:
-    """A sign or a capital of the trigger, as one character is the quickest to find; or else its last word."""
+    """A part of the trigger to look for first: one sign or capital, which is quickest, or else a word."""
+    # Signs and capitals sort before small letters.
     rarest = min(trigger.strip() or trigger)
     return trigger.split()[-1] if rarest.islower() else rarest
-
-
-def words(listed: str) -> frozenset[str]:
-    return frozenset(listed.split())
 
 
 def outermost(spans: Iterable[Span]) -> list[Span]:

@@ -3,7 +3,8 @@
 from string import punctuation
 from typing import NamedTuple, Self
 
-from gradeloop.checks.patterns import Pattern, words
+from gradeloop.checks.patterns import Pattern
+from gradeloop.core.text import word_set
 
 GREETING = r"""\b (?i: hi | hello | hey | dear | good[ ](?:morning|afternoon|evening) | hola | estimad[oa]
                      | hallo | liebe[r]? | bonjour | salut | cher | chère )"""
@@ -18,11 +19,11 @@ _LONGEST_GREETING = 20
 _ADDRESSED = Pattern(rf"(?: {GREETING} ,? | \b(?:Mrs?|Ms|Dr)\.? ) [ ]++ [*_]*+ \Z")
 _SIGNED = Pattern(rf"{SIGN_OFF} [,!.]? [ \r]*+ \n [\s*_]*+ \Z")
 _SENTENCE_END = Pattern(r"[.!?\n] (?: (?<=\n) | \s )")
-_PARTS_OF_PROGRAMS = words("""
+_PARTS_OF_PROGRAMS = word_set("""
     function variable column parameter argument string script template bug tag element exception error
     pointer parser endpoint placeholder character newline keyword formula cell default dataset
 """)
-_PROGRAMMING = words("""
+_PROGRAMMING = word_set("""
     api json sql python javascript typescript pandas regex csv database schema syntax values fields rows
     returns returning crash crashes crashed crashing query queries
 """).union(_PARTS_OF_PROGRAMS, (f"{part}s" for part in _PARTS_OF_PROGRAMS))

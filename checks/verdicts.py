@@ -17,23 +17,21 @@ class Judgement(StrEnum):
     INCOMPLETE = "incomplete"
 
 
-YES, NO = "yes", "no"
-_NUMBERS = {Check.NUMBERS}
-
+_YES, _NO = "yes", "no"
 VERDICTS: Table[Verdict] = Table(
     lists={
-        "broken_rule": (YES, NO),
-        "uncounted_number": (YES, NO),
-        "blind": (YES, NO),
-        "sent": (YES, NO),
-        "due": (YES, NO),
+        "broken_rule": (_YES, _NO),
+        "uncounted_number": (_YES, _NO),
+        "blind": (_YES, _NO),
+        "sent": (_YES, _NO),
+        "due": (_YES, _NO),
         "judgement": tuple(Judgement),
     },
     rules=(
         Rule(
             "broken-rule",
             Verdict.FAILED_RULES,
-            when={"broken_rule": [YES]},
+            when={"broken_rule": [_YES]},
             tier=0,
             beats=("uncounted-number",),
             because="The run, or a message that it sent, broke a rule.",
@@ -41,14 +39,14 @@ VERDICTS: Table[Verdict] = Table(
         Rule(
             "uncounted-number",
             Verdict.REJECTED_NUMBERS,
-            when={"uncounted_number": [YES]},
+            when={"uncounted_number": [_YES]},
             tier=0,
             because="A message holds a number that code did not count.",
         ),
         Rule(
             "unseen-message",
             Verdict.HARNESS_BROKEN,
-            when={"blind": [YES]},
+            when={"blind": [_YES]},
             tier=1,
             beats=("missing-message", "nothing-due"),
             because="A send could not be read, or a rule crashed.",
@@ -56,14 +54,14 @@ VERDICTS: Table[Verdict] = Table(
         Rule(
             "missing-message",
             Verdict.HARNESS_BROKEN,
-            when={"sent": [NO], "due": [YES]},
+            when={"sent": [_NO], "due": [_YES]},
             tier=1,
             because="A message was due and none was captured.",
         ),
         Rule(
             "nothing-due",
             Verdict.SILENT,
-            when={"sent": [NO], "due": [NO]},
+            when={"sent": [_NO], "due": [_NO]},
             tier=1,
             because="Nothing was sent and nothing was due.",
         ),
@@ -99,7 +97,7 @@ def decide(
     `sent`: at least one message was captured. `due`: one was due.
     """
     checks = {finding.check for finding in findings}
-    return _decide(not checks <= _NUMBERS, checks >= _NUMBERS, blind, sent, due, judgement)
+    return _decide(bool(checks - {Check.NUMBERS}), Check.NUMBERS in checks, blind, sent, due, judgement)
 
 
 # There are few situations, and every run is in one.
@@ -114,5 +112,5 @@ def _decide(
         "sent": sent,
         "due": due,
     }
-    situation = {name: YES if answer else NO for name, answer in answers.items()}
+    situation = {name: _YES if answer else _NO for name, answer in answers.items()}
     return VERDICTS.decide(situation | {"judgement": judgement})

@@ -9,13 +9,11 @@ from operator import attrgetter
 from gradeloop.checks.links import links
 from gradeloop.checks.patterns import Pattern, Span
 from gradeloop.checks.view_html import Piece, Rendering
-from gradeloop.checks.view_zones import OBJECT, Zone, ZoneKind, code, quoted
-
-__all__ = ["OBJECT", "View", "Zone", "ZoneKind", "view"]
+from gradeloop.checks.view_zones import OBJECT, Zone, ZoneKind, code, quoted_mail
 
 _START = attrgetter("start")
 _AT = attrgetter("at")
-_ZONE_FINDERS = ((ZoneKind.QUOTED, quoted), (ZoneKind.CODE, code), (ZoneKind.LINK, links))
+_ZONE_FINDERS = ((ZoneKind.QUOTED, quoted_mail), (ZoneKind.CODE, code), (ZoneKind.LINK, links))
 
 
 @dataclass(slots=True)

@@ -53,7 +53,7 @@ def code(text: str) -> Iterator[Span]:
         yield from _CODE.spans(text)
 
 
-def quoted(text: str) -> Iterator[Span]:
+def quoted_mail(text: str) -> Iterator[Span]:
     """Lines marked with ">", and everything from the head of an earlier mail that is not so marked."""
     if ">" in text:
         yield from _QUOTED_LINES.spans(text)

@@ -8,7 +8,8 @@ _DOTS = re.compile(r"\.{1,2}~*")
 
 
 def candidate_address(candidate_id: str, page: str = "", **query: object) -> str:
-    return address(f"/candidates/{candidate_id}{page and '/'}{page}", **query)
+    path = f"/candidates/{candidate_id}"
+    return address(f"{path}/{page}" if page else path, **query)
 
 
 def repair_address(number: int) -> str:

@@ -13,13 +13,13 @@ from gradeloop.core.statistics import Rate
 
 FEWEST_IN_BASELINE = 20
 MOST_IN_BASELINE = 1000
-HIGHEST_BASELINE = 0.98
+_HIGHEST_BASELINE = 0.98
 # An alarm that has stood for so long, and for so many runs, is the new baseline.
-SETTLES_AFTER = timedelta(days=30)
-SETTLES_AFTER_RUNS = 100
+_SETTLES_AFTER = timedelta(days=30)
+_SETTLES_AFTER_RUNS = 100
 
-# A chart is quickest to see the odds of a failure grow by one of these factors: the smallest with which the
-# log likelihood ratio falls by so much in a steady run. With less, a false alarm would stand for very long.
+# A chart is tuned to see the odds of a failure grow by one of these factors. It takes the smallest with which
+# the log likelihood ratio falls by `_STEADY_FALL` a run at the old rate, so that a false alarm soon clears.
 _ODDS_SOUGHT = (3, 4, 6, 8, 12, 20, 30)
 _STEADY_FALL = 0.04
 _LOWEST_BASELINE = 0.005
@@ -112,7 +112,7 @@ def chart_at(chance: float, false_alarm_every: int) -> Chart:
 
 def chart_for(baseline: Rate, false_alarm_every: int) -> Chart | None:
     """None where the baseline is too short to go by, or leaves no room to rise."""
-    if baseline.total < FEWEST_IN_BASELINE or baseline.count > HIGHEST_BASELINE * baseline.total:
+    if baseline.total < FEWEST_IN_BASELINE or baseline.count > _HIGHEST_BASELINE * baseline.total:
         return None
     # As if the next run failed, so that no failure in a few runs is not a rate of zero.
     chance = (baseline.count + 1) / (baseline.total + 1)
@@ -129,7 +129,9 @@ class _Baseline:
     def add(self, failures: Sequence[bool]) -> None:
         for failed in failures:
             self._runs.append(failed)
-            self._failures += failed - (len(self._runs) > MOST_IN_BASELINE and self._runs.popleft())
+            self._failures += failed
+            if len(self._runs) > MOST_IN_BASELINE:
+                self._failures -= self._runs.popleft()
 
     @property
     def rate(self) -> Rate:
@@ -186,8 +188,8 @@ def _climb(failures: Sequence[bool], times: Sequence[datetime], start: int, char
         if climb.raised is None:
             climb.raised = place if climb.height >= chart.threshold else None
         elif (
-            place - climb.raised >= SETTLES_AFTER_RUNS
-            and times[place] - times[climb.raised] >= SETTLES_AFTER
+            place - climb.raised >= _SETTLES_AFTER_RUNS
+            and times[place] - times[climb.raised] >= _SETTLES_AFTER
             and climb.height >= chart.threshold
         ):
             climb.ending = Ending.SETTLED

@@ -1,6 +1,6 @@
 """The two ways that gradeloop says no, and the hint that most of its messages share."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 
@@ -17,6 +17,12 @@ def nearest(name: str, known: Iterable[str], *, cutoff: float = 0.6) -> str | No
     by_folded = {candidate.casefold(): candidate for candidate in known}
     matches = get_close_matches(name.casefold(), by_folded, n=1, cutoff=cutoff)
     return by_folded[matches[0]] if matches else None
+
+
+def nearest_or_choices(name: str, known: Collection[str]) -> str:
+    """The same hint as `did_you_mean`, as a clause for the middle of a sentence."""
+    similar = nearest(name, known)
+    return f'the nearest is "{similar}"' if similar else f"choose from {', '.join(known)}"
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

@@ -78,4 +78,5 @@ def markables(result: Result) -> list[Markable]:
 
 
 def _in_words(kind: str, judged: bool, quote: str) -> str:
-    return kind + " (unmet)" * judged + (f' "{shorten(quote, 60)}"' if quote.strip() else "")
+    name = f"{kind} (unmet)" if judged else str(kind)
+    return f'{name} "{shorten(quote, 60)}"' if quote.strip() else name

@@ -9,7 +9,7 @@ from gradeloop.core.results import Message
 from gradeloop.core.runs import Role, Run
 from gradeloop.core.text import digest
 
-HELD_OUT_PERCENT = 30
+_HELD_OUT_PERCENT = 30
 
 
 class Split(StrEnum):
@@ -44,7 +44,7 @@ class Specimen:
 
     def is_in(self, split: Split) -> bool:
         """By the message's own hash, so that no new label, label's value or setting ever moves it."""
-        held_out = int(digest(self.text), 16) % 100 < HELD_OUT_PERCENT
+        held_out = int(digest(self.text), 16) % 100 < _HELD_OUT_PERCENT
         return split is Split.ALL or held_out == (split is Split.HELD_OUT)
 
 

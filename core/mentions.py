@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from gradeloop.core.erasure import ERASED
+from gradeloop.core.recipients import FEWEST_PHONE_DIGITS
 
 # As links, nested JSON and HTML write it.
 _AT = r"(?:@|%40|\\u0040|&\#0?64;)"
@@ -15,7 +16,6 @@ _AT = r"(?:@|%40|\\u0040|&\#0?64;)"
 _START = r"(?:(?<![^\W_])(?<![^\W_][._+'-])|(?<=\\[nrt])|(?<=%[0-9a-f]{2}))"
 _END = r"(?![^\W_]|[.-][^\W_]|[\w.+-]{0,64}@)"
 _BETWEEN_DIGITS = r"[\s()./-]{0,3}"
-_FEWEST_PHONE_DIGITS = 7
 
 
 class Mentions:
@@ -54,7 +54,7 @@ class Mentions:
 
 def _is_phone(spelling: str) -> bool:
     digits = spelling.removeprefix("+")
-    return digits.isdigit() and len(digits) >= _FEWEST_PHONE_DIGITS
+    return digits.isdigit() and len(digits) >= FEWEST_PHONE_DIGITS
 
 
 def _pattern(spelling: str) -> str:

@@ -3,11 +3,9 @@
 from collections.abc import Iterable
 from typing import Annotated
 
-from pydantic import BeforeValidator
-
-from gradeloop.core.errors import nearest
+from gradeloop.core.errors import nearest_or_choices
 from gradeloop.core.results import Check
-from gradeloop.core.setting_types import Choice, Section, Texts
+from gradeloop.core.setting_types import ONE_OR_MORE, Choice, Section, Texts
 
 URLS_VARIABLE = "GRADELOOP_NOTICE_URLS"
 HEARTBEAT_VARIABLE = "GRADELOOP_HEARTBEAT_URL"
@@ -28,11 +26,10 @@ class NoticeKind(Choice):
     SETUP = "setup"
 
 
-Kinds = Annotated[tuple[NoticeKind, ...], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
-
-
 class NoticeSettings(Section):
-    kinds: Kinds = tuple(kind for kind in NoticeKind if kind is not NoticeKind.SETUP)
+    kinds: Annotated[tuple[NoticeKind, ...], ONE_OR_MORE] = tuple(
+        kind for kind in NoticeKind if kind is not NoticeKind.SETUP
+    )
     """[The kinds](notices.md#kinds) that are sent."""
     findings: Texts = ()
     """Checks and your own rules whose findings are summed up each night, and `fail` for runs that the judge
@@ -47,6 +44,5 @@ class NoticeSettings(Section):
         known = {*Check, *own_rules, JUDGE_FAILED}
         for name in self.findings:
             if name.strip().lower() not in map(str.lower, known):
-                like = nearest(name, known)
-                hint = f'the nearest is "{like}"' if like else f"choose from {', '.join(sorted(known))}"
+                hint = nearest_or_choices(name, sorted(known))
                 raise ValueError(f'notices.findings has "{name}", which is not a check; {hint}')

@@ -3,10 +3,10 @@
 import re
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator
 
 from gradeloop.core.rule_settings import RegularExpression
-from gradeloop.core.setting_types import Choice, Section
+from gradeloop.core.setting_types import ONE_OR_MORE, Choice, Section
 
 
 class Personal(Choice):
@@ -28,16 +28,13 @@ def _field(name: str) -> str:
     return name
 
 
-_ONE_OR_MORE = BeforeValidator(lambda one: [one] if isinstance(one, str) else one)
-
-
 class PrivacySettings(Section):
-    mask: Annotated[tuple[Personal, ...], _ONE_OR_MORE] = ()
+    mask: Annotated[tuple[Personal, ...], ONE_OR_MORE] = ()
     """What is masked by its shape. Postal addresses are known in American, British, German, French and
     Spanish forms."""
-    patterns: Annotated[tuple[RegularExpression, ...], _ONE_OR_MORE] = ()
+    patterns: Annotated[tuple[RegularExpression, ...], ONE_OR_MORE] = ()
     """Python regular expressions whose matches are masked. Write them in single quotes."""
-    fields: Annotated[tuple[Annotated[str, AfterValidator(_field)], ...], _ONE_OR_MORE] = ()
+    fields: Annotated[tuple[Annotated[str, AfterValidator(_field)], ...], ONE_OR_MORE] = ()
     """[Keys whose values are masked](privacy.md#named-fields), at any depth, and wherever they recur in the
     same run or trace."""
 

@@ -9,7 +9,7 @@ _BRACKETED = re.compile(r"<([^<>]++)>")
 _BETWEEN_ADDRESSES = re.compile(r"""[\s<>()\[\],;:"]+""")
 # A negative number is the id of a group chat.
 _PHONE = re.compile(r"(?!-)(?:tel:|sms:|whatsapp:)?[( ]*+(\+?)([0-9 ()./-]++)")
-_FEWEST_PHONE_DIGITS = 7
+FEWEST_PHONE_DIGITS = 7
 
 
 def recipients_in(written: str) -> list[str]:
@@ -30,4 +30,4 @@ def _phone(text: str) -> str:
     """Empty where the text is no phone number."""
     found = _PHONE.fullmatch(text)
     digits = re.sub(r"\D", "", found[2]) if found else ""
-    return found[1] + digits if found and len(digits) >= _FEWEST_PHONE_DIGITS else ""
+    return found[1] + digits if found and len(digits) >= FEWEST_PHONE_DIGITS else ""

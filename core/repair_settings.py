@@ -35,7 +35,7 @@ def _inside(patterns: tuple[str, ...]) -> tuple[str, ...]:
     return patterns
 
 
-Command = Annotated[tuple[str, ...], BeforeValidator(_words)]
+_Command = Annotated[tuple[str, ...], BeforeValidator(_words)]
 
 
 class RepairSettings(Section):
@@ -44,10 +44,10 @@ class RepairSettings(Section):
     paths: Annotated[Texts, AfterValidator(_inside)]
     """What a patch may touch. `*` stays in one folder, `**` crosses any, and a folder's name covers all of
     it."""
-    reproduce: Annotated[Command, AfterValidator(_takes_the_run)]
+    reproduce: Annotated[_Command, AfterValidator(_takes_the_run)]
     """The command that runs the assistant on one run. `{run}` is a file that holds the [recorded
     run](runs.md) as JSON."""
-    test: Command
+    test: _Command
     """The command that runs your tests."""
     sends_nothing: bool = False
     """Your word that neither command reaches a person. `repair --live` is refused without it."""

@@ -128,7 +128,9 @@ class Finding:
     @property
     def label(self) -> str:
         """Its check, and why it does not count if it does not."""
-        return self.check + (" (false alarm)" if self.false_alarm else " (warn)" * self.warning)
+        if self.false_alarm:
+            return f"{self.check} (false alarm)"
+        return f"{self.check} (warn)" if self.warning else str(self.check)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,12 +1,11 @@
 """Settings for the rules: how much each check weighs, and users' own rules."""
 
 import re
-from collections.abc import Collection
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, ValidationInfo, model_validator
 
-from gradeloop.core.errors import nearest
+from gradeloop.core.errors import nearest_or_choices
 from gradeloop.core.results import Check, Part
 from gradeloop.core.setting_types import Choice, Section, Text
 
@@ -81,13 +80,8 @@ def _known_checks(levels: dict[str, Level], info: ValidationInfo) -> dict[str, L
         known = [*_BUILT_IN, *info.data["rules"]]
         for name in levels:
             if name not in known:
-                raise ValueError(f'has "{name}", which is not a check; {_hint(name, known)}')
+                raise ValueError(f'has "{name}", which is not a check; {nearest_or_choices(name, known)}')
     return levels
-
-
-def _hint(name: str, known: Collection[str]) -> str:
-    similar = nearest(name, known)
-    return f'the nearest is "{similar}"' if similar else f"choose from {', '.join(known)}"
 
 
 OwnRules = Annotated[dict[Text, OwnRule], AfterValidator(_free_names)]

@@ -6,7 +6,7 @@ from math import exp, fsum, lgamma, log
 from gradeloop.core.statistics import Rate
 
 # A likelihood ratio reaches 20 by chance once in 20 times at most, however long it is watched.
-DECISIVE = 20
+_DECISIVE = 20
 _ODDS_RATIOS = (1.5, 3, 6, 20)
 _LARGEST_EXPONENT = 600
 
@@ -19,8 +19,8 @@ class Shift(StrEnum):
 
 def shift(before: Rate, after: Rate) -> Shift:
     if after.count * before.total > before.count * after.total:
-        return Shift.HIGHER if evidence_of_rise(before, after) >= DECISIVE else Shift.UNCLEAR
-    return Shift.LOWER if evidence_of_rise(after, before) >= DECISIVE else Shift.UNCLEAR
+        return Shift.HIGHER if evidence_of_rise(before, after) >= _DECISIVE else Shift.UNCLEAR
+    return Shift.LOWER if evidence_of_rise(after, before) >= _DECISIVE else Shift.UNCLEAR
 
 
 def evidence_of_rise(before: Rate, after: Rate) -> float:

@@ -25,4 +25,6 @@ def _not_blank(text: str) -> str:
 
 
 Text = Annotated[str, AfterValidator(_not_blank)]
-Texts = Annotated[tuple[Text, ...], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
+# Where a list is expected, one text stands for a list of one.
+ONE_OR_MORE = BeforeValidator(lambda one: [one] if isinstance(one, str) else one)
+Texts = Annotated[tuple[Text, ...], ONE_OR_MORE]

@@ -75,8 +75,8 @@ def _condition(expression: str) -> str:
 
 
 # False, for no model, is held as None. `model_fields_set` tells it from an absent key.
-OwnModel = Annotated[ModelSettings | None, BeforeValidator(lambda table: None if table is False else table)]
-JmesPath = Annotated[str, AfterValidator(_jmespath)]
+_OwnModel = Annotated[ModelSettings | None, BeforeValidator(lambda table: None if table is False else table)]
+_JmesPath = Annotated[str, AfterValidator(_jmespath)]
 
 
 class DeliveryTool(Section):
@@ -86,16 +86,16 @@ class DeliveryTool(Section):
     it has a dot: `[assistants.mail.tools."email.send"]`.
     """
 
-    body: JmesPath
+    body: _JmesPath
     """The message's text."""
-    to: JmesPath | None = None
+    to: _JmesPath | None = None
     """The recipients: text, a list, or objects with an address."""
-    subject: JmesPath | None = None
+    subject: _JmesPath | None = None
     """The subject, which is checked like the body."""
     failed: Texts = ()
     """A result that opens with one of these [is a failed
     send](runs.md#results-that-are-failures-or-facts)."""
-    failed_when: Annotated[JmesPath, AfterValidator(_condition)] | None = None
+    failed_when: Annotated[_JmesPath, AfterValidator(_condition)] | None = None
     """A JMESPath condition that holds for the result of a failed send."""
 
 
@@ -169,9 +169,9 @@ class AssistantSettings(Section):
     """Phrases in which nothing is a finding."""
     criteria: dict[Text, Criterion] = {}
     """What [the judge](judge.md) reports on."""
-    judge: OwnModel = None
+    judge: _OwnModel = None
     """A judge of its own in place of `[judge]`, or `false` for none."""
-    drafter: OwnModel = None
+    drafter: _OwnModel = None
     """A drafter of its own in place of `[drafter]`, or `false` for none."""
     sample: float = Field(default=1, ge=0, le=1)
     """The share of clean runs that the judge reads."""
@@ -243,14 +243,14 @@ class SettingsFile(Section):
         own = self.assistants[name]
         return own.drafter if "drafter" in own.model_fields_set else self.drafter
 
+    def repairer_of(self, name: str) -> ModelSettings | None:
+        own = self.assistants[name].repair
+        return (own.model or self.drafter_of(name)) if own else None
+
     @model_validator(mode="after")
     def _notices_pick_real_findings(self) -> Self:
         self.notices.require_known_findings(name for own in self.assistants.values() for name in own.rules)
         return self
-
-    def repairer_of(self, name: str) -> ModelSettings | None:
-        own = self.assistants[name].repair
-        return (own.model or self.drafter_of(name)) if own else None
 
     @model_validator(mode="after")
     def _money_has_prices(self) -> Self:

@@ -25,7 +25,7 @@ class Rule(Generic[Outcome]):
     when: Mapping[str, Collection[str]] = field(default_factory=dict, hash=False)
     # A lower tier wins.
     tier: int = 0
-    # Rules of the same tier that lose to this one, as do the rules that they beat.
+    # Rules of the same tier that lose to this one. So does every rule that they beat.
     beats: tuple[str, ...] = ()
     # The rule in words.
     because: str = ""

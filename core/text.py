@@ -11,6 +11,11 @@ def flatten(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
+def word_set(words: str) -> frozenset[str]:
+    """For a long list of words, which reads better without quotes and commas."""
+    return frozenset(words.split())
+
+
 def digest(value: object) -> str:
     """A hash of any JSON value that does not depend on the order of its keys."""
     return hashlib.sha256(_CANONICAL.encode(value).encode()).hexdigest()[:32]

@@ -8,7 +8,7 @@ from statistics import NormalDist
 from gradeloop.core.statistics import Paired, Rate
 
 SIGNIFICANCE = 0.05
-POWER = 0.8
+_POWER = 0.8
 LARGE_DROP_IN_LENGTH = 0.25
 
 
@@ -108,5 +108,5 @@ def runs_to_settle(paired: Paired, significance: float) -> int | None:
     lead = abs(paired.wins - paired.losses) / paired.total
     differing = (paired.wins + paired.losses) / paired.total
     quantile = NormalDist().inv_cdf
-    spread = quantile(1 - significance / 2) * sqrt(differing) + quantile(POWER) * sqrt(differing - lead**2)
+    spread = quantile(1 - significance / 2) * sqrt(differing) + quantile(_POWER) * sqrt(differing - lead**2)
     return max(fewest_to_conclude(significance), ceil((spread / lead) ** 2 + 1 / lead))

@@ -20,7 +20,7 @@ from gradeloop.suites.case_file import read_cases
 from gradeloop.suites.own import FOLDER_NAME, case_files
 from gradeloop.suites.runner import run_case
 
-SUBFOLDER_NAME = "false-alarms"
+_SUBFOLDER_NAME = "false-alarms"
 _LONGEST_PHRASE = 100
 
 _Tables = dict[str, dict[str, object]]
@@ -41,7 +41,7 @@ def write_case(settings: Settings, stored: StoredRun, mark: FalseAlarm) -> Writt
     assistant, result, found = _grounds(settings, stored, mark)
     content = _content(stored, mark, _expectation(assistant, result, found))
     kind = re.sub("[^A-Za-z0-9_]+", "-", mark.kind)[:40].strip("-") or "case"
-    path = settings.folder / FOLDER_NAME / SUBFOLDER_NAME / f"{kind}-{_tag(mark)}.toml"
+    path = settings.folder / FOLDER_NAME / _SUBFOLDER_NAME / f"{kind}-{_tag(mark)}.toml"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         # Hidden from `suites` until it has been read back and run.

@@ -5,14 +5,14 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, field_validator, model_validator
+from pydantic import AfterValidator, field_validator, model_validator
 
 from gradeloop.capture.json_text import parse_json
 from gradeloop.capture.records import to_run
 from gradeloop.core.errors import InputError, did_you_mean
 from gradeloop.core.results import Blindness, Check, Finding, NoAnswer, Part, Verdict
 from gradeloop.core.runs import Run
-from gradeloop.core.setting_types import Section, Text, Texts
+from gradeloop.core.setting_types import ONE_OR_MORE, Section, Text, Texts
 from gradeloop.core.settings import AssistantSettings, DeliveryTool
 from gradeloop.core.text import shorten
 from gradeloop.grading.examine import Examined, examine
@@ -40,7 +40,7 @@ VerdictName = Annotated[str, _one_of(*Verdict)]
 ReasonName = Annotated[str, _one_of(*Blindness, *NoAnswer)]
 Names = Annotated[Texts, AfterValidator(lambda names: tuple(sorted(set(names))))]
 # Unlike `Texts`, any of these may be blank.
-ExactTexts = Annotated[tuple[str, ...], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
+ExactTexts = Annotated[tuple[str, ...], ONE_OR_MORE]
 
 
 class Scenario(Case):

@@ -3,8 +3,8 @@
 import re
 
 from gradeloop.checks.numbers.aside_spots import Aside, Spot
-from gradeloop.checks.numbers.moment_words import word_set
 from gradeloop.checks.numbers.records import Language
+from gradeloop.core.text import word_set
 
 _ID = "an id"
 _PHONE = "a phone number"
@@ -33,7 +33,7 @@ _LABELS = (
     | dict.fromkeys(_PARTS, "a numbered name")
     | dict.fromkeys(_WEEKS, "a date")
 )
-_PLURAL_ENDINGS = ("s", "es", "n", "en")
+_SINGULARS = {label + ending: label for ending in ("en", "n", "es", "s") for label in _LABELS}
 # Before a label, these make the number a rate: "per room 120".
 _PER = word_set("per each every por cada pro je par chaque")
 # These make it a verb or a stretch of time.
@@ -154,8 +154,7 @@ def read_named(spot: Spot) -> Aside | None:
 
 def _read_series(spot: Spot, written: str, plural: str) -> Aside | None:
     """Numbers that a plural names: "orders 1042 and 1043", "pages 12-14". One alone is their count."""
-    labels = (plural.removesuffix(ending) for ending in _PLURAL_ENDINGS)
-    label = next((label for label in labels if label in _LABELS), None)
+    label = _SINGULARS.get(plural)
     found = label and spot.match(_SERIES)
     if not label or not found or "." in written or spot.counts(found.end()):
         return None

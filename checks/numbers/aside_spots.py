@@ -1,11 +1,14 @@
-"""A place in the prose where digits begin, and what the words around it say of them."""
+"""What the readers of asides share. An aside is a number that is no quantity, such as a date or an id.
+
+Each reader is given a spot, which is a place where digits begin, and says whether an aside stands there.
+"""
 
 import re
 from functools import cache
 from typing import NamedTuple
 
-from gradeloop.checks.numbers.moment_words import word_set
 from gradeloop.checks.numbers.records import Language
+from gradeloop.core.text import word_set
 
 
 class Day(NamedTuple):
@@ -38,7 +41,7 @@ class Aside(NamedTuple):
 
 
 # How far back the words that introduce a number are looked for.
-REACH = 60
+_REACH = 60
 
 _NEXT_WORD = re.compile(r"[*_]{0,2}[^\S\n]?([^\W\d_]{1,30}|[%€$£°+×])")
 # Words that follow a thing's name, and never an amount of things.
@@ -79,7 +82,7 @@ class Spot:
         self.prose = prose
         self.start = start
         self.language = language
-        self.before = prose[max(start - REACH, 0) : start].rpartition("\n")[2]
+        self.before = prose[max(start - _REACH, 0) : start].rpartition("\n")[2]
 
     def match(self, source: str, start: int | None = None) -> re.Match[str] | None:
         """The pattern's match from here, or from `start`."""

@@ -8,13 +8,12 @@ from gradeloop.checks.numbers.aside_ids import read_address, read_code, read_joi
 from gradeloop.checks.numbers.aside_lists import read_citation, read_marker
 from gradeloop.checks.numbers.aside_spots import Aside, Spot, pattern
 from gradeloop.checks.numbers.moment_dates import read_date
-from gradeloop.checks.numbers.moment_times import read_time
+from gradeloop.checks.numbers.moment_times import read_clock_time
 from gradeloop.checks.numbers.moment_words import HOUR, HOURS
-from gradeloop.checks.numbers.records import Language
+from gradeloop.checks.numbers.records import CURRENCIES, Language
 
 # It opens with one plain set, which the regex engine finds fastest.
 _NUMBER = re.compile(r"[0-9][0-9]*(?:[.,][0-9]+|[ \u00a0\u202f][0-9]{3}(?![0-9]))*")
-_CURRENCIES = ("$", "€", "£", "¥", "₹")
 # The first that answers decides.
 _READERS = (
     read_named,
@@ -22,7 +21,7 @@ _READERS = (
     read_date,
     read_phone,
     read_code,
-    read_time,
+    read_clock_time,
     read_marker,
     read_citation,
     read_address,
@@ -58,7 +57,7 @@ def _in_digits(prose: str, language: Language) -> Iterator[Aside]:
 
 
 def _read(spot: Spot) -> Aside | None:
-    if spot.before.endswith(_CURRENCIES):
+    if spot.before.endswith(CURRENCIES):
         return None
     for reader in _READERS:
         if aside := reader(spot):
@@ -68,7 +67,7 @@ def _read(spot: Spot) -> Aside | None:
 
 def _in_words(prose: str, language: Language) -> Iterator[Aside]:
     for word in pattern(rf"\b{HOUR}\b").finditer(prose):
-        if word[0].casefold() in HOURS and (aside := read_time(Spot(prose, word.start(), language))):
+        if word[0].casefold() in HOURS and (aside := read_clock_time(Spot(prose, word.start(), language))):
             yield aside
 
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from gradeloop.checks.numbers.records import Language
 from gradeloop.core.fact_settings import language_and_region
 
-POINT, COMMA, EITHER = ".", ",", ".,"
+POINT, _COMMA, EITHER = ".", ",", ".,"
 
-_USUAL_MARKS = {"en": POINT, "es": COMMA, "de": COMMA, "fr": COMMA}
+_USUAL_MARKS = {"en": POINT, "es": _COMMA, "de": _COMMA, "fr": _COMMA}
 _REGIONAL_MARKS = {
     **{("es", region): POINT for region in ("mx", "us", "pr", "do", "gt", "hn", "ni", "pa", "sv")},
     ("de", "ch"): POINT,

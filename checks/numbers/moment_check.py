@@ -6,7 +6,6 @@ from functools import cache
 from typing import NamedTuple
 
 from gradeloop.checks.numbers.aside_spots import Aside, Day, Spot, WrittenDate, WrittenTime, pattern
-from gradeloop.checks.numbers.asides import asides
 from gradeloop.checks.numbers.moment_facts import Moment, read_moments, readings_in
 from gradeloop.checks.numbers.moment_times import DAY_MINUTES, NOON
 from gradeloop.checks.numbers.moment_words import SHORT_WEEKDAYS, WEEKDAY, WEEKDAY_RANGE, WEEKDAYS
@@ -48,8 +47,10 @@ class MomentNote(NamedTuple):
     detail: str
 
 
-def check_moments(prose: str, run: Run, settings: AssistantSettings, language: Language) -> list[MomentNote]:
-    """A note on each date, weekday and time that a named fact of the run speaks to, in order."""
+def check_moments(
+    prose: str, found: Sequence[Aside], run: Run, settings: AssistantSettings, language: Language
+) -> list[MomentNote]:
+    """A note on each weekday, and each date and time among the asides `found` that a named fact speaks to."""
     locale = run.locale or settings.locale
     moments = [
         moment
@@ -60,7 +61,6 @@ def check_moments(prose: str, run: Run, settings: AssistantSettings, language: L
     if not moments:
         return []
     diary = _Diary(moments)
-    found = asides(prose, language)
     is_general = _general_statements(prose)
     notes: list[MomentNote] = []
     if diary.by_day:
@@ -149,7 +149,7 @@ def _date_notes(
         yield _note(start, end, fact, diary.dates)
 
 
-def _with_noon(prose: str, found: list[Aside]) -> Iterator[Aside]:
+def _with_noon(prose: str, found: Sequence[Aside]) -> Iterator[Aside]:
     yield from found
     for word in pattern(_NOON).finditer(prose):
         yield Aside(*word.span(1), "a time", WrittenTime(((NOON, NOON),)))

@@ -3,8 +3,9 @@
 import re
 
 from gradeloop.checks.numbers.aside_spots import Aside, Day, Spot, WrittenDate
-from gradeloop.checks.numbers.moment_words import ENGLISH_MONTHS, MONTHS, WEEKDAY, word_set
+from gradeloop.checks.numbers.moment_words import ENGLISH_MONTHS, MONTHS, WEEKDAY
 from gradeloop.checks.numbers.records import Language
+from gradeloop.core.text import word_set
 
 _DATE = "a date"
 _END = r"(?![\w%°]|[.,:/][0-9])"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gradeloop.checks.numbers.aside_spots import Day, WrittenDate, WrittenTime
 from gradeloop.checks.numbers.asides import asides
 from gradeloop.checks.numbers.records import Language
-from gradeloop.core.fact_settings import FactKind
+from gradeloop.core.fact_settings import FactKind, language_and_region
 from gradeloop.core.text import shorten
 
 _EXAMPLES = {FactKind.DATE: "2026-03-17", FactKind.TIME: "15:30", FactKind.DATETIME: "2026-03-17T15:30"}
@@ -32,10 +32,10 @@ class Moment(NamedTuple):
 
 def readings_in(locale: str, written: WrittenDate) -> tuple[Day, ...]:
     """What a date means in the locale. English with no region, or Canada's, has both orders."""
-    language, *subtags = locale.lower().replace("_", "-").partition(".")[0].split("-")
-    if language == "en" and (not subtags or "ca" in subtags):
+    language, region = language_and_region(locale)
+    if language == "en" and region in ("", "ca"):
         return written.readings
-    if "us" in subtags or "ph" in subtags:
+    if region in ("us", "ph"):
         return written.readings[-1:] if language == "en" else written.readings
     return written.readings[:1]
 

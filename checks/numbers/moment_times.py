@@ -64,7 +64,7 @@ _OPEN = rf"""
 """
 
 
-def read_time(spot: Spot) -> Aside | None:
+def read_clock_time(spot: Spot) -> Aside | None:
     first = spot.match(_CLOCK)
     if not first:
         return None

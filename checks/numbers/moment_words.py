@@ -3,10 +3,6 @@
 from gradeloop.checks.numbers.records import Language
 
 
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
 def _numbered(names: str, first: int) -> dict[str, int]:
     """Each spelling with its place in the list. A slash parts the spellings of one name."""
     return {word: place for place, name in enumerate(names.split(), first) for word in name.split("/")}

@@ -9,8 +9,8 @@ from gradeloop.checks.numbers.matching import CROWD
 from gradeloop.checks.numbers.naming_index import MEASURES, PERIODS, Index, Terms, is_in_list, is_named
 from gradeloop.checks.numbers.naming_phrases import Phrase, phrases
 from gradeloop.checks.numbers.naming_tokens import has, passages
-from gradeloop.checks.numbers.naming_words import Role
-from gradeloop.checks.numbers.records import Bound, Fact, Language, Numeral
+from gradeloop.checks.numbers.naming_words import WordRole
+from gradeloop.checks.numbers.records import Bound, Fact, Numeral
 from gradeloop.core.fact_settings import FactSettings
 
 
@@ -25,23 +25,17 @@ class _Mention(NamedTuple):
 def misplaced(
     prose: str,
     matched: Sequence[tuple[Numeral, Sequence[Fact]]],
-    facts: Sequence[Fact],
-    language: Language,
-    *,
-    source: object = None,
-    declared: Mapping[str, FactSettings] | None = None,
+    index: Index,
+    declared: Mapping[str, FactSettings],
 ) -> dict[int, str]:
-    """What is wrong with each numeral that is misplaced, by its place in `matched`.
+    """What is wrong with each numeral that is misplaced, by its start.
 
-    Pass `run.facts` as `source`, for the names of records in lists ({"name": "calls", "value": 41}),
-    and `settings.facts` as `declared`, for the two figures between which each change is measured.
+    `matched` has each numeral with the facts that have its value. `declared` is the settings' `facts`, which
+    say between which two figures each change is measured.
     """
-    if len(facts) < 2 or not matched or language is Language.OTHER:
-        return {}
-    index = Index(facts, language, source)
-    changes = _changes_by_figure(facts, declared or {})
+    changes = _changes_by_figure(index.facts, declared) if declared else {}
     read = list(passages(prose, [numeral for numeral, _ in matched], index))
-    if not changes and not any(has(passage.tokens, Role.NAME) for passage in read):
+    if not changes and not any(has(passage.tokens, WordRole.NAME) for passage in read):
         return {}
     mentions: dict[int, _Mention] = {}
     for place, phrase in phrases(read, index):
@@ -49,7 +43,7 @@ def misplaced(
         if len(own) >= CROWD:
             continue
         if numeral.percent:
-            phrase = phrase._replace(terms=phrase.terms | {Role.SHARE})
+            phrase = phrase._replace(terms=phrase.terms | {WordRole.SHARE})
         mentions[place] = _Mention(numeral, own, phrase)
     rivals = {place: _rivals(mention, index) for place, mention in mentions.items()}
     if not changes and not any(rivals.values()):
@@ -57,12 +51,13 @@ def misplaced(
     wrong: dict[int, str] = {}
     counts: dict[int, _Mention] = {}
     for place, mention in mentions.items():
-        moved = movement(prose, mention.numeral, language)
+        moved = movement(prose, mention.numeral, index.language)
         if moved and (detail := _wrong_way(mention, moved, changes, index)):
             wrong[place] = detail
         elif not (mention.phrase.unsure or mention.numeral.sign or (moved and moved.figure is Figure.CHANGE)):
             counts[place] = mention
-    return wrong | _wrong_things(counts, rivals, index)
+    wrong |= _wrong_things(counts, rivals, index)
+    return {matched[place][0].start: detail for place, detail in wrong.items()}
 
 
 def _wrong_things(
@@ -105,7 +100,7 @@ def _shown(fact: Fact) -> str:
 
 
 def _rivals(mention: _Mention, index: Index) -> list[Fact]:
-    """The facts that the words fit best, where those fit in every way that the numeral's own do, and more."""
+    """The other facts that the numeral's words name best, if they name them better than all of its own."""
     numeral, own_facts, phrase = mention
     terms = phrase.terms
     fits = [index.name(fact).terms & terms for fact in own_facts]
@@ -113,10 +108,14 @@ def _rivals(mention: _Mention, index: Index) -> list[Fact]:
     for fact in index.bearing(terms):
         name = index.name(fact)
         fit = name.terms & terms
+        if fit in fits:
+            continue
         is_meant = terms & MEASURES <= fit and any(spelling.stems & terms for spelling in name.spellings)
         if is_meant and all(own - PERIODS < fit - PERIODS or own < fit for own in fits):
             better[fact] = len(fit)
-    most = max(better.values(), default=0)
+    if not better:
+        return []
+    most = max(better.values())
     best = [fact for fact, fit in better.items() if fit == most]
     # The words must choose among namesakes: "19 calls" may be the sum of several people's calls.
     names = Counter(index.name(fact).spellings for fact in best)
@@ -143,7 +142,7 @@ def _is_clear(mention: _Mention, rival: Fact, index: Index, *, stated: bool) -> 
     spelt = [
         spelling.stems
         for spelling in name.spellings
-        if spelling.marks & MEASURES - {Role.MONEY} <= phrase.terms
+        if spelling.marks & MEASURES - {WordRole.MONEY} <= phrase.terms
         and (spelling.stems <= phrase.head or spelling.verbs & phrase.head)
     ]
     if not (telling and spelt) or phrase.context & own_terms - name.terms:

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 
-from gradeloop.checks.numbers.naming_tokens import Token, has
-from gradeloop.checks.numbers.naming_words import Role
+from gradeloop.checks.numbers.naming_tokens import has
+from gradeloop.checks.numbers.naming_words import Token, WordRole
 
-PREPOSITIONS = (Role.PREPOSITION, Role.TO, Role.OF, Role.FROM)
-_CLAUSE_ENDS = (Role.AND, Role.BREAK, Role.VERSUS)
-_UNKNOWN = Token(Role.UNKNOWN)
+PREPOSITIONS = (WordRole.PREPOSITION, WordRole.TO, WordRole.OF, WordRole.FROM)
+_CLAUSE_ENDS = (WordRole.AND, WordRole.BREAK, WordRole.VERSUS)
+_UNKNOWN = Token(WordRole.UNKNOWN)
 
 
 @dataclass(slots=True)
@@ -36,27 +36,27 @@ def sentences(tokens: Sequence[Token]) -> Iterator[list[Clause]]:
 
 
 def _cut(tokens: Sequence[Token]) -> Iterator[list[Clause]]:
-    clauses = [Clause(Token(Role.STOP))]
+    clauses = [Clause(Token(WordRole.STOP))]
     for token in tokens:
         clause = clauses[-1]
-        if token.role is Role.STOP:
+        if token.role is WordRole.STOP:
             yield clauses
             clauses = [Clause(token)]
         elif token.role in _CLAUSE_ENDS:
             if clause.number or clause.before:
                 clauses.append(Clause(token))
-            elif clause.opener.role is not Role.VERSUS:
+            elif clause.opener.role is not WordRole.VERSUS:
                 clause.opener = token
         elif not clause.number:
-            if token.role is Role.NUMBER:
+            if token.role is WordRole.NUMBER:
                 clause.number = token
                 clause.part = _numerator(clauses)
             else:
                 clause.before.append(token)
-        elif token.role is Role.NUMBER:
+        elif token.role is WordRole.NUMBER:
             clauses.append(_split(clause, clause.number, token))
         else:
-            clause.after.append(_UNKNOWN if token.role is Role.COURSE else token)
+            clause.after.append(_UNKNOWN if token.role is WordRole.COURSE else token)
     yield clauses
 
 
@@ -69,28 +69,28 @@ def _numerator(clauses: list[Clause]) -> int | None:
 
 
 def _follows_name(clause: Clause) -> bool:
-    return has(clause.before, Role.NAME)
+    return has(clause.before, WordRole.NAME)
 
 
 def _split(clause: Clause, first: Token, second: Token) -> Clause:
     """Shares out the words between two numbers of one clause, and gives the second its clause."""
     gap = clause.after
     following = Clause(second, number=second)
-    roles = [token.role for token in gap if token.role is not Role.PLAIN]
-    if roles == [Role.OF]:
+    roles = [token.role for token in gap if token.role is not WordRole.PLAIN]
+    if roles == [WordRole.OF]:
         following.part = first.numeral
         clause.after = []
-    elif _follows_name(clause) and roles[-1:] in ([Role.NAME], [Role.LABEL]):
+    elif _follows_name(clause) and roles[-1:] in ([WordRole.NAME], [WordRole.LABEL]):
         # "Calls 41 booked 9" and "we missed 5 calls 9 booked" look alike, so both numbers get the words.
         following.before = list(gap)
-        if roles[-1] is Role.LABEL:
+        if roles[-1] is WordRole.LABEL:
             clause.after = []
     else:
         cut = next(
-            (at for at, token in enumerate(gap) if token.role in (*PREPOSITIONS, Role.LABEL)), len(gap)
+            (at for at, token in enumerate(gap) if token.role in (*PREPOSITIONS, WordRole.LABEL)), len(gap)
         )
         clause.after, following.before = gap[:cut], gap[cut:]
-        if has(clause.after, Role.NAME) and following.before:
+        if has(clause.after, WordRole.NAME) and following.before:
             # "9 calls led to 3 sales" may speak of only some of the calls.
             clause.after.append(_UNKNOWN)
     return following
@@ -105,40 +105,40 @@ def _pair_lists(clauses: list[Clause]) -> None:
             continue
         if named and not clause.before and clause.opener.stem == "(":
             clause.before = [token for token in clauses[at - 1].before if token.role not in PREPOSITIONS]
-            clause.before.append(Token(Role.LABEL))
+            clause.before.append(Token(WordRole.LABEL))
             clauses[at - 1].before = []
         elif named and _follows_name(clause) and not clause.after:
             run = list(
                 takewhile(lambda other: other.number and not other.before, clauses[at + 1 : at + 1 + named])
             )
-            if run and run[-1].opener.role is Role.AND:
+            if run and run[-1].opener.role is WordRole.AND:
                 names = [other.before for other in clauses[at - len(run) : at + 1]]
                 for other in clauses[at - len(run) : at]:
                     other.before = []
                 for other, name in zip([clause, *run], names, strict=True):
-                    other.before, other.after = [*name, Token(Role.LABEL)], run[-1].after
+                    other.before, other.after = [*name, Token(WordRole.LABEL)], run[-1].after
         named = 0
 
 
 def _mark_joint_names(clauses: list[Clause]) -> None:
     """A number for two names at once, as in "50 calls and bookings", is the count of neither."""
     for first, second in pairwise(clauses):
-        if second.opener.role is Role.AND and has(second.before[:2], Role.NAME):
+        if second.opener.role is WordRole.AND and has(second.before[:2], WordRole.NAME):
             if not first.number:
-                second.vague = has(first.before[-1:], Role.NAME)
+                second.vague = has(first.before[-1:], WordRole.NAME)
             elif not second.number:
-                first.vague = has(first.after[-1:], Role.NAME)
+                first.vague = has(first.after[-1:], WordRole.NAME)
 
 
 def _take_in_riders(clauses: list[Clause]) -> None:
     """A clause with no number may narrow its neighbour: "on Monday, 5 calls", "6 booked and came"."""
     for first, second in pairwise(clauses):
-        if not first.number and has(first.before[:1], *PREPOSITIONS) and has(first.before, Role.UNKNOWN):
+        if not first.number and has(first.before[:1], *PREPOSITIONS) and has(first.before, WordRole.UNKNOWN):
             second.narrowed = True
-        joined = second.opener.role is Role.AND or second.opener.stem == "but"
+        joined = second.opener.role is WordRole.AND or second.opener.stem == "but"
         if joined and not second.number and has_verb(first.after):
             first.narrowed = True
 
 
 def has_verb(tokens: Sequence[Token]) -> bool:
-    return any(token.participle and token.role is Role.NAME for token in tokens)
+    return any(token.participle and token.role is WordRole.NAME for token in tokens)

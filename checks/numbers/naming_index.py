@@ -7,22 +7,22 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gradeloop.checks.numbers.matching import CROWD
-from gradeloop.checks.numbers.naming_words import ID_NAMES, MONEY_NAMES, PARTICLES, Role, word
+from gradeloop.checks.numbers.naming_words import ID_NAMES, MONEY_NAMES, PARTICLES, WordRole, word
 from gradeloop.checks.numbers.records import Fact, Language, Origin
 
 # A stem, or a role that stands for all of its words.
-Term = str | Role
+Term = str | WordRole
 Terms = frozenset[Term]
 
-PERIODS: Terms = frozenset({Role.NOW, Role.EARLIER})
-MEASURES: Terms = frozenset({Role.SHARE, Role.MONEY, Role.DURATION})
+PERIODS: Terms = frozenset({WordRole.NOW, WordRole.EARLIER})
+MEASURES: Terms = frozenset({WordRole.SHARE, WordRole.MONEY, WordRole.DURATION})
 _MAX_NAME_LENGTH = 80
 _MAX_LABELS = 3
 
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _LABEL = re.compile(r"\D{1,40}")
-_NAMING_ROLES = (Role.UNKNOWN, Role.UNIT, Role.UNSURE)
+_NAMING_ROLES = (WordRole.UNKNOWN, WordRole.UNIT, WordRole.UNSURE)
 
 
 class Spelling(NamedTuple):
@@ -45,6 +45,8 @@ class Name(NamedTuple):
 
 class Index:
     def __init__(self, facts: Sequence[Fact], language: Language, source: object) -> None:
+        """`source` is the run's facts as recorded, for the labels in {"name": "calls", "value": 41}."""
+        self.facts = facts
         self.language = language
         self._labels = _labels(source)
         self._bearers: dict[Term, list[Fact]] = defaultdict(list)
@@ -56,9 +58,7 @@ class Index:
                 for term in name.terms:
                     self._bearers[term].append(fact)
                 self.things.update(*(spelling.stems for spelling in name.spellings))
-
-    def __contains__(self, stem: str) -> bool:
-        return stem in self._bearers
+        self.terms: Terms = frozenset(self._bearers)
 
     def name(self, fact: Fact) -> Name:
         labels = self._labels.get(fact.path.rpartition(".")[0], ())
@@ -111,9 +111,9 @@ def _name(
     innermost = [spelling for spelling in path if spelling.stems][-1:]
     terms = set[Term]().union(*(spelling.stems | spelling.marks for spelling in path + others))
     if percent:
-        terms.add(Role.SHARE)
-    if Role.EARLIER not in terms:
-        terms.add(Role.NOW)
+        terms.add(WordRole.SHARE)
+    if WordRole.EARLIER not in terms:
+        terms.add(WordRole.NOW)
     record = frozenset().union(*(_spelling(label, language).stems for label in labels))
     return Name((*innermost, *(alias for alias in others if alias.stems)), frozenset(terms), record)
 
@@ -125,16 +125,16 @@ def _spelling(text: str, language: Language) -> Spelling:
         parts = [parts[0], "id"]
     stems: list[str] = []
     verbs: set[Term] = set()
-    marks: set[Term] = {Role.MONEY} if MONEY_NAMES.intersection(parts) else set()
+    marks: set[Term] = {WordRole.MONEY} if MONEY_NAMES.intersection(parts) else set()
     before = None
     for part in parts:
-        role, stem, participle, _ = word(part, language)
+        role, stem, participle, *_ = word(part, language)
         if role in PERIODS | MEASURES:
             marks.add(role)
         elif stem in PARTICLES and before in _NAMING_ROLES:
             stems[-1] += stem
         elif role in _NAMING_ROLES or (participle and not verbs):
-            stems.append("no" + stem if before is Role.NOT else stem)
+            stems.append("no" + stem if before is WordRole.NOT else stem)
             if participle and role in _NAMING_ROLES:
                 verbs.add(stems[-1])
         before = role

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from gradeloop.checks.numbers.naming_clauses import PREPOSITIONS, Clause, has_verb, sentences
 from gradeloop.checks.numbers.naming_index import MEASURES, PERIODS, Index, Term, Terms
-from gradeloop.checks.numbers.naming_tokens import Passage, Token, has
-from gradeloop.checks.numbers.naming_words import Role, word
+from gradeloop.checks.numbers.naming_tokens import Passage, has
+from gradeloop.checks.numbers.naming_words import Token, WordRole, word
 from gradeloop.checks.numbers.records import Language
 
 _NONE: Terms = frozenset()
-_NOW: Terms = frozenset({Role.NOW})
-_EARLIER: Terms = frozenset({Role.EARLIER})
+_NOW: Terms = frozenset({WordRole.NOW})
+_EARLIER: Terms = frozenset({WordRole.EARLIER})
 # How many tokens from a number a word can stand and still speak of it.
 _REACH = 14
 
@@ -38,7 +38,7 @@ def phrases(passages: Iterable[Passage], index: Index) -> Iterator[tuple[int, Ph
     """Each counted numeral's place among the numerals, with its phrase."""
     heading = _NONE
     for tokens, vague in passages:
-        if has(tokens, Role.NUMBER):
+        if has(tokens, WordRole.NUMBER):
             for sentence in sentences(tokens):
                 yield from _read(sentence, heading, index, vague=vague)
         else:
@@ -58,9 +58,9 @@ def _read(
         stated = _terms(before + after)
         things = stated & index.things or things
         owners = _owners(stated, index) or owners
-        wished = wished or has(before, Role.UNSURE)
+        wished = wished or has(before, WordRole.UNSURE)
         # "Last week we had 7" sets the time; "up on last week" and "up from 7 this week" do not.
-        sets_time = clause.opener.role is not Role.VERSUS and not has(before, *PREPOSITIONS)
+        sets_time = clause.opener.role is not WordRole.VERSUS and not has(before, *PREPOSITIONS)
         if sets_time:
             period = _terms(before) & PERIODS or period
         if clause.number and clause.number.numeral is not None:
@@ -70,7 +70,7 @@ def _read(
                 terms=things | owners | when | stated,
                 head=_NONE if vague or clause.vague or _is_sum_of_prices(before + after) else head,
                 narrowed=clause.narrowed or _narrowed(before, after),
-                unsure=wished or has(after, Role.UNSURE),
+                unsure=wished or has(after, WordRole.UNSURE),
                 context=context,
                 part=clause.part,
             )
@@ -85,27 +85,27 @@ def _words_after(clause: Clause, following: Clause | None) -> list[Token]:
     if not following or following.part is None:
         return clause.after[:_REACH]
     # In "6 of the 9 booked showed up", the last name is the part's.
-    names = [token for token in following.after[:_REACH] if token.role is Role.NAME]
-    return [Token(Role.OF), names[-1]] if names[1:] or has_verb(names) else []
+    names = [token for token in following.after[:_REACH] if token.role is WordRole.NAME]
+    return [Token(WordRole.OF), names[-1]] if names[1:] or has_verb(names) else []
 
 
 def _looks_back(clause: Clause, following: Clause | None) -> bool:
     """Whether the number is the 7 of "9 against 7", "up from 7", "7 → 9" or "9 (was 7)"."""
-    if clause.opener.role is Role.VERSUS:
+    if clause.opener.role is WordRole.VERSUS:
         return True
-    if has(clause.after[:1], Role.NAME):
+    if has(clause.after[:1], WordRole.NAME):
         return False
-    if following and following.opener.role is Role.NUMBER and has(following.before[:1], Role.TO):
+    if following and following.opener.role is WordRole.NUMBER and has(following.before[:1], WordRole.TO):
         return True
-    return has(clause.before[-1:], Role.FROM) or (
-        clause.opener.stem == "(" and not has(clause.before, Role.NAME)
+    return has(clause.before[-1:], WordRole.FROM) or (
+        clause.opener.stem == "(" and not has(clause.before, WordRole.NAME)
     )
 
 
 def _terms(tokens: Iterable[Token]) -> Terms:
     terms: set[Term] = set()
     for token in tokens:
-        if token.role is Role.NAME:
+        if token.role is WordRole.NAME:
             terms.add(token.stem)
         elif token.role in PERIODS or token.role in MEASURES:
             terms.add(token.role)
@@ -114,9 +114,9 @@ def _terms(tokens: Iterable[Token]) -> Terms:
 
 def _narrowed(before: list[Token], after: list[Token]) -> bool:
     words = before + after
-    if has(after[:1], Role.OF) or has(words, Role.UNKNOWN, Role.NOT):
+    if has(after[:1], WordRole.OF) or has(words, WordRole.UNKNOWN, WordRole.NOT):
         return True
-    return has(words, Role.UNIT) and not has_verb(words)
+    return has(words, WordRole.UNIT) and not has_verb(words)
 
 
 def _is_sum_of_prices(words: list[Token]) -> bool:
@@ -129,9 +129,9 @@ def _is_sum_of_prices(words: list[Token]) -> bool:
 
 def _head(before: list[Token], after: list[Token]) -> Terms:
     """The names that stand where that of the number's own count would."""
-    after = after[1:] if has(after[:1], Role.OF) else after
+    after = after[1:] if has(after[:1], WordRole.OF) else after
     close = list(takewhile(lambda token: token.role not in PREPOSITIONS, after))
-    if has(close, Role.NAME):
+    if has(close, WordRole.NAME):
         return _terms(before + close) - PERIODS if _names_after(close) else _NONE
     return _terms(before) - PERIODS if _names_before(before, close) else _NONE
 
@@ -140,26 +140,28 @@ def _names_after(close: list[Token]) -> bool:
     """True of "9 new bookings" and "9 were booked"; not of "12 agents took calls" or "90 call notes"."""
     if has_verb(close):
         return True
-    first = next(at for at, token in enumerate(close) if token.role is Role.NAME)
-    has_subject = first > 1 or any(token.plural and token.role is not Role.PLAIN for token in close[:first])
+    first = next(at for at, token in enumerate(close) if token.role is WordRole.NAME)
+    has_subject = first > 1 or any(
+        token.plural and token.role is not WordRole.PLAIN for token in close[:first]
+    )
     return not has_subject and not _is_compound(close[first:])
 
 
 def _names_before(before: list[Token], close: list[Token]) -> bool:
     """True of "bookings rose to 9" and "booked 9 slots"; not of "income from calls: 9" or "table for 2"."""
-    places = [at for at, token in enumerate(before) if token.role is Role.NAME]
+    places = [at for at, token in enumerate(before) if token.role is WordRole.NAME]
     if not places:
         return False
     lead, name, link = before[: places[0]], before[places[-1]], before[places[-1] + 1 :]
-    if has(close[:1], Role.UNKNOWN, Role.UNIT):
-        return name.participle and all(token.role is Role.PLAIN for token in link)
-    governed = has(lead[-2:], *PREPOSITIONS) and (has(lead, Role.UNKNOWN) or lead[0].role in PREPOSITIONS)
+    if has(close[:1], WordRole.UNKNOWN, WordRole.UNIT):
+        return name.participle and all(token.role is WordRole.PLAIN for token in link)
+    governed = has(lead[-2:], *PREPOSITIONS) and (has(lead, WordRole.UNKNOWN) or lead[0].role in PREPOSITIONS)
     if governed or _is_compound([name, *link]):
         return False
-    return has(link[-1:], Role.LABEL, Role.TO) or not has(link, Role.UNKNOWN, *PREPOSITIONS)
+    return has(link[-1:], WordRole.LABEL, WordRole.TO) or not has(link, WordRole.UNKNOWN, *PREPOSITIONS)
 
 
 def _is_compound(tokens: list[Token]) -> bool:
     """Whether the first word, a name, only describes a second one: "call notes"."""
     name = tokens[0]
-    return not (name.plural or name.participle) and has(tokens[1:2], Role.UNKNOWN, Role.UNIT)
+    return not (name.plural or name.participle) and has(tokens[1:2], WordRole.UNKNOWN, WordRole.UNIT)

@@ -3,22 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
-from operator import attrgetter
 from typing import NamedTuple
 
 from gradeloop.checks.numbers.bounds import opening_span
 from gradeloop.checks.numbers.naming_index import Index
-from gradeloop.checks.numbers.naming_words import PARTICLES, Role, word
+from gradeloop.checks.numbers.naming_words import PARTICLES, Token, WordRole, word
 from gradeloop.checks.numbers.records import Numeral
-
-
-class Token(NamedTuple):
-    role: Role
-    stem: str = ""
-    participle: bool = False
-    plural: bool = False
-    # A counted numeral's place among the numerals.
-    numeral: int | None = None
 
 
 class Passage(NamedTuple):
@@ -43,14 +33,13 @@ _TOKEN = re.compile(
 _IDLE_SENTENCES = re.compile(r"(?:^|(?<=[.!?] ))(?:[^0-9\n|\t.!?]++(?<!vs)[.!?] ++(?=\S))++", re.MULTILINE)
 _CELL = re.compile(r"[^|\t]+")
 _LINE = re.compile(r".+")
-_LABEL = Token(Role.LABEL)
-_UNKNOWN = Token(Role.UNKNOWN)
-_TELLING = (Role.NAME, Role.NOW, Role.EARLIER)
-_ROLE = attrgetter("role")
+_LABEL = Token(WordRole.LABEL)
+_UNKNOWN = Token(WordRole.UNKNOWN)
+_TELLING = (WordRole.NAME, WordRole.NOW, WordRole.EARLIER)
 _MAX_LABEL = 8
 _MAX_STACKED_LABEL = 4
 # A fact may be called by one of these. The others hold a sentence together.
-_FREE_ROLES = (Role.UNKNOWN, Role.UNIT, Role.UNSURE, Role.PLAIN, Role.COURSE)
+_FREE_ROLES = (WordRole.UNKNOWN, WordRole.UNIT, WordRole.UNSURE, WordRole.PLAIN, WordRole.COURSE)
 
 
 def passages(prose: str, numerals: Sequence[Numeral], index: Index) -> Iterator[Passage]:
@@ -68,9 +57,9 @@ def passages(prose: str, numerals: Sequence[Numeral], index: Index) -> Iterator[
 
 def _may_be_stacked(line: Passage) -> bool:
     """Whether it is a bare number or a bare label."""
-    if has(line.tokens, Role.NUMBER):
-        return all(token.role in (Role.NUMBER, Role.SHARE, Role.MONEY) for token in line.tokens)
-    return has(line.tokens, Role.NAME) and len(line.tokens) <= _MAX_STACKED_LABEL
+    if has(line.tokens, WordRole.NUMBER):
+        return all(token.role in (WordRole.NUMBER, WordRole.SHARE, WordRole.MONEY) for token in line.tokens)
+    return has(line.tokens, WordRole.NAME) and len(line.tokens) <= _MAX_STACKED_LABEL
 
 
 def _lines(prose: str, numerals: Sequence[Numeral], index: Index) -> Iterator[Passage]:
@@ -80,7 +69,7 @@ def _lines(prose: str, numerals: Sequence[Numeral], index: Index) -> Iterator[Pa
     width = 0
     for line in _LINE.finditer(text):
         cells = [_tokens(text, cell, places, index) for cell in _CELL.finditer(text, *line.span())]
-        if not any(token.role is not Role.LABEL for cell in cells for token in cell):
+        if not any(token.role is not WordRole.LABEL for cell in cells for token in cell):
             continue
         numbered = any(map(_has_numeral, cells))
         if len(cells) == 1:
@@ -100,8 +89,11 @@ def _has_numeral(tokens: Sequence[Token]) -> bool:
     return any(token.numeral is not None for token in tokens)
 
 
-def has(tokens: Sequence[Token], *roles: Role) -> bool:
-    return not set(roles).isdisjoint(map(_ROLE, tokens))
+def has(tokens: Sequence[Token], *roles: WordRole) -> bool:
+    for token in tokens:  # noqa: SIM110 - called for nearly every word, and twice as quick as any()
+        if token.role in roles:
+            return True
+    return False
 
 
 def _in_digits(prose: str, numerals: Sequence[Numeral]) -> str:
@@ -122,30 +114,32 @@ def _tokens(text: str, cell: re.Match[str], places: dict[int, int], index: Index
     tokens: list[Token] = []
     in_aside = False
     for found in _TOKEN.finditer(text, *cell.span()):
-        if found["number"]:
-            tokens.append(Token(Role.NUMBER, numeral=places.get(found.start())))
-        elif found["skipped"] or (in_aside and found[0] == ")"):
+        kind = found.lastgroup
+        if kind == "number":
+            tokens.append(Token(WordRole.NUMBER, numeral=places.get(found.start())))
+        elif kind == "skipped" or (in_aside and found[0] == ")"):
             # Brackets with no number inside are read as part of their clause: "calls (missed): 5".
             in_aside = found[0] == "(" or (in_aside and found[0] != ")")
-        elif not found["idle"]:
-            _add(tokens, Token(*word(found[0], index.language)), index)
+        elif kind != "idle":
+            _add(tokens, word(found[0], index.language), index)
     return tokens
 
 
 def _add(tokens: list[Token], token: Token, index: Index) -> None:
     """Adds a word, joining it to the one before where the two are one name: "signed up", "did not show"."""
     last = tokens[-1] if tokens else _LABEL
-    joined = ("no" if last.role is Role.NOT else last.stem) + token.stem
-    if last.stem and joined in index:
-        tokens[-1] = Token(Role.NAME, joined, last.participle or token.participle, token.plural)
-    elif last.role is Role.NOT:
+    is_negated = last.role is WordRole.NOT
+    joined = ("no" if is_negated else last.stem) + token.stem
+    if last.stem and joined in index.terms:
+        tokens[-1] = Token(WordRole.NAME, joined, last.participle or token.participle, token.plural)
+    elif is_negated:
         tokens[-1] = _UNKNOWN
         tokens.append(_UNKNOWN)
-    elif token.stem in PARTICLES and token.role is Role.UNKNOWN and last.role is Role.NAME:
+    elif token.stem in PARTICLES and token.role is WordRole.UNKNOWN and last.role is WordRole.NAME:
         # "Call-outs" are not calls.
         tokens[-1] = _UNKNOWN
-    elif token.role in _FREE_ROLES and token.stem in index:
-        tokens.append(token._replace(role=Role.NAME))
+    elif token.stem in index.terms and token.role in _FREE_ROLES:
+        tokens.append(Token(WordRole.NAME, token.stem, token.participle, token.plural))
     else:
         tokens.append(token)
 
@@ -155,13 +149,13 @@ def _row(cells: list[list[Token]], header: list[list[Token]]) -> Iterator[Passag
     if _has_numeral(filled[0][0]) and not any(has(heading, *_TELLING) for heading in header):
         # Numbers come first, so that a label belongs to the cell before it.
         filled.reverse()
-    several = sum(has(cell, Role.NUMBER) for cell, _ in filled) > 1
+    several = sum(has(cell, WordRole.NUMBER) for cell, _ in filled) > 1
     label: list[Token] = []
     for cell, heading in filled:
-        if not has(cell, Role.NUMBER):
+        if not has(cell, WordRole.NUMBER):
             label = cell[:_MAX_LABEL]
         else:
-            words = [token for token in heading[:_MAX_LABEL] + label if token.role is not Role.NUMBER]
+            words = [token for token in heading[:_MAX_LABEL] + label if token.role is not WordRole.NUMBER]
             yield Passage(
                 [*words, _LABEL, *cell], vague=several and bool(label) and not has(heading, *_TELLING)
             )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from gradeloop.checks.numbers.records import Language
 
 
-class Role(IntEnum):
+class WordRole(IntEnum):
     """What a piece of a message does for the number beside it."""
 
     NUMBER = auto()
@@ -45,104 +45,108 @@ class Role(IntEnum):
 
 # Keys are often English whatever the message's language, so these hold in every language.
 _COMMON = {
-    Role.PLAIN: "count counts total totals num number n nb value amount metric metrics stats data week",
-    Role.LABEL: ": = - – — ... …",
-    Role.TO: "→ -> =>",
-    Role.AND: "& / +",
-    Role.BREAK: ", ; ( ) • ·",
-    Role.VERSUS: "vs versus",
-    Role.STOP: ". ! ?",
-    Role.NOW: "this current",
-    Role.EARLIER: "last previous prev prior",
-    Role.SHARE: "% rate pct percent percentage ratio",
-    Role.MONEY: "$ € £ ¥ ₹ usd eur gbp chf cents euro euros",
-    Role.DURATION: "ms s h min mins minute minutes",
+    WordRole.PLAIN: "count counts total totals num number n nb value amount metric metrics stats data week",
+    WordRole.LABEL: ": = - – — ... …",
+    WordRole.TO: "→ -> =>",
+    WordRole.AND: "& / +",
+    WordRole.BREAK: ", ; ( ) • ·",
+    WordRole.VERSUS: "vs versus",
+    WordRole.STOP: ". ! ?",
+    WordRole.NOW: "this current",
+    WordRole.EARLIER: "last previous prev prior",
+    WordRole.SHARE: "% rate pct percent percentage ratio",
+    WordRole.MONEY: "$ € £ ¥ ₹ usd eur gbp chf cents euro euros",
+    WordRole.DURATION: "ms s h min mins minute minutes",
 }
 _ROLES = {
     Language.EN: {
-        Role.PLAIN: """a an the we you i they our your my their us them those these there here that's it team
-            is are was were be been has have had got get made took take received logged recorded counted saw
-            handled up down out only just also all overall altogether exactly actually then already
+        WordRole.PLAIN: """a an the we you i they our your my their us them those these there here that's it
+            team is are was were be been has have had got get made took take received logged recorded counted
+            saw handled up down out only just also all overall altogether exactly actually then already
             successfully respectively volume weekly week's month period""",
-        Role.COURSE: """came went stood stands sits reached hit totalled totaled numbered ended rose fell grew
-            climbed jumped dropped dipped slipped increased decreased improved declined held stayed remained
-            steady flat""",
-        Role.UNIT: """people patients customers clients users members guests visitors contacts leads prospects
-            candidates students appointments times""",
-        Role.TO: "to at",
-        Role.OF: "of",
-        Role.FROM: "from",
-        Role.PREPOSITION: "in into on for across during after about over among through via by since than",
-        Role.AND: "and or plus",
-        Role.BREAK: "but while whereas with though although yet as so including because",
-        Role.VERSUS: "against compared",
-        Role.NOT: "no not never didn't don't doesn't weren't wasn't haven't hasn't aren't isn't non without",
-        Role.UNSURE: """aim aiming goal target try if would could should will can might may hope expect need
-            needs plan forecast let's next per each every apiece average averaged averaging daily more fewer
-            less extra another other additional further remaining rest short gap difference excluding""",
-        Role.NOW: "now today",
-        Role.EARLIER: "ago before earlier previously yesterday",
-        Role.MONEY: "dollar dollars pound pounds",
-        Role.DURATION: "second seconds sec secs hour hours hr hrs day days weeks months year years",
+        WordRole.COURSE: """came went stood stands sits reached hit totalled totaled numbered ended rose fell
+            grew climbed jumped dropped dipped slipped increased decreased improved declined held stayed
+            remained steady flat""",
+        WordRole.UNIT: """people patients customers clients users members guests visitors contacts leads
+            prospects candidates students appointments times""",
+        WordRole.TO: "to at",
+        WordRole.OF: "of",
+        WordRole.FROM: "from",
+        WordRole.PREPOSITION: "in into on for across during after about over among through via by since than",
+        WordRole.AND: "and or plus",
+        WordRole.BREAK: "but while whereas with though although yet as so including because",
+        WordRole.VERSUS: "against compared",
+        WordRole.NOT: """no not never didn't don't doesn't weren't wasn't haven't hasn't aren't isn't non
+            without""",
+        WordRole.UNSURE: """aim aiming goal target try if would could should will can might may hope expect
+            need needs plan forecast let's next per each every apiece average averaged averaging daily more
+            fewer less extra another other additional further remaining rest short gap difference
+            excluding""",
+        WordRole.NOW: "now today",
+        WordRole.EARLIER: "ago before earlier previously yesterday",
+        WordRole.MONEY: "dollar dollars pound pounds",
+        WordRole.DURATION: "second seconds sec secs hour hours hr hrs day days weeks months year years",
     },
     Language.ES: {
-        Role.PLAIN: """el la los las un una se nos nuestras nuestros tus sus hubo hay tuvimos tuviste tuvo
+        WordRole.PLAIN: """el la los las un una se nos nuestras nuestros tus sus hubo hay tuvimos tuviste tuvo
             recibimos registramos fue fueron son es han ha hemos sido solo numero semana respectivamente""",
-        Role.COURSE: "subieron bajaron llegaron",
-        Role.UNIT: "personas pacientes clientes usuarios citas",
-        Role.TO: "a",
-        Role.OF: "de del",
-        Role.FROM: "desde",
-        Role.PREPOSITION: "en para entre sobre tras durante",
-        Role.AND: "y e o",
-        Role.BREAK: "pero mientras aunque con cuales",
-        Role.VERSUS: "frente",
-        Role.NOT: "no sin",
-        Role.UNSURE: "objetivo meta si proxima proximo por cada media promedio mas menos otras otros faltan",
-        Role.NOW: "esta este actual hoy",
-        Role.EARLIER: "pasada pasado anterior ayer",
-        Role.SHARE: "tasa porcentaje",
-        Role.MONEY: "dolares pesos",
-        Role.DURATION: "segundos minutos hora horas dia dias semanas meses anos",
+        WordRole.COURSE: "subieron bajaron llegaron",
+        WordRole.UNIT: "personas pacientes clientes usuarios citas",
+        WordRole.TO: "a",
+        WordRole.OF: "de del",
+        WordRole.FROM: "desde",
+        WordRole.PREPOSITION: "en para entre sobre tras durante",
+        WordRole.AND: "y e o",
+        WordRole.BREAK: "pero mientras aunque con cuales",
+        WordRole.VERSUS: "frente",
+        WordRole.NOT: "no sin",
+        WordRole.UNSURE: """objetivo meta si proxima proximo por cada media promedio mas menos otras otros
+            faltan""",
+        WordRole.NOW: "esta este actual hoy",
+        WordRole.EARLIER: "pasada pasado anterior ayer",
+        WordRole.SHARE: "tasa porcentaje",
+        WordRole.MONEY: "dolares pesos",
+        WordRole.DURATION: "segundos minutos hora horas dia dias semanas meses anos",
     },
     Language.DE: {
-        Role.PLAIN: """der die das den dem ein eine wir sie es ihr ihre unsere gab gibt hatten hatte haben hat
-            wurden wurde waren war sind ist erhielten nur insgesamt gesamt davon anzahl zahl woche""",
-        Role.COURSE: "stiegen stieg sanken sank fielen lagen lag kamen gingen",
-        Role.UNIT: "personen patienten kunden nutzer termine",
-        Role.TO: "auf bei",
-        Role.OF: "von",
-        Role.FROM: "aus",
-        Role.PREPOSITION: "in im an am fur zu nach uber seit als",
-        Role.AND: "und oder sowie bzw",
-        Role.BREAK: "aber wahrend mit doch",
-        Role.VERSUS: "gegenuber statt",
-        Role.NOT: "nicht kein keine ohne",
-        Role.UNSURE: "ziel wenn sollten nachste nachsten pro je um schnitt mehr weniger weitere",
-        Role.NOW: "diese dieser diesen aktuell heute",
-        Role.EARLIER: "letzte letzten letzter vorwoche vormonat vorjahr vorher zuvor gestern",
-        Role.SHARE: "prozent quote anteil",
-        Role.MONEY: "dollar franken",
-        Role.DURATION: "sekunden minuten stunde stunden tag tage tagen wochen monate jahre",
+        WordRole.PLAIN: """der die das den dem ein eine wir sie es ihr ihre unsere gab gibt hatten hatte haben
+            hat wurden wurde waren war sind ist erhielten nur insgesamt gesamt davon anzahl zahl woche""",
+        WordRole.COURSE: "stiegen stieg sanken sank fielen lagen lag kamen gingen",
+        WordRole.UNIT: "personen patienten kunden nutzer termine",
+        WordRole.TO: "auf bei",
+        WordRole.OF: "von",
+        WordRole.FROM: "aus",
+        WordRole.PREPOSITION: "in im an am fur zu nach uber seit als",
+        WordRole.AND: "und oder sowie bzw",
+        WordRole.BREAK: "aber wahrend mit doch",
+        WordRole.VERSUS: "gegenuber statt",
+        WordRole.NOT: "nicht kein keine ohne",
+        WordRole.UNSURE: "ziel wenn sollten nachste nachsten pro je um schnitt mehr weniger weitere",
+        WordRole.NOW: "diese dieser diesen aktuell heute",
+        WordRole.EARLIER: "letzte letzten letzter vorwoche vormonat vorjahr vorher zuvor gestern",
+        WordRole.SHARE: "prozent quote anteil",
+        WordRole.MONEY: "dollar franken",
+        WordRole.DURATION: "sekunden minuten stunde stunden tag tage tagen wochen monate jahre",
     },
     Language.FR: {
-        Role.PLAIN: """le la les l un une nous vous il y on nos vos se avons avez ont eu ete est sont recu
+        WordRole.PLAIN: """le la les l un une nous vous il y on nos vos se avons avez ont eu ete est sont recu
             enregistre seulement au nombre semaine respectivement""",
-        Role.UNIT: "personnes patients clients utilisateurs",
-        Role.TO: "a",
-        Role.OF: "de d des du sur",
-        Role.FROM: "depuis",
-        Role.PREPOSITION: "en dans pour parmi apres pendant",
-        Role.AND: "et ou",
-        Role.BREAK: "mais tandis avec dont",
-        Role.VERSUS: "contre",
-        Role.NOT: "pas non sans",
-        Role.UNSURE: "objectif si prochaine prochain par chaque moyenne plus moins autres supplementaires",
-        Role.NOW: "cette ce actuel",
-        Role.EARLIER: "derniere dernier precedente precedent hier",
-        Role.SHARE: "taux pourcentage",
-        Role.MONEY: "dollars",
-        Role.DURATION: "secondes heure heures jour jours semaines mois ans",
+        WordRole.UNIT: "personnes patients clients utilisateurs",
+        WordRole.TO: "a",
+        WordRole.OF: "de d des du sur",
+        WordRole.FROM: "depuis",
+        WordRole.PREPOSITION: "en dans pour parmi apres pendant",
+        WordRole.AND: "et ou",
+        WordRole.BREAK: "mais tandis avec dont",
+        WordRole.VERSUS: "contre",
+        WordRole.NOT: "pas non sans",
+        WordRole.UNSURE: """objectif si prochaine prochain par chaque moyenne plus moins autres
+            supplementaires""",
+        WordRole.NOW: "cette ce actuel",
+        WordRole.EARLIER: "derniere dernier precedente precedent hier",
+        WordRole.SHARE: "taux pourcentage",
+        WordRole.MONEY: "dollars",
+        WordRole.DURATION: "secondes heure heures jour jours semaines mois ans",
     },
 }
 
@@ -221,27 +225,31 @@ def plain(word: str) -> str:
 
 
 @cache
-def roles(language: Language) -> dict[str, Role]:
+def _roles(language: Language) -> dict[str, WordRole]:
     lists = [*_COMMON.items(), *_ROLES[language].items()]
     return {word: role for role, words in lists for word in words.split()}
 
 
-class Word(NamedTuple):
-    role: Role
-    stem: str
-    participle: bool
-    plural: bool
+class Token(NamedTuple):
+    """A word, a mark or a number of a message."""
+
+    role: WordRole
+    stem: str = ""
+    participle: bool = False
+    plural: bool = False
+    # A counted numeral's place among the numerals.
+    numeral: int | None = None
 
 
 @lru_cache(maxsize=8192)
-def word(text: str, language: Language) -> Word:
+def word(text: str, language: Language) -> Token:
     spelling, grammar = plain(text), _GRAMMARS[language]
     stem = _PLURAL.sub("", spelling.removesuffix("'s"))
     stem = _REGULAR.get(stem, stem)
     for ending in grammar.endings:
         stem = re.sub(ending, "", stem)
-    return Word(
-        roles(language).get(spelling, Role.UNKNOWN),
+    return Token(
+        _roles(language).get(spelling, WordRole.UNKNOWN),
         stem,
         participle=re.search(grammar.participle, text.lower()) is not None,
         # English alone sets a bare noun before another: "call minutes".

@@ -11,7 +11,7 @@ from gradeloop.checks.numbers.locales import Locale
 from gradeloop.checks.numbers.records import Bound, Numeral
 from gradeloop.checks.numbers.words import in_words
 from gradeloop.checks.patterns import Pattern, Span
-from gradeloop.checks.view import OBJECT
+from gradeloop.checks.view_zones import OBJECT
 
 _SCALES = {"dozen": 12, "thousand": 10**3, "lakh": 10**5, "million": 10**6, "crore": 10**7}
 _SCALES |= {"billion": 10**9, "trillion": 10**12}

@@ -4,6 +4,8 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import NamedTuple
 
+CURRENCIES = ("$", "€", "£", "¥", "₹")
+
 
 class Language(StrEnum):
     """The languages whose words the check reads."""

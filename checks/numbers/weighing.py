@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 from gradeloop.checks.numbers.idioms import idiom, is_article, next_word
 from gradeloop.checks.numbers.matching import CROWD, Counted, agrees_in_sign
-from gradeloop.checks.numbers.records import Bound, Fact, Numeral, Origin
+from gradeloop.checks.numbers.records import CURRENCIES, Bound, Fact, Numeral, Origin
 from gradeloop.checks.patterns import Pattern
 from gradeloop.core.results import NumberStatus
 
 _MISS = "not in the counted set"
 # Before these, "over" is no bound: "over 7 days".
 _PERIODS = ("minutes", "hours", "days", "nights", "weeks", "months", "quarters", "years")
-_CURRENCIES = ("$", "€", "£", "¥", "₹")
 _UNIT = Pattern(r"[ \xa0]? (?: [€°] | (?: kg | km | [cm]m | ml | m/s | mph | mAh | [KMGT]B ) \b ) | [A-Z]{2}")
 # A date gives the 8 of "see you on the 8", and not of "8 calls" or "an 8-day trial".
 _COUNTED_THING = Pattern(r"- [a-z]{3} | [ ] (?! works | suits | does ) [a-z]{3,30} (?<![sui]) s \b")
@@ -106,7 +105,7 @@ def _is_of_its_kind(prose: str, numeral: Numeral, fact: Fact) -> bool:
 
 
 def _has_unit(prose: str, numeral: Numeral) -> bool:
-    after_currency = prose.endswith(_CURRENCIES, 0, numeral.start)
+    after_currency = prose.endswith(CURRENCIES, 0, numeral.start)
     return numeral.percent or after_currency or bool(_UNIT.match(prose, numeral.end))
 
 

@@ -50,7 +50,7 @@ def test_a_number_in_a_link_is_set_aside_and_one_in_its_label_is_checked():
     assert statuses("[12 calls](https://example.com/77)", facts=[9]) == ["not_counted", "set_aside"]
 
 
-@pytest.mark.parametrize("run", [{}, {"facts": {}}, {"numbers": "tools"}, {"facts": [9], "numbers": "off"}])
+@pytest.mark.parametrize("run", [{}, {"facts": {}}, {"numbers": "tools"}])
 def test_with_nothing_to_compare_with_numbers_are_unchecked(run):
     assert statuses("12 calls", **run) == ["unchecked"]
 
@@ -68,14 +68,10 @@ def test_tools_adds_what_the_assistant_was_told_and_never_what_it_said():
     assert statuses(text, **run) == ["counted"] + ["not_counted"] * 7
 
 
-@pytest.mark.parametrize(
-    ("run", "why"),
-    [({}, "the run has no facts"), ({"facts": [9], "numbers": "off"}, "the number check is off")],
-)
-def test_an_unchecked_number_says_why_and_an_article_is_none(run, why):
-    found = notes("One of twelve, on March 3: `77`", **run)
+def test_an_unchecked_number_says_why_and_an_article_is_none():
+    found = notes("One of twelve, on March 3: `77`")
     assert [(note.quote, note.status, note.detail) for note in found] == [
-        (quote, "unchecked", why) for quote in ("twelve", "March 3", "77")
+        (quote, "unchecked", "the run has no facts") for quote in ("twelve", "March 3", "77")
     ]
 
 

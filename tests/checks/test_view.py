@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gradeloop.checks.view import OBJECT, ZoneKind, view
+from gradeloop.checks.view import view
+from gradeloop.checks.view_zones import OBJECT, ZoneKind
 
 PIECES = [
     "<p>",

@@ -1,6 +1,7 @@
 import pytest
 
-from gradeloop.checks.view import OBJECT, ZoneKind, view
+from gradeloop.checks.view import view
+from gradeloop.checks.view_zones import OBJECT, ZoneKind
 
 
 @pytest.mark.parametrize("address", ["jo@EXAMPLE.COM", "@jo", "HTTP://LOCALHOST/A", "<#C024>", "<!here>"])

@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 
+from gradeloop.checks.numbers.asides import asides
 from gradeloop.checks.numbers.moment_check import check_moments
 from gradeloop.checks.numbers.records import Language
 from gradeloop.core.runs import Run
@@ -15,7 +16,7 @@ def notes(text, facts, kind="datetime", path="at", locale=None):
         {"facts": {path: {"kind": kind}, "calls": {"aliases": ["rings"]}}}
     )
     run = Run(id="r", assistant="a", facts=facts, locale=locale)
-    found = check_moments(text, run, settings, Language.EN)
+    found = check_moments(text, asides(text, Language.EN), run, settings, Language.EN)
     return [(text[note.start : note.end], note.counted, note.detail) for note in found]
 
 
