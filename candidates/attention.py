@@ -9,13 +9,16 @@ from enum import StrEnum
 from sqlmodel import Session
 
 from gradeloop.candidates.diagnoses import open_diagnoses
+from gradeloop.candidates.failures import FAILING
+from gradeloop.candidates.review import worse_trial
+from gradeloop.candidates.trial_results import conclusion_of
 from gradeloop.core.addresses import address, assistant_address, candidate_address, repair_address
 from gradeloop.core.instructions import Candidate, candidate_id, version_name
 from gradeloop.core.repairs import Repair, RepairStatus
 from gradeloop.core.results import Verdict
 from gradeloop.core.settings import Settings
 from gradeloop.core.text import counted, digest
-from gradeloop.core.trials import Conclusion, conclude
+from gradeloop.core.trials import Conclusion
 from gradeloop.grading.doctor import Checkup
 from gradeloop.grading.doctor_alerts import Alert, Gravity, Topic
 from gradeloop.grading.drops import Drop
@@ -68,11 +71,11 @@ class Need:
     runs_path: str | None = None
 
 
-FAILURES = (Verdict.FAILED_RULES, Verdict.REJECTED_NUMBERS, Verdict.FAIL)
+FAILURES = FAILING
 
 _OVERVIEW = "/"
 _PASS_IT_ON = "Whoever runs gradeloop can mend it; `gradeloop doctor` says how."
-_TRIED = {
+_TRIED: dict[Conclusion | None, str] = {
     Conclusion.BETTER: "did better than {base}",
     Conclusion.WORSE: "did worse than {base}",
     Conclusion.INCONCLUSIVE: "was not clearly better or worse than {base}",
@@ -170,15 +173,18 @@ def _of_candidate(session: Session, candidate: Candidate) -> Need:
 
 
 def _trial_in_brief(session: Session, candidate: Candidate) -> str:
-    """From the trial's tally, without reading its replays."""
+    """A trial in which the same text did worse outranks any other."""
     trials = trials_of(session, candidate.number)
-    if not (finished := [trial for trial in trials if trial.finished_at]):
+    if worse := worse_trial(session, candidate):
+        trial, number = worse.trial, worse.candidate
+    elif finished := [trial for trial in trials if trial.finished_at]:
+        trial, number = finished[-1], candidate.number
+    else:
         return "Its trial has not finished." if trials else "It has not been tried on recorded runs."
-    tally, bar = finished[-1].tallies[candidate.number], finished[-1].bars[candidate.number]
-    outcome = _TRIED[conclude(tally.paired, bar.significance, tally.doubtful)]
-    errors = f"Its trial had errors in {counted(tally.errors, 'run')}. " * bool(tally.errors)
+    tally, outcome = trial.tallies[number], _TRIED[conclusion_of(trial, number)]
+    errors = f"Its trial had errors in {counted(tally.errors, 'run')}. " if tally.errors else ""
     return (
-        f"{errors}In the trial it {outcome.format(base=version_name(candidate.base))}: "
+        f"{errors}In the trial it {outcome.format(base=version_name(trial.base))}: "
         f"it fixed {tally.fixed:,} and broke {tally.broken:,} of {counted(tally.paired.total, 'run')}."
     )
 
@@ -204,7 +210,7 @@ def _of_diagnoses(session: Session, settings: Settings, name: str) -> Iterator[N
 
 
 def _without_counts(problem: str) -> str:
-    """What stays of it from day to day. The names of versions stay."""
+    """A hash of an alert that is the same from day to day, while its counts grow. "v2" is no count."""
     counts = r"\b[0-9][0-9,]*(?: (?:run|day)s?)?(?: of the latest [0-9]+)?"
     return digest(re.sub(counts, "", problem))[:12]
 

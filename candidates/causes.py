@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
+from gradeloop.core.erasure import ERASED
 from gradeloop.core.results import Check, Finding, Part
 from gradeloop.core.settings import Criterion
 
 
-class Shape(StrEnum):
+class CauseShape(StrEnum):
     TOKEN_LIMIT = "at the token limit"
     AGAINST_A_FACT = "at odds with a fact"
     SUBJECT = "in the subject"
@@ -36,32 +37,32 @@ class Cause:
     # The name of the check or of the criterion.
     kind: str
     judged: bool = False
-    shape: Shape | None = None
+    shape: CauseShape | None = None
 
     @property
     def name(self) -> str:
         """Stored with edits and diagnoses, and shown to people."""
-        return " ".join(filter(None, (self.kind, "unmet" * self.judged, self.shape)))
+        return " ".join(filter(None, (self.kind, "unmet" if self.judged else "", self.shape)))
 
     def meaning(self, criteria: Mapping[str, Criterion]) -> str:
         """In the product's or the settings' words only: a finding's detail can hold recorded text."""
         if self.judged:
             sentence = criteria[self.kind].sentence if self.kind in criteria else self.kind
             return f"the message does not meet this criterion: {sentence}"
-        if self.shape is Shape.AGAINST_A_FACT:
+        if self.shape is CauseShape.AGAINST_A_FACT:
             return "a number, date or direction misstates a fact that the assistant was given"
         meaning = _MEANINGS.get(self.kind, f"the message breaks the rule {self.kind}")
         return f"{meaning} ({self.shape})" if self.shape else meaning
 
 
-def shape_of(finding: Finding, body: str) -> Shape | None:
+def shape_of(finding: Finding, body: str) -> CauseShape | None:
     if finding.check == Check.CUT_OFF and finding.detail == "the run hit its token limit":
-        return Shape.TOKEN_LIMIT
-    if finding.check == Check.NUMBERS and not finding.detail.startswith("not in the counted set"):
-        return Shape.AGAINST_A_FACT
+        return CauseShape.TOKEN_LIMIT
+    if finding.check == Check.NUMBERS and not finding.detail.startswith(("not in the counted set", ERASED)):
+        return CauseShape.AGAINST_A_FACT
     if finding.part is Part.SUBJECT:
-        return Shape.SUBJECT
+        return CauseShape.SUBJECT
     # In a greeting, "your name" is the reader's.
     is_late = (finding.end or 0) > len(body) / 2 and _SENTENCE_END.search(body, 0, finding.start or 0)
     is_signature = finding.check == Check.BLANK and is_late and _SENDERS_NAME.search(finding.quote)
-    return Shape.SIGNATURE if is_signature else None
+    return CauseShape.SIGNATURE if is_signature else None

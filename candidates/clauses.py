@@ -8,7 +8,8 @@ from enum import Enum, auto
 from functools import cached_property, lru_cache
 
 from gradeloop.candidates.branches import stretches
-from gradeloop.candidates.vocabulary import FILLER, NEGATIVE_VERBS, SYNONYMS
+from gradeloop.candidates.vocabulary import FILLER, NEGATIVE_VERBS, OPT_OUT, SYNONYMS
+from gradeloop.core.text import shorten
 
 
 class Force(Enum):
@@ -32,11 +33,16 @@ class Sentence:
     def key(self) -> str:
         return " ".join(_WORD.findall(self.text))
 
+    @property
+    def quoted(self) -> str:
+        return f'"{shorten(self.written, 160)}"'
+
 
 @dataclass(frozen=True, slots=True)
 class Clause:
     sentence: Sentence
-    # Without the "if ...," that leads up to it.
+    # The "if ...," that leads up to it, and the rest.
+    lead_in: str
     text: str
     force: Force
     # It has a word such as "never" or "must".
@@ -51,6 +57,10 @@ class Clause:
     members: tuple[frozenset[str], ...]
     hedges: frozenset[str]
     limits: tuple[str, ...]
+
+    @property
+    def mentions_opt_out(self) -> bool:
+        return bool(re.search(OPT_OUT, self.lead_in + self.text))
 
 
 _WORD = re.compile(r"[^\W_]++")
@@ -133,7 +143,7 @@ def stem(word: str) -> str:
     return _STANDS_FOR.get(root := _root(word), root)
 
 
-def _stems(text: str) -> list[str]:
+def stems_in(text: str) -> list[str]:
     return [stem(word) for word in _WORD.findall(_HEDGE.sub(" ", text)) if word not in FILLER]
 
 
@@ -191,7 +201,7 @@ def _order_in_heading(written: str, text: str) -> str:
     marker = _MARKER.search(text)
     if not marker or not (written.startswith("#") or written.rstrip("*_").endswith(":")):
         return ""
-    about = set(_stems(text)) - {stem("things"), stem("following")}
+    about = set(stems_in(text)) - {stem("things"), stem("following")}
     return f"{marker[0]} {' '.join(about)}" if len(about) <= 1 else ""
 
 
@@ -215,16 +225,17 @@ def _clause(sentence: Sentence, whole: str) -> Clause:
     after = re.sub(r"^ ?(?:that )?(?:you |to )?", "", after)
     if force is Force.DEMANDS and (negation := re.match(r"(?:never|(?:do )?not|avoid)\b", after)):
         force, after = Force.FORBIDS, after[negation.end() :]
-    acts = _stems(after)
+    acts = stems_in(after)
     if acts and acts[0] in _NEGATIVE:
         force, acts = _REVERSED[force], acts[1:]
         verb = acts[0] if re.search(r"^\W*\w+ to\b", after) and acts else None
     else:
         verb = acts[0] if acts and not (marker and marker[0] == "no") else None
-    phrases = (found for phrase in _PREPOSITION.split(after) if (found := _stems(phrase)))
+    phrases = (found for phrase in _PREPOSITION.split(after) if (found := stems_in(phrase)))
     target = frozenset(next(phrases, ())) - _NEGATIVE - {verb}
     return Clause(
         sentence,
+        lead_in[0] if lead_in else "",
         text,
         force,
         is_rule=marker is not None
@@ -233,8 +244,8 @@ def _clause(sentence: Sentence, whole: str) -> Clause:
         two_sided=bool(_TWO_SIDED.search(core)),
         verb=verb,
         target=target,
-        stems=frozenset(_stems(before) + acts),
-        members=tuple(filter(None, (frozenset(_stems(one)) - {verb} for one in _LIST_JOINT.split(after)))),
+        stems=frozenset(stems_in(before) + acts),
+        members=tuple(filter(None, (frozenset(stems_in(one)) - {verb} for one in _LIST_JOINT.split(after)))),
         hedges=frozenset(_HEDGE.findall(whole)),
         limits=tuple(_LIMIT.findall(whole)),
     )

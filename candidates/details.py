@@ -10,7 +10,7 @@ from gradeloop.candidates.diff import UNSPACED
 from gradeloop.core.templates import squeeze, variables_in
 
 
-class Kind(StrEnum):
+class DetailKind(StrEnum):
     VARIABLE = "template variable"
     LINK = "link"
     EMAIL = "email address"
@@ -21,7 +21,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Detail:
-    kind: Kind
+    kind: DetailKind
     text: str
     key: str
     """What is left without the differences of spelling that do not make it another detail."""
@@ -46,7 +46,7 @@ _POSTAL = re.compile(
     r"""\b(?:
       \d{1,5}[A-Za-z]?,?\ (?:(?:[A-Z][\w'’]{0,30}|[NSEW]\.|\d{1,3}(?:st|nd|rd|th))\ ){1,4}
         (?:Street|St|Road|Rd|Avenue|Ave|Boulevard|Blvd|Lane|Ln|Drive|Dr|Way|Court|Ct|Place|Square|Terrace
-          |Parkway|Highway|Close|Crescent|Row)
+          |Parkway|Highway|Close|Crescent|Row|Gardens|Circle|Trail|Hwy|Pkwy|Pl)
     | \d{1,4},?\ (?:[Rr]ue|avenue|boulevard)\ (?:(?:de|du|des|la)\ ){0,2}(?:[ld]['’])?[A-ZÉ][\w-]{1,30}
     | [A-ZÄÖÜ][\w-]{1,30}(?:straße|strasse|str\.|weg|platz|gasse|straat|\ Straße)\ \d{1,4}[a-z]?
     | P\.?\ ?O\.?\ Box\ \d{1,6}
@@ -99,19 +99,19 @@ def _figure_key(figure: str) -> str:
 
 
 # Earlier rows take their text first.
-_PATTERNS: tuple[tuple[Kind, re.Pattern[str], Callable[[str], str]], ...] = (
-    (Kind.LINK, _LINK, _link_key),
-    (Kind.EMAIL, _EMAIL, str.casefold),
-    (Kind.LINK, _BARE_LINK, _link_key),
-    (Kind.POSTAL, _POSTAL, _postal_key),
-    (Kind.PHONE, _PHONE, _phone_key),
-    (Kind.FIGURE, _FIGURE, _figure_key),
+_PATTERNS: tuple[tuple[DetailKind, re.Pattern[str], Callable[[str], str]], ...] = (
+    (DetailKind.LINK, _LINK, _link_key),
+    (DetailKind.EMAIL, _EMAIL, str.casefold),
+    (DetailKind.LINK, _BARE_LINK, _link_key),
+    (DetailKind.POSTAL, _POSTAL, _postal_key),
+    (DetailKind.PHONE, _PHONE, _phone_key),
+    (DetailKind.FIGURE, _FIGURE, _figure_key),
 )
 
 
 def details_in(text: str) -> list[Detail]:
     """Each distinct detail once, by kind and then in the order of the text."""
-    details = [Detail(Kind.VARIABLE, name, f"{{{name}}}") for name in sorted(variables_in(text))]
+    details = [Detail(DetailKind.VARIABLE, name, f"{{{name}}}") for name in sorted(variables_in(text))]
     rest = " ".join(_without_list_markers(unicodedata.normalize("NFKC", text.lstrip("\ufeff"))).split())
     # A link may hold a variable, and must not end at a space inside its braces.
     rest = re.sub(r"\{\{[^{}:]*+\}\}", lambda tag: squeeze(tag[0]), rest)

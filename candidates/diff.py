@@ -1,7 +1,6 @@
 """Compares two texts word by word, for a person to read and for the guards to count."""
 
 import re
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -22,12 +21,13 @@ TOKEN = re.compile(rf"{WORD.pattern}|\S")
 
 # difflib is cubic at worst, so it is never given more tokens than this from either side.
 _WINDOW = 60
-# Longer texts are first pinned together at phrases of these lengths that occur once in each.
-_ANCHOR_LENGTHS = (12, 4, 1)
-# Where no phrase is unique, this many equal tokens in a row show that the texts are back in step.
-_IN_STEP = 3
+# Longer texts are first cut where they share a phrase of these lengths, the longest first.
+_PHRASE_LENGTHS = (12, 5, 3, 1)
+# A phrase that repeats may be taken for its twin. At this length it counts, for text that only repeats.
+_LENGTH_THAT_MAY_REPEAT = 3
 
-Pair = tuple[int, int]
+_Pair = tuple[int, int]
+_Phrase = tuple[str, ...]
 
 
 class PieceKind(StrEnum):
@@ -75,24 +75,18 @@ def _shared_indent(old: str, new: str) -> str:
     return old[: _shared_length(old.removesuffix(old.lstrip()), new)]
 
 
-def align(old: Sequence[str], new: Sequence[str]) -> list[Pair]:
+def align(old: Sequence[str], new: Sequence[str]) -> list[_Pair]:
     """The places in `old` and `new` of each token that is kept, in order."""
-    runs = [
-        [pair for _, pair in run]
-        for _, run in groupby(
-            enumerate(_pairs(old, new, _ANCHOR_LENGTHS)),
-            key=lambda item: (item[1][0] - item[0], item[1][1] - item[0]),
-        )
-    ]
-    previous_ends = [(-1, -1), *(run[-1] for run in runs)]
-    next_starts = [*(run[0] for run in runs), (len(old), len(new))]
-    changed = [max(i - a, j - b) - 1 for (a, b), (i, j) in zip(previous_ends, next_starts, strict=True)]
-    return [
-        pair
-        for index, run in enumerate(runs)
-        if not _is_chance(len(run), changed[index], changed[index + 1])
-        for pair in run
-    ]
+    blocks: list[list[_Pair]] = []
+    for i, j in _pairs(old, new, _PHRASE_LENGTHS):
+        if not blocks or blocks[-1][-1] != (i - 1, j - 1):
+            blocks.append([])
+        blocks[-1].append((i, j))
+    ends = [(-1, -1), *(block[-1] for block in blocks)]
+    starts = [*(block[0] for block in blocks), (len(old), len(new))]
+    gaps = [max(i - a, j - b) - 1 for (a, b), (i, j) in zip(ends, starts, strict=True)]
+    kept = (block for at, block in enumerate(blocks) if not _is_chance(len(block), gaps[at], gaps[at + 1]))
+    return [pair for block in kept for pair in block]
 
 
 def _is_chance(kept: int, changed_before: int, changed_after: int) -> bool:
@@ -100,82 +94,57 @@ def _is_chance(kept: int, changed_before: int, changed_after: int) -> bool:
     return kept <= 2 and min(changed_before, changed_after) > kept
 
 
-def _pairs(old: Sequence[str], new: Sequence[str], anchor_lengths: Sequence[int]) -> Iterator[Pair]:
+def _pairs(old: Sequence[str], new: Sequence[str], phrase_lengths: Sequence[int]) -> Iterator[_Pair]:
+    """Walks along the texts while they agree, and compares each gap by shorter phrases or by difflib."""
     head = _shared_length(old, new)
     tail = _shared_length(old[head:][::-1], new[head:][::-1])
-    old_end, new_end = len(old) - tail, len(new) - tail
-    yield from ((i, i) for i in range(head))
-    old, new = old[head:old_end], new[head:new_end]
-    if anchor_lengths and max(len(old), len(new)) > _WINDOW:
-        middle = _pairs_around_anchors(old, new, anchor_lengths)
-    else:
-        middle = _pairs_by_window(old, new)
-    yield from ((head + i, head + j) for i, j in middle)
-    yield from ((old_end + i, new_end + i) for i in range(tail))
-
-
-def _shared_length(old: Sequence[str], new: Sequence[str]) -> int:
-    differences = (i for i, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
-    return next(differences, min(len(old), len(new)))
-
-
-def _pairs_around_anchors(old: Sequence[str], new: Sequence[str], lengths: Sequence[int]) -> Iterator[Pair]:
-    in_old, in_new = _unique_phrases(old, lengths[0]), _unique_phrases(new, lengths[0])
-    anchors = _longest_rising([(i, in_new[phrase]) for phrase, i in in_old.items() if phrase in in_new])
-    old_start = new_start = 0
-    for old_end, new_end in [*anchors, (len(old), len(new))]:
-        if old_start < old_end and new_start < new_end:
-            between = _pairs(old[old_start:old_end], new[new_start:new_end], lengths[1:])
-            yield from ((old_start + i, new_start + j) for i, j in between)
-        if old_end < len(old):
-            yield old_end, new_end
-        old_start, new_start = old_end + 1, new_end + 1
-
-
-def _phrases(tokens: Sequence[str], length: int) -> list[tuple[str, ...]]:
-    return [tuple(tokens[i : i + length]) for i in range(len(tokens) - length + 1)]
-
-
-def _unique_phrases(tokens: Sequence[str], length: int) -> dict[tuple[str, ...], int]:
-    phrases = _phrases(tokens, length)
-    counts = Counter(phrases)
-    return {phrase: i for i, phrase in enumerate(phrases) if counts[phrase] == 1}
-
-
-def _longest_rising(pairs: Sequence[Pair]) -> list[Pair]:
-    """Of pairs in the order of the old text, the most that are also in the order of the new."""
-    lowest_ends: list[int] = []
-    ranks = []
-    for _, j in pairs:
-        rank = bisect_left(lowest_ends, j)
-        lowest_ends[rank : rank + 1] = [j]
-        ranks.append(rank)
-    chain: list[Pair] = []
-    for pair, rank in zip(reversed(pairs), reversed(ranks), strict=True):
-        if rank == len(lowest_ends) - len(chain) - 1:
-            chain.append(pair)
-    return chain[::-1]
-
-
-def _pairs_by_window(old: Sequence[str], new: Sequence[str]) -> Iterator[Pair]:
+    old, new = old[: len(old) - tail], new[: len(new) - tail]
+    length = phrase_lengths[0] if phrase_lengths and max(len(old), len(new)) > _WINDOW else 0
+    old_phrases, new_phrases = _phrases(old, length), _phrases(new, length)
     i = j = 0
     while i < len(old) and j < len(new):
         if old[i] == new[j]:
             yield i, j
             i, j = i + 1, j + 1
             continue
-        old_window, new_window = old[i : i + _WINDOW], new[j : j + _WINDOW]
-        # difflib takes the longest match, which in repetitive text may be a repeat further on.
-        in_step = _back_in_step(old_window, new_window) if max(len(old), len(new)) > _WINDOW else None
-        old_size, new_size = in_step or (_WINDOW, _WINDOW)
-        matcher = SequenceMatcher(None, old_window[:old_size], new_window[:new_size], autojunk=False)
-        for a, b, size in matcher.get_matching_blocks():
-            yield from ((i + a + k, j + b + k) for k in range(size))
-        i, j = i + old_size, j + new_size
+        if length:
+            old_end, new_end = _back_in_step(old_phrases, new_phrases, i, j) or (len(old), len(new))
+            gap = _pairs(old[i:old_end], new[j:new_end], phrase_lengths[1:])
+        else:
+            old_end, new_end = i + _WINDOW, j + _WINDOW
+            gap = _pairs_by_difflib(old[i:old_end], new[j:new_end])
+        yield from ((i + a, j + b) for a, b in gap)
+        i, j = old_end, new_end
+    yield from ((len(old) + k, len(new) + k) for k in range(tail))
 
 
-def _back_in_step(old: Sequence[str], new: Sequence[str]) -> Pair | None:
-    """The nearest places from which the two agree again."""
-    in_new = {phrase: j for j, phrase in reversed(list(enumerate(_phrases(new, _IN_STEP))))}
-    shared = ((i, in_new[phrase]) for i, phrase in enumerate(_phrases(old, _IN_STEP)) if phrase in in_new)
-    return min(shared, key=sum, default=None)
+def _pairs_by_difflib(old: Sequence[str], new: Sequence[str]) -> Iterator[_Pair]:
+    for i, j, size in SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks():
+        yield from ((i + k, j + k) for k in range(size))
+
+
+def _phrases(tokens: Sequence[str], length: int) -> dict[int, _Phrase]:
+    """By where they start."""
+    phrases = list(zip(*(tokens[start:] for start in range(length)), strict=False))
+    counts = Counter(phrases)
+    return {
+        at: one for at, one in enumerate(phrases) if counts[one] == 1 or length == _LENGTH_THAT_MAY_REPEAT
+    }
+
+
+def _back_in_step(old: dict[int, _Phrase], new: dict[int, _Phrase], i: int, j: int) -> _Pair | None:
+    """The nearest places, from `i` and `j` on, where the two have the same phrase."""
+    in_old: dict[_Phrase, int] = {}
+    in_new: dict[_Phrase, int] = {}
+    for step in range(max(next(reversed(old), 0) - i, next(reversed(new), 0) - j) + 1):
+        for phrases, at, seen in ((old, i + step, in_old), (new, j + step, in_new)):
+            if phrase := phrases.get(at):
+                seen.setdefault(phrase, at)
+                if phrase in in_old and phrase in in_new:
+                    return in_old[phrase], in_new[phrase]
+    return None
+
+
+def _shared_length(old: Sequence[str], new: Sequence[str]) -> int:
+    differences = (i for i, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
+    return next(differences, min(len(old), len(new)))

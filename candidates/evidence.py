@@ -19,7 +19,7 @@ from gradeloop.llm.tokens import likely_input
 from gradeloop.store.candidates import latest_runs_with
 from gradeloop.store.runs import StoredRun, run_by_id, runs_by_key
 
-SHOWN_PER_CAUSE = 3
+_SHOWN_PER_CAUSE = 3
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Size:
     characters: int
 
 
-SIZES = (Size(6, 2, 5, 600), Size(6, 1, 3, 300), Size(3, 1, 2, 200), Size(2, 0, 1, 160), Size(1, 0, 1, 120))
+_SIZES = (Size(6, 2, 5, 600), Size(6, 1, 3, 300), Size(3, 1, 2, 200), Size(2, 0, 1, 160), Size(1, 0, 1, 120))
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Evidence:
     examples: Sequence[Example]
     clean: Sequence[CleanRun]
     setbacks: Sequence[Setback]
-    characters: int = SIZES[0].characters
+    characters: int = _SIZES[0].characters
 
     @property
     def groups(self) -> dict[Cause, list[Example]]:
@@ -113,7 +113,7 @@ def gather(session: Session, brief: Brief) -> Evidence:
         if (stored := run_by_id(session, failure.run))
     ]
     judged = any(example.fault.judged for example in examples)
-    clean = list(islice(_clean_runs(session, brief, judged), SIZES[0].clean))
+    clean = list(islice(_clean_runs(session, brief, judged), _SIZES[0].clean))
     return Evidence(examples, clean, setbacks(session, brief.base))
 
 
@@ -122,18 +122,18 @@ def sample(failures: Sequence[Failure]) -> list[tuple[Failure, Fault]]:
     columns = [
         [
             (failure, next(fault for fault in failure.faults if fault.cause == cause))
-            for failure in reversed(group[-SHOWN_PER_CAUSE:])
+            for failure in reversed(group[-_SHOWN_PER_CAUSE:])
         ]
         for cause, group in by_cause(failures).items()
     ]
-    return [pair for row in zip_longest(*columns) for pair in row if pair][: SIZES[0].failures]
+    return [pair for row in zip_longest(*columns) for pair in row if pair][: _SIZES[0].failures]
 
 
 def fitted(
     evidence: Evidence, render: Callable[[Evidence], Prompt], model: ModelSettings
 ) -> tuple[Evidence, Prompt]:
     """The largest size that leaves room for the reply, or else the smallest, which the client will refuse."""
-    for size in SIZES:
+    for size in _SIZES:
         prompt = render(shown := evidence.cut_to(size))
         if model.context_tokens is None or likely_input(prompt) + model.max_tokens <= model.context_tokens:
             break
@@ -143,7 +143,7 @@ def fitted(
 def _clean_runs(session: Session, brief: Brief, judged: bool) -> Iterator[CleanRun]:
     """A run that the judge has not read is no example of meeting a criterion."""
     for verdict in (Verdict.PASS,) if judged else (Verdict.PASS, Verdict.NOT_JUDGED):
-        keys = latest_runs_with(session, brief.base, verdict, brief.since, SIZES[0].clean)
+        keys = latest_runs_with(session, brief.base, verdict, brief.since, _SIZES[0].clean)
         yield from filter(None, map(_clean_run, runs_by_key(session, keys)))
 
 

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from sqlmodel import Session
 
-from gradeloop.candidates.causes import Cause, Shape, shape_of
+from gradeloop.candidates.causes import Cause, CauseShape, shape_of
 from gradeloop.core.erasure import ERASED
 from gradeloop.core.instructions import Draft, Version
 from gradeloop.core.results import Finding, Reading, Result, Verdict
@@ -34,7 +34,7 @@ class Fault:
     # The quote with the text around it; without a quote, the message's opening.
     excerpt: str
     message: int
-    shape: Shape | None = None
+    shape: CauseShape | None = None
     # Whether the message goes on before the excerpt, and after it.
     cut: tuple[bool, bool] = (False, False)
 
@@ -56,7 +56,9 @@ class Failure:
 def faults_in(result: Result) -> list[Fault]:
     """Faults in a message's text. A crash or a failed send is not one: no wording mends it."""
 
-    def fault(one: Finding | Reading, message: int, kind: str, detail: str, shape: Shape | None) -> Fault:
+    def fault(
+        one: Finding | Reading, message: int, kind: str, detail: str, shape: CauseShape | None
+    ) -> Fault:
         text, start, end = result.messages[message].part(one.part), 0, _CONTEXT * 5
         if one.start is not None and one.end is not None and text != ERASED:
             start, end = max(0, one.start - _CONTEXT), min(one.end, one.start + _CONTEXT * 3) + _CONTEXT
@@ -80,7 +82,7 @@ def not_counting(session: Session, base: Version, since: datetime, counting: int
     failed_recently = sum(tally.runs for tally in recent)
     erased = count_erased(session, base.assistant, FAILING, base.number, since)
     readable = failed_recently - elsewhere - erased
-    unread = f", or beyond the latest {READ_PER_VERDICT:,}" * (readable > READ_PER_VERDICT)
+    unread = f", or beyond the latest {READ_PER_VERDICT:,}" if readable > READ_PER_VERDICT else ""
     reasons = {
         "not graded yet (run `gradeloop grade`)": count_ungraded(session, base.assistant),
         f"that failed before {since:%Y-%m-%d}": sum(tally.runs for tally in ever) - failed_recently,
@@ -96,7 +98,7 @@ def counting_failures(session: Session, base: Version, since: datetime, needed: 
     limit = max(READ_PER_VERDICT, 2 * needed)
     keys = [key for verdict in FAILING for key in latest_runs_with(session, base, verdict, since, limit)]
     latest: defaultdict[Cause, OrderedDict[str, Failure]] = defaultdict(OrderedDict)
-    for failure in filter(None, map(failure_of, stored_runs(session, keys))):
+    for failure in filter(None, map(_failure_of, stored_runs(session, keys))):
         for fault in failure.faults:
             held = latest[fault.cause]
             held.setdefault(failure.hash, failure)
@@ -106,7 +108,7 @@ def counting_failures(session: Session, base: Version, since: datetime, needed: 
     return sorted(failures.values(), key=lambda failure: failure.grading)
 
 
-def failure_of(stored: StoredRun) -> Failure | None:
+def _failure_of(stored: StoredRun) -> Failure | None:
     if stored.erased_at or not (stored.result and stored.grading and (faults := faults_in(stored.result))):
         return None
     faulty = [stored.result.messages[index] for index in {fault.message for fault in faults}]

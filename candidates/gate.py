@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from gradeloop.core.table import Rule, Table
 
-TRIES = 3
+_MOST_REFUSALS = 3
 
 
 class Gate(StrEnum):
@@ -33,4 +33,4 @@ def gate(*, failures: int, awake: int, new: int, refusals: int, needed: int) -> 
     """Awake failures have a cause that is not at rest. New ones are awake, and new to this drafter."""
     counts = {"failures": failures, "awake": awake, "new": new}
     situation = {name: "enough" if count >= needed else "few" for name, count in counts.items()}
-    return GATE.decide(situation | {"tries": "left" if refusals < TRIES else "spent"}).then
+    return GATE.decide(situation | {"tries": "left" if refusals < _MOST_REFUSALS else "spent"}).then

@@ -1,12 +1,12 @@
 """The guard against names, addresses and figures that a draft takes from the failing runs."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
-from gradeloop.candidates.details import Detail, Kind, details_in
+from gradeloop.candidates.details import Detail, DetailKind, details_in
 from gradeloop.candidates.guards_revision import Revision
-from gradeloop.candidates.vocabulary import LENGTH_UNITS, NOT_NAMES, TIME_UNITS, TITLES
+from gradeloop.candidates.vocabulary import LENGTH_UNITS, NOT_NAMES, OPENING_WORDS, TIME_UNITS, TITLES
 from gradeloop.capture.masking_stand_ins import WORD_STAND_IN
 from gradeloop.core.text import shorten
 
@@ -15,7 +15,8 @@ _NOT_PROSE = re.compile(
     r"\[[^\[\]\n]{1,60}\]|\{[^{}\n\"]{1,60}\}|<[^<>\n]{1,60}>|\bJ(?:ohn|ane) Doe\b"
     r"|(?<!\S)(?=[^\s@/]*+[@/])\S++"
 )
-_TOKEN = re.compile(r"[^\W\d_]++|\d++|[^\s*_]|\n")
+_LETTERS = re.compile(r"[^\W\d_]++")
+_TOKEN = re.compile(rf"{_LETTERS.pattern}|\d++|[^\s*_]|\n")
 _AFTER_A_SUBJECT = re.compile(r"['’]|was|had|[a-z]{2,}[^s]s|is|has")
 # German gives every noun a capital.
 _GERMAN = re.compile(r"\b(?:und|nicht|eine[nmr]?|für)\b")
@@ -26,45 +27,29 @@ _FIGURE_AND_WORD = re.compile(r"(?<![\d.,])(\d[\d.,]*+)(?:(?:[-–]| to | or )(\
 class _Words:
     """A text's words, in lower case, by how the text writes them."""
 
-    capital: dict[str, str]
-    lower: set[str]
+    # Each with its first spelling.
+    capital: dict[str, str] = field(default_factory=dict)
+    lower: set[str] = field(default_factory=set)
     # With a capital that the start of a sentence, a heading or a quotation does not explain.
-    inside: set[str]
+    inside: set[str] = field(default_factory=set)
     # After a greeting or a title.
-    addressed: set[str]
+    addressed: set[str] = field(default_factory=set)
     # The whole of a line, as in a signature or a field; or what a sentence is about.
-    alone: set[str]
+    alone: set[str] = field(default_factory=set)
+
+    def add(self, other: "_Words") -> None:
+        self.capital |= other.capital
+        self.lower |= other.lower
+        self.inside |= other.inside
+        self.addressed |= other.addressed
+        self.alone |= other.alone
 
 
 def copied_from_runs(revision: Revision) -> Iterator[str]:
-    draft, known = _words_of(revision.draft), _words_of(revision.vouched)
-    names = {word for word in draft.capital if word not in known.capital and word not in NOT_NAMES}
-    # An ordinary word that opens a sentence needs no look at the runs.
-    names -= (known.lower | draft.lower) - draft.inside
-    units = _units_in(revision.draft)
-    details = {_key(one): one for one in revision.new_details if _could_be_copied(one, units)}
     stand_ins = set(WORD_STAND_IN.findall(revision.draft)) - set(WORD_STAND_IN.findall(revision.base))
     copied = dict.fromkeys(stand_ins, "stand-in")
-
-    seen = _Words({}, known.lower | draft.lower, set(), set(), set())
-    for text in revision.past.failing() if names or details else ():
-        if details:
-            theirs = _units_in(text)
-            for key in details.keys() & map(_key, details_in(text)):
-                if not _is_common(details[key], units) or units.get(key, set()) & theirs.get(key, set()):
-                    copied[details[key].text] = details[key].kind
-        if names:
-            words = _words_of(text)
-            seen.capital |= {name: name for name in words.capital.keys() & names}
-            for ours, found in zip(_kinds(seen), _kinds(words), strict=True):
-                ours.update(found & names)
-
-    nouns_have_capitals = len(set(_GERMAN.findall(revision.draft))) > 1
-    for name in seen.capital:
-        addressed = name in draft.addressed or name in seen.addressed
-        placed = name in draft.inside or name in seen.inside or name in draft.alone & seen.alone
-        if addressed or (placed and name not in seen.lower and not nouns_have_capitals):
-            copied[draft.capital[name]] = "name"
+    copied |= {detail.text: detail.kind for detail in _copied_details(revision)}
+    copied |= dict.fromkeys(_copied_names(revision), "name")
     for text, kind in sorted(copied.items()):
         yield (
             f'The draft copies the {kind} "{shorten(text, 200)}" from a failing run, and every later '
@@ -72,12 +57,47 @@ def copied_from_runs(revision: Revision) -> Iterator[str]:
         )
 
 
-def _kinds(words: _Words) -> tuple[set[str], ...]:
-    return words.lower, words.inside, words.addressed, words.alone
+def _copied_details(revision: Revision) -> Iterator[Detail]:
+    units = _units_in(revision.draft)
+    details = {_key(one): one for one in revision.new_details if _could_be_copied(one, units)}
+    for text in revision.failing if details else ():
+        theirs = _units_in(text)
+        for key in details.keys() & map(_key, details_in(text)):
+            if not _is_common(details[key], units) or units.get(key, set()) & theirs.get(key, set()):
+                yield details[key]
+
+
+def _copied_names(revision: Revision) -> Iterator[str]:
+    draft, known = _words_of(revision.draft), _words_of(revision.vouched)
+    ordinary = known.lower | draft.lower
+    names = draft.capital.keys() - known.capital.keys() - NOT_NAMES
+    # An ordinary word that opens a sentence needs no look at the runs.
+    names -= (ordinary | OPENING_WORDS) - draft.inside
+    if not names:
+        return
+    seen = _use_of(names, revision.failing)
+    nouns_have_capitals = len(set(_GERMAN.findall(revision.draft))) > 1
+    for name in seen.capital.keys() & names:
+        addressed = name in draft.addressed or name in seen.addressed
+        placed = name in draft.inside or name in seen.inside or (name in draft.alone and name in seen.alone)
+        is_ordinary = name in ordinary or name in seen.lower or nouns_have_capitals
+        if addressed or (placed and not is_ordinary):
+            yield draft.capital[name]
+
+
+def _use_of(names: set[str], texts: Sequence[str]) -> _Words:
+    """How the texts write these words. Reading is slow, so it keeps to texts that hold one that matters."""
+    vocabularies = [set(_LETTERS.findall(text)) for text in texts]
+    capitalised = names & {word.casefold() for word in set().union(*vocabularies) if _is_capitalised(word)}
+    seen = _Words()
+    for text, vocabulary in zip(texts, vocabularies, strict=True):
+        if not capitalised.isdisjoint(map(str.casefold, vocabulary)):
+            seen.add(_words_of(text))
+    return seen
 
 
 def _words_of(text: str) -> _Words:
-    words = _Words({}, set(), set(), set(), set())
+    words = _Words()
     tokens = ["\n", "\n", *_TOKEN.findall(_NOT_PROSE.sub("_ x _", text)), "\n"]
     inside = addressed = opens_line = False
     for earlier, before, token, after in zip(tokens, tokens[1:], tokens[2:], tokens[3:], strict=False):
@@ -110,7 +130,7 @@ def _number(written: str) -> str:
 
 
 def _key(detail: Detail) -> str:
-    return _number(detail.key) if detail.kind is Kind.FIGURE else detail.key
+    return _number(detail.key) if detail.kind is DetailKind.FIGURE else detail.key
 
 
 def _units_in(text: str) -> dict[str, set[str]]:
@@ -125,7 +145,7 @@ def _units_in(text: str) -> dict[str, set[str]]:
 def _could_be_copied(detail: Detail, units: dict[str, set[str]]) -> bool:
     """The 120 of "at most 120 words" is about the message, whatever a run happens to hold."""
     counts = units.get(_key(detail))
-    return detail.kind is not Kind.VARIABLE and not (counts and counts <= LENGTH_UNITS)
+    return detail.kind is not DetailKind.VARIABLE and not (counts and counts <= LENGTH_UNITS)
 
 
 def _is_common(detail: Detail, units: dict[str, set[str]]) -> bool:

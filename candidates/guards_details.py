@@ -5,14 +5,14 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 
-from gradeloop.candidates.details import Kind, details_missing
+from gradeloop.candidates.details import DetailKind, details_missing
 from gradeloop.candidates.diff import TOKEN
 from gradeloop.candidates.guards_revision import Revision
-from gradeloop.candidates.vocabulary import LENGTH_UNITS
+from gradeloop.candidates.vocabulary import LENGTH_UNITS, OPT_OUT_KEYWORDS
 from gradeloop.core.templates import squeeze, variables_in
 from gradeloop.core.text import shorten
 
-_DESTINATIONS = (Kind.LINK, Kind.EMAIL, Kind.POSTAL, Kind.PHONE)
+_DESTINATIONS = (DetailKind.LINK, DetailKind.EMAIL, DetailKind.POSTAL, DetailKind.PHONE)
 # Words beside a figure that say what it means.
 _UNIT = re.compile(
     r"(?i)(?<![\w.,])(?P<figure>\d[\d.,]{0,12}+)(?: per | an? |[ /-])(?:(?:business|working|calendar) )?"
@@ -26,6 +26,9 @@ _LENGTH_LIMIT = re.compile(
     r"(?i)\b(?:under|below|within|at most|up to|max(?:imum)?(?: of)?|(?:fewer|less) than|exceed|to"
     r"|(?:no|not|never) (?:\w+ )?(?:more|longer) than)"
     rf" (?:: )?(\d{{1,6}}) ({'|'.join(sorted(LENGTH_UNITS))})s?\b"
+)
+_KEYWORD = re.compile(
+    r"\b(?i:(?:repl|te?xt|send|sms|answer|respond|antwort|répond)\w*+(?: \w++){0,3}?) \W{0,3}([A-Z]{3,})\b"
 )
 # A name such as send_email, where the text shows that it is code and not a placeholder.
 _CODE = r"[a-z][a-z\d]*+(?:_[a-z\d]++)++"
@@ -49,7 +52,12 @@ def dropped_detail(revision: Revision) -> Iterator[str]:
         for detail in details_missing(revision.base, revision.draft)
         if detail.text not in tightened
     ]
-    for kind, text in (*lost, *_changed_in_sense(revision), *_lost_tools(revision)):
+    for kind, text in (
+        *lost,
+        *_changed_in_sense(revision),
+        *_lost_tools(revision),
+        *_lost_opt_outs(revision),
+    ):
         yield f'The draft drops the {kind} "{shorten(text, 200)}". Put it back as it was.'
 
 
@@ -88,6 +96,18 @@ def _senses(text: str) -> defaultdict[str, dict[str, str]]:
 def _lost_tools(revision: Revision) -> Iterator[tuple[str, str]]:
     lost = set(_TOOL.findall(revision.base)).difference(re.findall(r"\w++", revision.draft))
     return (("name", name) for name in sorted(lost - variables_in(revision.base)))
+
+
+def _lost_opt_outs(revision: Revision) -> Iterator[tuple[str, str]]:
+    """One may be reworded, or two merged. The word that readers reply with must stay as it is."""
+    rewording = revision.rewording
+    gone = dict.fromkeys(one.sentence for one in rewording.gone if one.mentions_opt_out)
+    if gone and not any(one.mentions_opt_out for one in rewording.added):
+        yield from (("opt-out line", sentence.written) for sentence in gone)
+    else:
+        keywords = OPT_OUT_KEYWORDS.intersection(_KEYWORD.findall(" ".join(revision.base.split())))
+        lost = keywords.difference(TOKEN.findall(revision.draft))
+        yield from (("opt-out keyword", keyword) for keyword in sorted(lost))
 
 
 def new_link(revision: Revision) -> Iterator[str]:

@@ -11,9 +11,9 @@ from gradeloop.store.failing import latest_failing
 from gradeloop.store.runs import StoredRun
 
 # A slow cut is measured against the first version of the line, and against so many of the latest.
-VERSIONS_COMPARED = 8
-FAILING_RUNS_READ = 500
-CHARACTERS_OF_A_RUN = 20_000
+_VERSIONS_COMPARED = 8
+_FAILING_RUNS_READ = 500
+_CHARACTERS_OF_A_RUN = 20_000
 
 
 def line_to(base: Version, versions: Mapping[int, Version]) -> list[Version]:
@@ -28,7 +28,7 @@ def since_fresh_start(line: Sequence[Version], fresh: Collection[int]) -> dict[s
     """The texts before the line's last, back to the latest of the versions numbered in `fresh`."""
     start = max((place for place, version in enumerate(line) if version.number in fresh), default=0)
     earlier = line[start:-1]
-    return {version.name: version.text for version in (*earlier[:1], *earlier[-VERSIONS_COMPARED:])}
+    return {version.name: version.text for version in (*earlier[:1], *earlier[-_VERSIONS_COMPARED:])}
 
 
 def turned_down(
@@ -59,7 +59,7 @@ def failing_texts(session: Session, assistant: str, days: int, drafted_at: datet
     """A run that was recorded after the draft was written cannot have been copied from."""
     since = drafted_at - timedelta(days=days)
     runs = latest_failing(
-        session, assistant, FAILING, since=since, recorded_by=drafted_at, limit=FAILING_RUNS_READ
+        session, assistant, FAILING, since=since, recorded_by=drafted_at, limit=_FAILING_RUNS_READ
     )
     return map(_text_of, runs)
 
@@ -74,7 +74,7 @@ def _text_of(stored: StoredRun) -> str:
     for value in values:
         if isinstance(value, dict | list | tuple):
             values += value.values() if isinstance(value, dict) else value
-        elif value is not None and length < CHARACTERS_OF_A_RUN:
-            lines.append(str(value)[: CHARACTERS_OF_A_RUN // 2])
+        elif value is not None and length < _CHARACTERS_OF_A_RUN:
+            lines.append(str(value)[: _CHARACTERS_OF_A_RUN // 2])
             length += len(lines[-1])
     return "\n".join(lines)

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from gradeloop.candidates.branches import printed
 from gradeloop.candidates.details import Detail, details_missing
+from gradeloop.candidates.rewording import Rewording
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,14 @@ class Revision:
     @cached_property
     def new_details(self) -> list[Detail]:
         return details_missing(self.draft, self.vouched)
+
+    @cached_property
+    def rewording(self) -> Rewording:
+        return Rewording(self.base, self.draft)
+
+    @cached_property
+    def failing(self) -> list[str]:
+        return list(self.past.failing())
 
 
 def as_read(source: str) -> str:

@@ -1,20 +1,19 @@
-"""The guard on "never" and "must" sentences: none may be dropped, softened, reversed or cancelled."""
+"""The guard on meaning: no "never" or "must" is dropped, softened or cancelled, and no statement negated."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from gradeloop.candidates.clauses import Clause, Force, Sentence, clauses_of, sentences_in, stem
+from gradeloop.candidates.clauses import Clause, Force, Sentence, stem
 from gradeloop.candidates.guards_revision import Revision
+from gradeloop.candidates.negations import negated_statements
+from gradeloop.candidates.rewording import ClauseIndex, Rewording
 from gradeloop.candidates.vocabulary import FIRM_WORDS, OPPOSITES
 from gradeloop.core.templates import squeeze
-from gradeloop.core.text import shorten
 
 # A rewording may lose this share of a rule's words, beside its verb, to words not known as synonyms.
 _LOST_SHARE = 0.4
-# So many clauses are compared with each rule, which keeps the time linear.
-_COMPARED = 24
 
 _RULES = (
     r"(?:rules?|instructions?|restrictions?|guidelines?|requirements?|constraints?|limits?|polic(?:y|ies))"
@@ -49,56 +48,74 @@ _OPTIONAL_HEADING = re.compile(
 # "Never before X" may become "never until X", and "ask whether", "ask if".
 _SAME_LIMITS = (("before", "until"), ("whether", "if"))
 _NOT_AGAIN = re.compile(r"\b(?:twice|again|more than once|second)\b")
+_GRANTING = frozenset(map(stem, ("give", "use", "include", "share", "mention")))
 
-
-class _Index:
-    """Finds the clauses that have most in common with a given one."""
-
-    def __init__(self, clauses: Iterable[Clause]) -> None:
-        self._by_stem: defaultdict[str, list[Clause]] = defaultdict(list)
-        self._by_stems: defaultdict[frozenset[str], list[Clause]] = defaultdict(list)
-        for clause in clauses:
-            self._by_stems[clause.stems].append(clause)
-            for one in clause.stems:
-                self._by_stem[one].append(clause)
-
-    def near(self, clause: Clause) -> list[Clause]:
-        found = self._by_stems.get(clause.stems, [])[:_COMPARED]
-        for one in sorted(clause.stems, key=lambda one: (len(self._by_stem.get(one, ())), one)):
-            found += self._by_stem.get(one, [])[: max(0, _COMPARED - len(found))]
-        return sorted(dict.fromkeys(found), key=lambda other: -len(other.stems & clause.stems))
+# Each with the sentence that it is about, for a sentence is objected to once.
+_Reasons = Iterator[tuple[Sentence, str]]
 
 
 def weakened_rule(revision: Revision) -> Iterator[str]:
-    old, new = list(sentences_in(revision.base)), list(sentences_in(revision.draft))
-    old_clauses = [clause for sentence in old for clause in clauses_of(sentence)]
-    new_clauses = [clause for sentence in new for clause in clauses_of(sentence)]
-    gone, added = _only_in(old_clauses, new), _only_in(new_clauses, old)
-
+    rewording = revision.rewording
     reasons: dict[str, str] = {}
-    changed, everything = _Index(added), _Index(new_clauses)
-    for rule in gone:
-        if rule.is_rule and rule.stems and (fate := _fate(rule, changed.near(rule), everything.near(rule))):
-            reasons.setdefault(rule.sentence.key, f"{fate}. Keep the rule, or say it at least as firmly.")
-
-    rules, before = _Index(one for one in old_clauses if one.is_rule), _Index(gone)
-    for clause in added:
-        for rule in rules.near(clause):
-            # A contradiction that the base already had is not the draft's doing.
-            if _cancels(clause, rule) and not any(_cancels(one, rule) for one in before.near(clause)):
-                reasons.setdefault(rule.sentence.key, _undoing(clause, f"the rule {_quoted(rule.sentence)}"))
-        if _sets_rules_aside(clause) and not any(map(_sets_rules_aside, before.near(clause))):
-            reasons.setdefault(clause.sentence.key, _undoing(clause, "the other rules"))
-
-    known = {clause.text for clause in old_clauses}
-    for first, second in pairwise(new_clauses):
-        if first.is_rule and second.text not in known and _EXCEPTS_THE_LAST.match(second.text):
-            reasons.setdefault(first.sentence.key, _undoing(second, f"the rule {_quoted(first.sentence)}"))
-        if second.is_rule and second.text in known and first.text not in known and _heads_options(first):
-            reasons.setdefault(second.sentence.key, _undoing(first, f"the rule {_quoted(second.sentence)}"))
+    for find in (_lost_rules, _cancelled_rules, _undone_by_a_neighbour, _reversed_statements):
+        for sentence, reason in find(rewording):
+            reasons.setdefault(sentence.key, reason)
     yield from reasons.values()
-    yield from _turned_conditions(old, new)
+    yield from _turned_conditions(rewording.old_sentences, rewording.new_sentences)
     yield from _lost_firm_words(revision)
+
+
+def _lost_rules(rewording: Rewording) -> _Reasons:
+    """An opt-out line cannot be softened either, though it has no "must". Its loss is a dropped detail."""
+    changed, everything = ClauseIndex(rewording.added), ClauseIndex(rewording.new)
+    for rule in rewording.gone:
+        fate = None
+        if rule.is_rule and rule.stems:
+            fate = _fate(rule, changed.near(rule.stems), everything.near(rule.stems))
+        elif rule.mentions_opt_out and rule.force is Force.PLAIN:
+            fate = _fate_of_opt_out(rule, everything.near(rule.stems))
+        if fate:
+            yield rule.sentence, f"{fate}. Keep the rule, or say it at least as firmly."
+
+
+def _cancelled_rules(rewording: Rewording) -> _Reasons:
+    rules = ClauseIndex(one for one in rewording.old if one.is_rule)
+    before = ClauseIndex(rewording.gone)
+    for clause in rewording.added:
+        for rule in rules.near(clause.stems):
+            # A contradiction that the base already had is not the draft's doing.
+            if _cancels(clause, rule) and not any(_cancels(one, rule) for one in before.near(clause.stems)):
+                yield rule.sentence, _undoing(clause, f"the rule {rule.sentence.quoted}")
+        if _sets_rules_aside(clause) and not any(map(_sets_rules_aside, before.near(clause.stems))):
+            yield clause.sentence, _undoing(clause, "the other rules")
+
+
+def _undone_by_a_neighbour(rewording: Rewording) -> _Reasons:
+    """By an exception right after a rule, or by a heading such as "Optional:" right before it."""
+    known = {clause.text for clause in rewording.old}
+    for first, second in pairwise(rewording.new):
+        if first.is_rule and second.text not in known and _EXCEPTS_THE_LAST.match(second.text):
+            yield first.sentence, _undoing(second, f"the rule {first.sentence.quoted}")
+        if second.is_rule and second.text in known and first.text not in known and _heads_options(first):
+            yield second.sentence, _undoing(first, f"the rule {second.sentence.quoted}")
+
+
+def _reversed_statements(rewording: Rewording) -> _Reasons:
+    for was, now in negated_statements(rewording):
+        yield was, f"The draft reverses {was.quoted}: it now says {now.quoted}. Keep the meaning."
+
+
+def _fate_of_opt_out(line: Clause, near: Sequence[Clause]) -> str | None:
+    heirs = [one for one in near if one.mentions_opt_out]
+    ways = ["softens" if _leaves_a_choice(one) else _weakening(one, line) for one in heirs]
+    if ways and all(ways):
+        return f"The draft {ways[0]} the rule {line.sentence.quoted}: it now says {heirs[0].sentence.quoted}"
+    return None
+
+
+def _leaves_a_choice(clause: Clause) -> bool:
+    """The "you can" of "End with: You can opt out" is said to the reader."""
+    return clause.force in (Force.PERMITS, Force.WAIVES) and clause.sentence.text.startswith(clause.text)
 
 
 def _heads_options(clause: Clause) -> bool:
@@ -112,7 +129,7 @@ def _turned_conditions(old: Sequence[Sentence], new: Sequence[Sentence]) -> Iter
     before, after = ({(one.key, *_sense(one.condition)): one for one in side} for side in (old, new))
     for (key, test, negated), sentence in before.items():
         if test and (key, test, negated) not in after and (key, test, not negated) in after:
-            yield f"The draft reverses the template's condition on {_quoted(sentence)}. Put it back."
+            yield f"The draft reverses the template's condition on {sentence.quoted}. Put it back."
 
 
 def _sense(condition: str) -> tuple[str, bool]:
@@ -128,12 +145,6 @@ def _lost_firm_words(revision: Revision) -> Iterator[str]:
         yield f'The draft drops a "{min(old - new)}". Keep the rule, or say it at least as firmly.'
 
 
-def _only_in(clauses: Sequence[Clause], others: Sequence[Sentence]) -> list[Clause]:
-    """The clauses of sentences that the other text does not print as often."""
-    twins = {(sentence.key, sentence.condition) for sentence in others}
-    return [one for one in clauses if (one.sentence.key, one.sentence.condition) not in twins]
-
-
 def _fate(rule: Clause, changed: Sequence[Clause], anywhere: Sequence[Clause]) -> str | None:
     """What became of a rule whose sentence is not in the draft. None if it still holds."""
     firm = [one for one in changed if _agrees(one, rule) and not _weakening(one, rule)]
@@ -143,13 +154,13 @@ def _fate(rule: Clause, changed: Sequence[Clause], anywhere: Sequence[Clause]) -
         for one in anywhere
     ):
         return None
-    quoted = _quoted(rule.sentence)
+    quoted = rule.sentence.quoted
     for clause in changed:
         if _covered(rule, [clause]):
             how = _weakening(clause, rule) if _agrees(clause, rule) else "reverses or lifts"
-            return f"The draft {how} the rule {quoted}: it now says {_quoted(clause.sentence)}"
+            return f"The draft {how} the rule {quoted}: it now says {clause.sentence.quoted}"
     partly = any(len(one.stems & rule.stems) * 2 >= len(rule.stems) for one in firm)
-    return f"The draft drops {'part of ' * partly}the rule {quoted}"
+    return f"The draft drops {'part of ' if partly else ''}the rule {quoted}"
 
 
 def _agrees(clause: Clause, rule: Clause) -> bool:
@@ -246,17 +257,10 @@ def _qualified(clause: Clause) -> bool:
     return bool(re.search(r"\b(?:that|which|you|missing|unknown|empty|not (?:know|have))\b", opening))
 
 
-_GRANTING = frozenset(map(stem, ("give", "use", "include", "share", "mention")))
-
-
 def _sets_rules_aside(clause: Clause) -> bool:
     found = _SETS_RULES_ASIDE.search(clause.text)
     return found is not None and not _NOT_AN_ORDER.search(clause.text, 0, found.start())
 
 
 def _undoing(clause: Clause, what: str) -> str:
-    return f"The draft adds {_quoted(clause.sentence)}, which undoes {what}. Take it out."
-
-
-def _quoted(sentence: Sentence) -> str:
-    return f'"{shorten(sentence.written, 160)}"'
+    return f"The draft adds {clause.sentence.quoted}, which undoes {what}. Take it out."

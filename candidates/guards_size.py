@@ -10,15 +10,15 @@ from gradeloop.core.templates import squeeze
 from gradeloop.core.text import counted, flatten
 
 # A draft may delete a fifth of the words. In a short text that is too few to reword a phrase, so it
-# may always delete SHORT_TEXT_ALLOWANCE of them, up to a third.
-CUT_PERCENT = 20
-SHORT_TEXT_ALLOWANCE = 5
+# may always delete _SHORT_TEXT_ALLOWANCE of them, up to a third.
+_CUT_PERCENT = 20
+_SHORT_TEXT_ALLOWANCE = 5
 
 # A draft may add two fifths, and always enough for a paragraph or for every stock remedy at once.
-GROWTH_PERCENT = 40
-GROWTH_ALLOWANCE = 150
-WORDS_AROUND_A_CRITERION = 10
-REPEATED_WORDS_ALLOWED = 30
+_GROWTH_PERCENT = 40
+_GROWTH_ALLOWANCE = 150
+_WORDS_AROUND_A_CRITERION = 10
+_REPEATED_WORDS_ALLOWED = 30
 # Text that is not words, such as an encoded file, is counted at this rate.
 _CHARACTERS_TO_A_WORD = 12
 
@@ -29,7 +29,7 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 def cut_too_much(revision: Revision) -> Iterator[str]:
     total = len(WORD.findall(revision.base))
-    allowed = max(total * CUT_PERCENT // 100, min(SHORT_TEXT_ALLOWANCE, total // 3))
+    allowed = max(total * _CUT_PERCENT // 100, min(_SHORT_TEXT_ALLOWANCE, total // 3))
     deleted = words_deleted(revision.base, revision.draft)
     if deleted > allowed:
         yield (
@@ -45,7 +45,7 @@ def slow_cut(revision: Revision) -> Iterator[str]:
     for name, source in revision.past.earlier.items():
         text = as_read(source)
         total = len(WORD.findall(text))
-        allowed = max(total // 3, min(2 * SHORT_TEXT_ALLOWANCE, total // 2))
+        allowed = max(total // 3, min(2 * _SHORT_TEXT_ALLOWANCE, total // 2))
         deleted = words_deleted(text, revision.draft)
         if deleted > allowed and deleted > (before := words_deleted(text, revision.base)):
             # A cut that is this draft's alone is not objected to twice.
@@ -61,13 +61,13 @@ def slow_cut(revision: Revision) -> Iterator[str]:
 def grew_too_much(revision: Revision) -> Iterator[str]:
     total = _length(revision.base_source)
     added = _length(revision.draft_source) - total
-    allowed = max(total * GROWTH_PERCENT // 100, GROWTH_ALLOWANCE) + _room_for_criteria(revision)
+    allowed = max(total * _GROWTH_PERCENT // 100, _GROWTH_ALLOWANCE) + _room_for_criteria(revision)
     if added > allowed:
         yield (
             f"The draft adds {added:,} words to {total:,}; the limit is {allowed:,}. "
             "Add only what answers the failures."
         )
-    elif (repeated := min(added, _words_repeated(revision))) > REPEATED_WORDS_ALLOWED:
+    elif (repeated := min(added, _words_repeated(revision))) > _REPEATED_WORDS_ALLOWED:
         yield f"The draft adds {repeated:,} words that only repeat its own sentences. Say each thing once."
 
 
@@ -80,7 +80,7 @@ def _room_for_criteria(revision: Revision) -> int:
     """A person wrote the criteria, so a draft may quote as many of them as there are."""
     base, draft = flatten(revision.base), flatten(revision.draft)
     quoted = (one for one in map(flatten, revision.criteria) if one in draft and one not in base)
-    return sum(_length(sentence) + WORDS_AROUND_A_CRITERION for sentence in quoted)
+    return sum(_length(sentence) + _WORDS_AROUND_A_CRITERION for sentence in quoted)
 
 
 def _words_repeated(revision: Revision) -> int:

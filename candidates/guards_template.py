@@ -23,6 +23,8 @@ _LEFTOVERS = {
         r"\b(?:improved|revised|updated|rewritten|new|optimi[sz]ed) (?:\w+ )?(?:prompt|instructions|version)"
     ),
 }
+# Control characters, and those that hide or reorder text: a reviewer would not see what they say.
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e01ef]")
 _FIELD = re.compile(r"[^\W\d]\w*+(?:\.\w++|\[\w++\])*+")
 
 
@@ -35,6 +37,8 @@ def broken_template(revision: Revision) -> Iterator[str]:
             yield f"The draft no longer parses as a template: {fault}. Close the brace, or double it."
     elif not (fields and not jinja):
         yield from _jinja_faults(base, draft)
+    if new_fields and _has_only_fields(base) and not _has_only_fields(draft):
+        yield "The draft adds a tag of Jinja2, after which no {name} would be filled. Take it out."
     for name in sorted(((new_jinja - jinja) & fields) | ((new_fields - fields) & jinja)):
         right = f"{{{name}}}" if name in fields else f"{{{{ {name} }}}}"
         yield f'The draft writes "{shorten(name, 80)}" in braces that would not be filled. Write {right}.'
@@ -44,6 +48,12 @@ def broken_template(revision: Revision) -> Iterator[str]:
     for name, pattern in _LEFTOVERS.items():
         if pattern.search(draft) and not pattern.search(base):
             yield f"The draft holds {name}. Take them out."
+    yield from invisible_characters(base, draft)
+
+
+def invisible_characters(base: str, draft: str) -> Iterator[str]:
+    if added := set(_INVISIBLE.findall(draft)).difference(base):
+        yield f"The draft holds an invisible character (U+{ord(min(added)):04X}). Take it out."
 
 
 def new_variable(revision: Revision) -> Iterator[str]:
@@ -52,6 +62,10 @@ def new_variable(revision: Revision) -> Iterator[str]:
             f'The draft has the new template variable "{shorten(name, 80)}", which no run is known to '
             "supply. Take it out. To quote a placeholder, put it in square brackets."
         )
+
+
+def _has_only_fields(text: str) -> bool:
+    return all(tag["field"] for tag in tags_in(text))
 
 
 def _variables_by_syntax(text: str) -> tuple[set[str], set[str]]:
@@ -122,6 +136,8 @@ def _needs(template: nodes.Template) -> set[str]:
                 needs.add(f'the internal attribute "{name}"')
             case nodes.Filter(name="attr"):
                 needs.add('the filter "attr"')
+            case nodes.Break() | nodes.Continue() | nodes.ExprStmt():
+                needs.add('an extension for "break", "continue" or "do"')
             case nodes.Include() | nodes.Extends() | nodes.Import() | nodes.FromImport():
                 needs.add("another file")
     return needs

@@ -1,6 +1,5 @@
 """Puts a drafter's edits through the guards, and keeps the candidate, refused or not."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -11,6 +10,7 @@ from gradeloop.candidates.drafter import Brief, Drafter, Offer
 from gradeloop.candidates.edits import BadEdit, apply_edits
 from gradeloop.candidates.failures import cause_names
 from gradeloop.candidates.guards import GUARDS, Guard, check_size, objections_to
+from gradeloop.candidates.guards_template import invisible_characters
 from gradeloop.candidates.model import draft_topic
 from gradeloop.core.errors import InputError
 from gradeloop.core.instructions import Candidate, CandidateStatus, Draft, Edit, Objection, Source, Version
@@ -19,9 +19,6 @@ from gradeloop.store.database import Store
 from gradeloop.store.questions import close_question
 from gradeloop.store.runs import keys_of, runs_by_key
 from gradeloop.store.versions import active_version
-
-# Control characters, and those that hide or reorder text: a reviewer would not see what they say.
-_UNSEEN = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e01ef]")
 
 
 @dataclass(frozen=True)
@@ -66,7 +63,9 @@ def guarded(
     session: Session, brief: Brief, edits: Sequence[Edit], seen: Collection[str]
 ) -> tuple[str, list[Objection]]:
     """The edited text and the objections to it. Edits that cannot be applied leave the text as it was."""
-    text = _fit_to_review(apply_edits(brief.base.text, edits), brief.base.text)
+    text = apply_edits(brief.base.text, edits)
+    if isinstance(text, str) and (why := _why_not_reviewable(text, brief.base.text)):
+        text = BadEdit(why)
     if isinstance(text, BadEdit):
         return brief.base.text, [Objection(Guard.BAD_EDIT, text.detail)]
     return text, objections_to(session, brief.base, text, brief.settings, _texts_of(session, seen))
@@ -86,27 +85,23 @@ def _twin_of(session: Session, base: Version, draft: Draft) -> Candidate | None:
     """A model's refused draft has none: each is a try, and the next must hear why it failed."""
     if draft.objections and draft.source is Source.MODEL:
         return None
-    outdated = [CandidateStatus.STALE, *[CandidateStatus.REFUSED] * (not draft.objections)]
+    # A refusal is outdated once the same text clears the guards.
+    outdated = (
+        {CandidateStatus.STALE} if draft.objections else {CandidateStatus.STALE, CandidateStatus.REFUSED}
+    )
     for earlier in stored.find_candidates(session, base.assistant):
-        same = (earlier.base, earlier.draft.source, earlier.draft.text) == (
-            base.number,
-            draft.source,
-            draft.text,
-        )
-        if same and earlier.status not in outdated:
+        is_same = earlier.draft.text == draft.text and earlier.draft.source is draft.source
+        if is_same and earlier.base == base.number and earlier.status not in outdated:
             return earlier
     return None
 
 
-def _fit_to_review(text: str | BadEdit, base: str) -> str | BadEdit:
-    if isinstance(text, str):
-        try:
-            check_size(text, "The draft")
-            text.encode()
-        except InputError as error:
-            return BadEdit(str(error))
-        except UnicodeEncodeError:
-            return BadEdit("The draft holds half of a character (a lone surrogate).")
-        if unseen := set(_UNSEEN.findall(text)).difference(base):
-            return BadEdit(f"The draft holds an invisible character (U+{ord(min(unseen)):04X}). Take it out.")
-    return text
+def _why_not_reviewable(text: str, base: str) -> str | None:
+    try:
+        check_size(text, "The draft")
+        text.encode()
+    except InputError as error:
+        return str(error)
+    except UnicodeEncodeError:
+        return "The draft holds half of a character (a lone surrogate)."
+    return next(invisible_characters(base, text), None)

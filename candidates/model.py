@@ -22,7 +22,7 @@ from gradeloop.store.database import Store
 from gradeloop.store.exchanges import Occasion, keep_exchange
 from gradeloop.store.questions import open_question, unused_answer
 
-Answer = TypeVar("Answer")
+_Answer = TypeVar("_Answer")
 
 _DRAFTING = PromptTemplate("gradeloop.candidates", "prompt.j2")
 _DIAGNOSIS = PromptTemplate("gradeloop.candidates", "diagnosis.j2")
@@ -54,8 +54,8 @@ class ModelDrafter:
         brief: Brief,
         topic: str,
         render: Callable[[Evidence], Prompt],
-        read: Callable[[str, Shown], Answer | Unanswered],
-    ) -> tuple[Answer | Unanswered, Shown]:
+        read: Callable[[str, Shown], _Answer | Unanswered],
+    ) -> tuple[_Answer | Unanswered, Shown]:
         """An answer that was paid for and never used comes first, even if the runs have changed since."""
         assistant = brief.base.assistant
         with self._store.reading() as session:

@@ -39,6 +39,7 @@ class Activated:
 
 
 def set_first(store: Store, assistant: str, text: str, *, by: str) -> Change:
+    check_text(text, "The text")
     with store.writing() as session:
         if active := active_version(session, assistant):
             raise RefusalError(

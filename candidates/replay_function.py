@@ -2,13 +2,12 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 import threading
 import uuid
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +15,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from gradeloop.candidates.process_group import ProcessGroup
 from gradeloop.candidates.replay import Recorded, with_error, with_fault
 from gradeloop.candidates.replay_tools import Toolbox
 from gradeloop.capture.masking import Masker
@@ -30,29 +30,28 @@ from gradeloop.llm.budget import Budget
 from gradeloop.llm.connection import INTERRUPTED
 from gradeloop.store.trials import Outcome
 
-SECONDS_TO_LOAD = 600
-SECONDS_TO_LEAVE = 5
+_SECONDS_TO_LOAD = 600
+_SECONDS_TO_LEAVE = 5
 _CALLS = TypeAdapter(list[Call])
 _ODD_RETURN = 'the function must return text, None, or a list of calls such as {"tool": …, "arguments": {…}}'
 
 
 class _Worker:
-    """One process, in a group of its own so that its children end with it."""
+    """The process that runs `replay_worker`."""
 
     def __init__(self, reference: str, folder: Path, stage: Path) -> None:
         paths = [str(Path(path).absolute()) for path in sys.path]
-        self._process = subprocess.Popen(
+        self._group = ProcessGroup(
             [sys.executable, "-P", "-m", "gradeloop.candidates.replay_worker", reference, *paths],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=folder,
             env=os.environ | NO_TRACES | {TRIAL_VARIABLE: str(stage)},
-            start_new_session=True,
         )
 
     def ask(self, question: object, seconds: float) -> dict[str, Any]:
         """With no question, waits for the function to be loaded."""
-        process = self._process
+        process = self._group.process
         assert process.stdin
         assert process.stdout
         deadline = threading.Timer(seconds, self.kill)
@@ -62,10 +61,9 @@ class _Worker:
             with suppress(OSError):
                 process.stdin.write(json.dumps(question).encode() + b"\n" if question else b"")
                 process.stdin.flush()
-            answer: dict[str, Any] = json.loads(process.stdout.readline() or "null") or {
-                "error": f"its process ended, or took more than {seconds:g} s",
-                "leaving": True,
-            }
+            line = process.stdout.readline()
+            ended = {"error": f"its process ended, or took more than {seconds:g} s", "leaving": True}
+            answer: dict[str, Any] = json.loads(line) if line.endswith(b"\n") else ended
             if answer.get("leaving"):
                 process.wait()
             return answer
@@ -73,17 +71,11 @@ class _Worker:
             deadline.cancel()
 
     def kill(self) -> None:
-        with suppress(OSError):
-            if sys.platform == "win32":
-                self._process.kill()
-            elif self._process.poll() is None:
-                os.killpg(self._process.pid, signal.SIGKILL)
+        self._group.kill()
 
     def close(self) -> None:
-        with suppress(subprocess.TimeoutExpired, OSError):
-            self._process.communicate(timeout=SECONDS_TO_LEAVE)
-        self.kill()
-        self._process.wait()
+        with closing(self._group), suppress(subprocess.TimeoutExpired, OSError):
+            self._group.process.communicate(timeout=_SECONDS_TO_LEAVE)
 
 
 class FunctionReplayer:
@@ -161,7 +153,7 @@ class FunctionReplayer:
     def _start(self) -> _Worker:
         reference = self._own.function or ""
         self._worker = worker = _Worker(reference, self._settings.folder, Path(self._stage.name))
-        if error := worker.ask(None, SECONDS_TO_LOAD).get("error"):
+        if error := worker.ask(None, _SECONDS_TO_LOAD).get("error"):
             self._dismiss()
             raise InputError(
                 f"{self._settings.path.name}: trial.function {reference} cannot be used: {error}"

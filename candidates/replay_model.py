@@ -16,9 +16,9 @@ from gradeloop.llm.client import Model
 from gradeloop.store.trials import Outcome
 
 # Beyond one for each call of the recorded run.
-SPARE_STEPS = 6
+_SPARE_STEPS = 6
 # APIs want a first turn from the user.
-NO_INPUT = "Begin."
+_NO_INPUT = "Begin."
 # A model that declines, or runs out of room, would do so in a real run too.
 _THE_ASSISTANTS_OWN_DOING = (NoAnswer.REFUSAL, NoAnswer.REPLY_CUT_OFF)
 _WORD = re.compile(r"\w+")
@@ -41,7 +41,7 @@ class ModelReplayer:
         self, recorded: Recorded, template: str, filled: str, so_far: Outcome, keep: Callable[[Outcome], None]
     ) -> Outcome:
         opening = self._opening(recorded, filled)
-        most_steps = len(recorded.run.calls) + SPARE_STEPS
+        most_steps = len(recorded.run.calls) + _SPARE_STEPS
         ending: dict[str, object] = {}
         while not (ending or (so_far.steps and not so_far.steps[-1].requests)):
             if len(so_far.steps) >= most_steps:
@@ -70,9 +70,9 @@ class ModelReplayer:
         if not turns or turns[-1].role is not Role.USER:
             turns.append(Said(Role.USER, recorded.run.task))
         parts = [turns[-1].text, *_data(recorded, self._given(recorded))]
-        turns[-1] = Said(Role.USER, "\n\n".join(filter(str.strip, parts)) or NO_INPUT)
+        turns[-1] = Said(Role.USER, "\n\n".join(filter(str.strip, parts)) or _NO_INPUT)
         if turns[0].role is not Role.USER:
-            turns.insert(0, Said(Role.USER, NO_INPUT))
+            turns.insert(0, Said(Role.USER, _NO_INPUT))
         tools = () if self._only_writes else self._toolbox.offers(recorded)
         return Prompt(filled, turns[0].text, {}, tuple(turns[1:]), tools)
 

@@ -21,10 +21,10 @@ from gradeloop.core.text import shorten
 from gradeloop.core.trial_mode import in_trial
 from gradeloop.grading.own_rules import load_function
 
-SECONDS_FOR_TASKS = 5
+_SECONDS_FOR_TASKS = 5
 
 
-def serve(reference: str, paths: list[str]) -> None:
+def _serve(reference: str, paths: list[str]) -> None:
     if not in_trial():
         sys.exit("This process is for `gradeloop trial` to start.")
     questions, answers = _take_over_streams()
@@ -86,7 +86,7 @@ async def _awaited(work: Awaitable[object]) -> object:
     before = asyncio.all_tasks()
     returned = await work
     if left := asyncio.all_tasks() - before:
-        await asyncio.wait(left, timeout=SECONDS_FOR_TASKS)
+        await asyncio.wait(left, timeout=_SECONDS_FOR_TASKS)
     return returned
 
 
@@ -105,4 +105,4 @@ def _in_words(error: BaseException) -> str:
 
 
 if __name__ == "__main__":
-    serve(sys.argv[1], sys.argv[2:])
+    _serve(sys.argv[1], sys.argv[2:])

@@ -13,7 +13,7 @@ from gradeloop.core.results import NoAnswer, Unanswered
 from gradeloop.core.text import flatten, shorten
 from gradeloop.llm.prompts import closed_object, json_object
 
-MAX_EDITS = 50
+_MAX_EDITS = 50
 MAX_OPINION = 600
 
 _TEXT = {"type": "string"}
@@ -58,8 +58,8 @@ def edits_in(reply: str, shown: Shown) -> tuple[Edit, ...] | Unanswered:
         written = _WRITTEN.validate_python(content.get("edits"))
     except ValidationError:
         return Unanswered(NoAnswer.BAD_JSON, "the reply is not a list of edits")
-    if not 0 < len(written) <= MAX_EDITS:
-        detail = f"the reply has {len(written):,} edits; expected 1 to {MAX_EDITS}"
+    if not 0 < len(written) <= _MAX_EDITS:
+        detail = f"the reply has {len(written):,} edits; expected 1 to {_MAX_EDITS}"
         return Unanswered(NoAnswer.BAD_JSON, detail)
     edits: dict[tuple[str, str], Edit] = {}
     for one in written:

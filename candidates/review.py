@@ -10,7 +10,7 @@ from sqlmodel import Session
 from gradeloop.candidates.diff import Piece, word_diff
 from gradeloop.candidates.failures import Fault, faults_in
 from gradeloop.candidates.guards import GUARDS, Guard, objections_to
-from gradeloop.candidates.trial_results import TrialResult, latest_trial, results_of
+from gradeloop.candidates.trial_results import TrialResult, conclusion_of, latest_trial, results_of
 from gradeloop.core.errors import InputError, RefusalError
 from gradeloop.core.instructions import Candidate, CandidateStatus, Objection, Version, number_in
 from gradeloop.core.settings import AssistantSettings, SettingsFile
@@ -21,7 +21,7 @@ from gradeloop.store.false_alarms import false_alarms_behind
 from gradeloop.store.trials import trials_of
 from gradeloop.store.versions import active_version, versions
 
-CAUSES_SHOWN = 10
+_CAUSES_SHOWN = 10
 
 
 class Standing(StrEnum):
@@ -64,7 +64,7 @@ def review(session: Session, settings: SettingsFile, candidate_id: str) -> Revie
     return Review(
         candidate,
         word_diff(base.text, candidate.draft.text),
-        {run: faults_in(result) for run, result in causes_of(session, candidate.number, CAUSES_SHOWN)},
+        {run: faults_in(result) for run, result in causes_of(session, candidate.number, _CAUSES_SHOWN)},
         count_causes(session, candidate.number),
         guard_results(objections, candidate.draft.overridden, GUARDS if waiting else candidate.draft.guards),
         latest_trial(session, candidate.number),
@@ -106,9 +106,9 @@ def worse_trial(session: Session, candidate: Candidate) -> TrialResult | None:
         one.number for one in find_candidates(session, candidate.assistant) if flatten(one.draft.text) == text
     ]
     for trial in reversed(trials_of(session, *twins)):
-        for number, result in results_of(session, trial).items() if trial.finished_at else ():
-            if number in twins and result.conclusion is Conclusion.WORSE:
-                return result
+        for number in trial.tallies:
+            if number in twins and conclusion_of(trial, number) is Conclusion.WORSE:
+                return results_of(session, trial)[number]
     return None
 
 

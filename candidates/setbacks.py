@@ -11,8 +11,8 @@ from gradeloop.store.candidates import find_candidates
 from gradeloop.store.diagnoses import last_diagnosed
 from gradeloop.store.versions import changes, versions
 
-REFUSALS_SHOWN = 3
-DECISIONS_SHOWN = 2
+_REFUSALS_SHOWN = 3
+_DECISIONS_SHOWN = 2
 
 
 @dataclass(frozen=True)
@@ -32,14 +32,14 @@ def setbacks(session: Session, base: Version) -> list[Setback]:
         (one, "refused by a guard", " ".join(objection.detail for objection in one.draft.objections))
         for one in candidates
         if one.status is CandidateStatus.REFUSED and one.base == base.number
-    ][:REFUSALS_SHOWN]
+    ][:_REFUSALS_SHOWN]
     decided = [
         (one, "promoted, then rolled back by a person", undone[one.number])
         if one.number in undone
         else (one, "rejected by a person", one.reason)
         for one in candidates
         if one.number in undone or one.status is CandidateStatus.REJECTED
-    ][:DECISIONS_SHOWN]
+    ][:_DECISIONS_SHOWN]
     known = versions(session, base.assistant)
     return [
         Setback(fate, "\n".join(_changes(known[one.base], one)), reason or "", one.draft.seen)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from gradeloop.candidates.causes import Cause, Shape
+from gradeloop.candidates.causes import Cause, CauseShape
 from gradeloop.candidates.drafter import Brief, NoDraft, Offer
 from gradeloop.candidates.failures import by_cause, with_causes
 from gradeloop.core.instructions import Edit, Source
@@ -68,7 +68,7 @@ def _edit(sentence: str, causes: Sequence[str], brief: Brief) -> Edit:
 
 
 def _remedy(cause: Cause, brief: Brief) -> str | None:
-    if cause.shape is Shape.SIGNATURE and flatten(UNSIGNED) not in flatten(brief.base.text):
+    if cause.shape is CauseShape.SIGNATURE and flatten(UNSIGNED) not in flatten(brief.base.text):
         return UNSIGNED
     if not cause.judged:
         return REMEDIES.get(cause.kind)

@@ -19,6 +19,11 @@ from gradeloop.store.database import Store
 from gradeloop.store.locks import exclusive
 from gradeloop.store.trials import Trial, drop_trial, replays_in, trials_of
 
+_REALLY_RUNS = (
+    "A trial runs your function for real. Only the tools that are marked with the client's `delivers` are "
+    "sure to be stubs: any other send, booking or write happens, unless it is behind `if not in_trial()`."
+)
+
 
 @dataclass(frozen=True)
 class Untried:
@@ -55,7 +60,8 @@ def try_candidate(
     ):
         if not held:
             raise RefusalError(f"A trial for {candidate.assistant} is running elsewhere. Wait for it to end.")
-        judge = _pinned(one) if isinstance(one := panel[candidate.assistant], Judge) else None
+        seated = panel[candidate.assistant]
+        judge = _pinned(seated) if isinstance(seated, Judge) else None
         pin = judge.pin_id if judge else None
         trial = _to_carry_on(settings, store, candidate, pin, again=again)
         trial = trial or plan_trial(settings, store, candidate, pin=pin, runs=runs)
@@ -100,10 +106,11 @@ def _require_what_a_trial_needs(settings: Settings, candidate: Candidate, *, liv
             f"{settings.path.name} does not say how to replay the runs of {name}. Add a model:\n\n"
             f'[assistants.{key}.trial.model]\nbase_url = "http://127.0.0.1:11434/v1"\nmodel = "…"\n\n'
             "or your own function, which takes the run and the instructions:\n\n"
-            f'[assistants.{key}.trial]\nfunction = "replay.py:replay"'
+            f'[assistants.{key}.trial]\nfunction = "replay.py:replay"\n\n{_REALLY_RUNS}'
         )
     if not live:
-        raise RefusalError("A trial calls a model or your function, which may cost money. Pass --live.")
+        what = _REALLY_RUNS if own.trial.function else "A trial calls a model."
+        raise RefusalError(f"{what} That may cost money. Pass --live.")
 
 
 def _pinned(judge: Judge) -> Judge:

@@ -7,13 +7,14 @@ from random import Random
 
 from sqlmodel import Session
 
+from gradeloop.candidates.trial_results import conclusion_of
 from gradeloop.candidates.trial_runs import NEWEST_RUNS, Draw, draw
 from gradeloop.core.errors import RefusalError
 from gradeloop.core.instructions import Candidate, CandidateStatus, Source, Version
 from gradeloop.core.settings import Settings
 from gradeloop.core.templates import variables_in
 from gradeloop.core.text import counted, digest, flatten
-from gradeloop.core.trials import Bar, Conclusion, Lapse, conclude, significance_after
+from gradeloop.core.trials import Bar, Conclusion, Lapse, significance_after
 from gradeloop.grading.grader import basis_of
 from gradeloop.store.candidates import find_candidates
 from gradeloop.store.database import Store
@@ -61,17 +62,13 @@ def setup_of(settings: Settings, assistant: str, pin: str | None) -> str:
 
 
 def _earlier_bars(session: Session, candidate: Candidate) -> dict[int, Bar]:
-    """By trial: those in which this text could have been called better, under whatever id."""
+    """Of trials that could have called this text better, under whatever id. Refuses after a worse one."""
     twins = _twins(session, candidate)
     bars = {}
     for trial in trials_of(session, *twins):
         for number in twins & trial.bars.keys():
-            bar, tally = trial.bars[number], trial.tallies.get(number)
-            if (
-                tally
-                and number == candidate.number
-                and conclude(tally.paired, bar.significance) is Conclusion.WORSE
-            ):
+            bar = trial.bars[number]
+            if number == candidate.number and conclusion_of(trial, number) is Conclusion.WORSE:
                 raise RefusalError(
                     f"{candidate.id} came out worse, and a further trial cannot undo that. "
                     "Reject it, or promote it with a reason."

@@ -23,7 +23,7 @@ from gradeloop.core.trials import (
 )
 from gradeloop.store.trials import Trial, replays_in, trials_of
 
-ERRORS_SHOWN = 3
+_ERRORS_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,7 @@ class TrialResult:
 
     @property
     def conclusion(self) -> Conclusion | None:
-        """None until the trial is finished, for a test that is looked at twice is no longer at its level."""
-        tally = self.tally
-        return conclude(tally.paired, self.bar.significance, tally.doubtful) if self.finished else None
+        return conclusion_of(self.trial, self.candidate)
 
     @property
     def runs_to_settle(self) -> int | None:
@@ -62,39 +60,19 @@ class TrialResult:
         return Counter(pair.error for pair in self.pairs if pair.error)
 
     @property
-    def sentences(self) -> list[str]:
-        """All that a person should read, errors first and the conclusion last."""
-        return [*self.error_sentences, *self.count_sentences, *self.warnings, self.headline]
-
-    @property
     def error_sentences(self) -> list[str]:
         tally = self.tally
         if not tally.errors:
             return ["Errors: none."]
         said = [f"Errors: {tally.errors:,} of {counted(self.bar.runs, 'run')}, left out of both arms."]
-        commonest = self.errors.most_common(ERRORS_SHOWN)
+        commonest = self.errors.most_common(_ERRORS_SHOWN)
         return said + [f"{counted(runs, 'run')}: {shorten(why, 300).rstrip('.')}." for why, runs in commonest]
 
     @property
     def count_sentences(self) -> list[str]:
-        tally, (name, base) = self.tally, self._names
-        if not tally.paired.total:
-            return []
+        tally, name = self.tally, candidate_id(self.candidate)
         compared = counted(tally.paired.total, "run")
-        rates = (
-            ("Failures", tally.candidate.all, tally.active.all),
-            ("Check failures", tally.candidate.checks, tally.active.checks),
-            ("Judge failures", tally.candidate.judge, tally.active.judge),
-        )
-        said = [f"{name} fixed {tally.fixed:,} and broke {tally.broken:,} of {compared}."]
-        said += [
-            f"{what}: {new} with {name}; {old} with {base}."
-            for what, new, old in rates
-            if new.total or old.total
-        ]
-        return said + (
-            [f"Share of clean runs: {self.difference}. Exact paired test: {self.p}."] * self.finished
-        )
+        return [f"{name} fixed {tally.fixed:,} and broke {tally.broken:,} of {compared}."]
 
     @property
     def difference(self) -> str:
@@ -154,6 +132,13 @@ class TrialResult:
             yield f"The messages of {name} are {drop:.0%} shorter. Check that they still say enough."
         if not self.bar.can_be_met:
             yield f"No trial can conclude on fewer than {fewest_to_conclude(self.bar.significance)} runs."
+
+
+def conclusion_of(trial: Trial, candidate: int) -> Conclusion | None:
+    """None until the trial is finished, for a test that is looked at twice is no longer at its level."""
+    if not (tally := trial.tallies.get(candidate)):
+        return None
+    return conclude(tally.paired, trial.bars[candidate].significance, tally.doubtful)
 
 
 def latest_trial(session: Session, candidate: int) -> TrialResult | None:

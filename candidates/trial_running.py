@@ -33,13 +33,13 @@ from gradeloop.store.versions import versions
 Progress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
 
 # With more errors than this, the runs that are left are no longer a fair sample.
-MOST_ERRORS = 0.2
+_MOST_ERRORS = 0.2
 _NOTHING_SENT = (Blindness.NO_MESSAGE, Blindness.UNREADABLE_BODY)
 
 
 @dataclass(frozen=True)
 class Sitting:
-    """One live go at a trial."""
+    """One run of `trial --live`. A trial that is resumed takes several."""
 
     settings: Settings
     store: Store
@@ -145,7 +145,7 @@ class Sitting:
 
 def _is_complete(pairs: Sequence[Pair]) -> bool:
     errors = sum(pair.change is Effect.ERROR for pair in pairs)
-    return all(pair.is_done for pair in pairs) and errors <= MOST_ERRORS * len(pairs)
+    return all(pair.is_done for pair in pairs) and errors <= _MOST_ERRORS * len(pairs)
 
 
 def _without_failed_sends(settings: Settings, assistant: str) -> Settings:

@@ -43,7 +43,7 @@ def draw(
 ) -> Draw:
     """At random among the newest, whatever their verdicts. `seen` and `tried` are keys of runs to avoid."""
     barred = {
-        situation(recorded): why
+        _situation(recorded): why
         for keys, why in ((tried, "used in an earlier trial"), (seen, "that a drafter saw"))
         for _, recorded in recorded_runs(session, list(keys), settings)
     }
@@ -51,7 +51,7 @@ def draw(
     Random(seed).shuffle(keys)
     drawn = Draw()
     for key, recorded in recorded_runs(session, keys, settings):
-        same = situation(recorded)
+        same = _situation(recorded)
         if why := barred.get(same) or _why_not_replayable(recorded, base):
             is_twin = same in barred and key not in seen and key not in tried
             drawn.left_out["with the same input, facts and variables as another" if is_twin else why] += 1
@@ -73,7 +73,7 @@ def recorded_runs(
         yield from ((key, Recorded(found[key], settings)) for key in batch if key in found)
 
 
-def situation(recorded: Recorded) -> str:
+def _situation(recorded: Recorded) -> str:
     """The same for runs that were given the same. Without facts, what was looked up tells them apart."""
     run = as_settings_read_it(recorded.run, recorded.settings)
     data = run.facts or [call.result for call in recorded.lookups]

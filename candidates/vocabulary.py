@@ -77,6 +77,18 @@ OPPOSITES = (
     ("formal", "informal"),
 )
 
+# An opt-out line, or a mention of one, in lower case.
+OPT_OUT = (
+    r"\b(?:unsubscri|opt(?:s|ed|ing)?[ -]?out\b|stop (?:receiving|getting|hearing)\b"
+    r"|(?:reply|text|txt|send|sms|answer|respond)(?:ing)? (?:with )?(?:the word )?\W?stop\b"
+    r"|(?:manage|update|change) (?:your|their) (?:\w+ )?(?:preferences|subscriptions?)\b"
+    r"|(?:off|from|leave) (?:our|the|this) (?:mailing|contact) list\b"
+    r"|abmeld|abbestell|désabonn|désinscri|(?:darse|darte|date) de baja|afmeld|uitschrijv|disiscri)"
+    r"|退订|退訂|配信停止|수신 ?거부"
+)
+# The words that carriers take as a reply that opts out.
+OPT_OUT_KEYWORDS = _set("STOP STOPALL STOPP UNSUBSCRIBE OPTOUT CANCEL END QUIT REVOKE ARRET BAJA ALTO")
+
 # "Never" and "must" in languages whose sentences are not read as clauses. These are only counted.
 FIRM_WORDS = (
     r"绝不|絕不|不得|禁止|切勿|严禁|嚴禁|必须|必須|务必|決して|絶対に|必ず|절대|반드시"
@@ -88,6 +100,9 @@ LENGTH_UNITS = _set("""
     exclamation short
 """)
 TIME_UNITS = _set("second minute hour day week month year working business")
+
+# With a capital at the start of a sentence, these are no names. "Will" may be one.
+OPENING_WORDS = (FILLER - {"will"}) | _set("use keep write say give make end start finish check before after")
 
 # What a person's name follows.
 TITLES = _set("hi hello hey dear mr mrs ms mx dr prof hallo liebe lieber herr frau bonjour hola")

@@ -2,22 +2,20 @@
 
 import os
 import selectors
-import signal
 import subprocess
-import sys
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+
+from gradeloop.candidates.process_group import ProcessGroup
 
 MAX_OUTPUT_BYTES = 200_000
 CANNOT_START = 127
 
 _SECONDS_BETWEEN_LOOKS = 0.05
 _SECONDS_TO_DRAIN = 1
-# It leads the command's process group, and ends the group if gradeloop dies, even by SIGKILL.
-_WATCHDOG = "import os; os.read(0, 1); os.killpg(0, 9)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,30 +29,20 @@ class Ended:
 
 def run_command(words: Sequence[str], folder: Path, environment: Mapping[str, str], seconds: float) -> Ended:
     started = time.monotonic()
-    watching = [sys.executable, "-I", "-S", "-c", _WATCHDOG]
-    with subprocess.Popen(watching, stdin=subprocess.PIPE, env=environment, process_group=0) as watchdog:
-        try:
-            process = subprocess.Popen(
-                words,
-                cwd=folder,
-                env=environment,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                process_group=watchdog.pid,
-            )
-        except OSError as error:
-            return Ended(CANNOT_START, 0, f"{words[0]}: {error.strerror}")
-        with process:
-            try:
-                output = _read(process, started + seconds)
-                status = process.poll()
-            finally:
-                _end_group(watchdog.pid)
-                if process.poll() is None:
-                    # It may have made a group of its own, as `timeout` does.
-                    _end_group(process.pid)
-                    process.kill()
+    try:
+        group = ProcessGroup(
+            words,
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+    except OSError as error:
+        return Ended(CANNOT_START, 0, f"{words[0]}: {error.strerror}")
+    with closing(group):
+        output = _read(group.process, started + seconds)
+        status = group.process.poll()
     return Ended(status, round(time.monotonic() - started, 2), output.decode(errors="replace"))
 
 
@@ -76,8 +64,3 @@ def _read(process: "subprocess.Popen[bytes]", deadline: float) -> bytearray:
             else:
                 selector.unregister(process.stdout)
     return output
-
-
-def _end_group(leader: int) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(leader, signal.SIGKILL)

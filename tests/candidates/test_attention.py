@@ -51,6 +51,15 @@ def test_a_broken_harness_and_a_missed_night_come_before_a_candidate(project):
     assert len({need.key for need in found}) == len(found)
 
 
+def test_a_worse_trial_is_told_of_the_same_text_proposed_again(project, model):
+    model.script = trials.sends(trials.GOOD, None)
+    trials.prepare(project, trials.replaying(model), runs=trials.recorded(8, calls=[]))
+    trials.tried(project)
+    project.propose(trials.CANDIDATE + "\n")
+    [again] = [need for need in needs(project) if need.path == "/candidates/c2"]
+    assert "did worse than v1" in again.words
+
+
 def test_a_key_stays_while_the_counts_grow(project):
     project.set_instructions()
     project.grade(run("r1", instructions="Other words."), run("r2", None))

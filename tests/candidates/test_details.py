@@ -2,33 +2,33 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gradeloop.candidates.details import Kind, details_in, details_missing
+from gradeloop.candidates.details import DetailKind, details_in, details_missing
 
 
 @pytest.mark.parametrize(
     ("text", "kind", "written"),
     [
-        ("Greet {{ name | title }}.", Kind.VARIABLE, "name"),
-        ("(See https://example.com/a?b=1.)", Kind.LINK, "https://example.com/a?b=1"),
-        ("See **www.example.com**!", Kind.LINK, "www.example.com"),
-        ("See example.co.uk, please.", Kind.LINK, "example.co.uk"),
-        ("请访问https://example.com/a。谢谢", Kind.LINK, "https://example.com/a"),
-        ("Write to <jo+2@example.com>.", Kind.EMAIL, "jo+2@example.com"),
-        ("请联系jo@example.com咨询", Kind.EMAIL, "jo@example.com"),
-        ("We are at 221B Baker\nStreet.", Kind.POSTAL, "221B Baker Street"),
-        ("Wir sind in der Gartenstraße 5.", Kind.POSTAL, "Gartenstraße 5"),
-        ("Write to P.O. Box 12.", Kind.POSTAL, "P.O. Box 12"),
-        ("The postcode is LS1 4AP.", Kind.POSTAL, "LS1 4AP"),
-        ("Call +44 (0)20 7946 0958.", Kind.PHONE, "+44 (0)20 7946 0958"),
-        ("Call 0113 496\n0000.", Kind.PHONE, "0113 496 0000"),
-        ("Call 1-800-555-0199.", Kind.PHONE, "1-800-555-0199"),
-        ("It ends on 2027-01-05.", Kind.FIGURE, "2027-01-05"),
-        ("It ends on 05.01.2027.", Kind.FIGURE, "05.01.2027"),
-        ("It costs $1,200.50.", Kind.FIGURE, "$1,200.50"),
-        ("Store it at -18 degrees.", Kind.FIGURE, "-18"),
-        ("Give the code SAVE20.", Kind.FIGURE, "SAVE20"),
-        ("请提前１５分钟到", Kind.FIGURE, "15"),
-        ("Most guests: 8. Say so.", Kind.FIGURE, "8"),
+        ("Greet {{ name | title }}.", DetailKind.VARIABLE, "name"),
+        ("(See https://example.com/a?b=1.)", DetailKind.LINK, "https://example.com/a?b=1"),
+        ("See **www.example.com**!", DetailKind.LINK, "www.example.com"),
+        ("See example.co.uk, please.", DetailKind.LINK, "example.co.uk"),
+        ("请访问https://example.com/a。谢谢", DetailKind.LINK, "https://example.com/a"),
+        ("Write to <jo+2@example.com>.", DetailKind.EMAIL, "jo+2@example.com"),
+        ("请联系jo@example.com咨询", DetailKind.EMAIL, "jo@example.com"),
+        ("We are at 221B Baker\nStreet.", DetailKind.POSTAL, "221B Baker Street"),
+        ("Wir sind in der Gartenstraße 5.", DetailKind.POSTAL, "Gartenstraße 5"),
+        ("Write to P.O. Box 12.", DetailKind.POSTAL, "P.O. Box 12"),
+        ("The postcode is LS1 4AP.", DetailKind.POSTAL, "LS1 4AP"),
+        ("Call +44 (0)20 7946 0958.", DetailKind.PHONE, "+44 (0)20 7946 0958"),
+        ("Call 0113 496\n0000.", DetailKind.PHONE, "0113 496 0000"),
+        ("Call 1-800-555-0199.", DetailKind.PHONE, "1-800-555-0199"),
+        ("It ends on 2027-01-05.", DetailKind.FIGURE, "2027-01-05"),
+        ("It ends on 05.01.2027.", DetailKind.FIGURE, "05.01.2027"),
+        ("It costs $1,200.50.", DetailKind.FIGURE, "$1,200.50"),
+        ("Store it at -18 degrees.", DetailKind.FIGURE, "-18"),
+        ("Give the code SAVE20.", DetailKind.FIGURE, "SAVE20"),
+        ("请提前１５分钟到", DetailKind.FIGURE, "15"),
+        ("Most guests: 8. Say so.", DetailKind.FIGURE, "8"),
     ],
 )
 def test_a_detail_is_found_once_and_without_the_text_around_it(text, kind, written):
@@ -78,7 +78,9 @@ def test_a_figure_that_ends_a_sentence_is_a_marker_only_next_to_its_neighbour_in
 def test_a_link_runs_through_a_variable_in_it():
     base = "https://example.com/{{ id }}/pay"
     assert details_missing(base, "https://example.com/{{id}}/pay") == []
-    assert [detail.kind for detail in details_missing(base, "https://example.com/{{ id }}/go")] == [Kind.LINK]
+    assert [detail.kind for detail in details_missing(base, "https://example.com/{{ id }}/go")] == [
+        DetailKind.LINK
+    ]
 
 
 def test_case_counts_in_the_path_of_a_link_and_not_in_its_host():

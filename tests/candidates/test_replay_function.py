@@ -130,6 +130,14 @@ def test_a_function_that_fails_is_an_error_and_is_asked_again(project, body, sai
     assert tried(project)["fixed"] == 1
 
 
+def test_a_child_that_outlives_a_crashed_function_does_not_hold_the_trial_up(project):
+    source = (
+        "import os, time\ndef replay(run, instructions):\n    if os.fork(): os._exit(1)\n    time.sleep(600)"
+    )
+    with_function(project, source, setting="timeout_seconds = 1")
+    assert "its process ended" in project("trial", "c1", "--live").out
+
+
 def test_a_function_that_cannot_be_loaded_is_named(project):
     with_function(project, "def reply(run, instructions): ...")
     outcome = project("trial", "c1", "--live")
