@@ -1,7 +1,5 @@
 """Calibrates a judge: picks the labels, leaves out what rules decide, and keeps the conclusion."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -16,6 +14,7 @@ from gradeloop.core.runs import Run
 from gradeloop.core.settings import Settings
 from gradeloop.core.text import counted
 from gradeloop.grading.examine import examine
+from gradeloop.grading.progress import Progress
 from gradeloop.judge.calibration import Labelled, begin, hear, interruptions
 from gradeloop.judge.judge import Judge
 from gradeloop.judge.scorecard import Scorecard, score
@@ -23,8 +22,6 @@ from gradeloop.store.database import Store
 from gradeloop.store.labels import finish_calibration, labels_of
 from gradeloop.store.runs import runs_by_key
 from gradeloop.store.scorecards import figures_of, put_figures
-
-Progress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
 
 _SCORECARD = TypeAdapter(Scorecard)
 

@@ -14,7 +14,7 @@ from gradeloop.store.alarms import runs_of_version
 from gradeloop.store.versions import changes
 
 # The new version's first runs, and the old one's last. A window that slid on would be a new test each time.
-RUNS_COMPARED = 5000
+_RUNS_COMPARED = 5000
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,8 +44,8 @@ def compare_versions(session: Session, assistant: str, series: Sequence[Series])
     trail = changes(session, assistant)
     if not trail or (change := trail[-1]).before is None or change.action is Action.ROLLBACK:
         return None
-    old = runs_of_version(session, assistant, change.before, latest=True, limit=RUNS_COMPARED)
-    new = runs_of_version(session, assistant, change.after, latest=False, limit=RUNS_COMPARED)
+    old = runs_of_version(session, assistant, change.before, latest=True, limit=_RUNS_COMPARED)
+    new = runs_of_version(session, assistant, change.after, latest=False, limit=_RUNS_COMPARED)
     rates = [(one, one.rate(old), one.rate(new)) for one in series]
     contrasts = tuple(Contrast(one, before, after, shift(before, after)) for one, before, after in rates)
     return Comparison(change.before, change.after, change.at, contrasts)

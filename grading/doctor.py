@@ -24,11 +24,12 @@ from gradeloop.grading.examine import examine, unknown_assistant
 from gradeloop.grading.funnel import Funnel, funnel_of
 from gradeloop.grading.grader import basis_of
 from gradeloop.grading.judge_health import judge_warnings
-from gradeloop.grading.kept_drops import watch_of
 from gradeloop.grading.versions import match_runs_to_versions
+from gradeloop.grading.watches import watch_of
 from gradeloop.judge.lock import read_pins
+from gradeloop.store.bulk import batches
 from gradeloop.store.database import Store
-from gradeloop.store.runs import assistants_with_runs, runs_by_key, seen_tools
+from gradeloop.store.runs import assistant_names, runs_by_key, seen_tools
 from gradeloop.store.tallies import (
     Tally,
     active_days,
@@ -39,9 +40,9 @@ from gradeloop.store.tallies import (
 )
 from gradeloop.store.versions import active_version, changes
 
-# Of each assistant. All the others are only counted.
+# So many of each assistant's latest runs are read. The others are only counted.
 RUNS_READ = 500
-RUNS_READ_BRIEFLY = 40
+_RUNS_READ_BRIEFLY = 40
 
 _RUNS_HELD = 50
 _RUNS_FOR_PATHS = 100
@@ -73,9 +74,9 @@ def checkups(
 
     `brief` is for a page: it reads fewer runs.
     """
-    runs_read = RUNS_READ_BRIEFLY if brief else RUNS_READ
+    runs_read = _RUNS_READ_BRIEFLY if brief else RUNS_READ
     with store.reading() as session:
-        names = [assistant] if assistant else sorted({*settings.assistants, *assistants_with_runs(session)})
+        names = [assistant] if assistant else assistant_names(session, settings)
     for name in names:
         match_runs_to_versions(store, name)
     watches = {name: watch_of(store, settings, name) for name in names}
@@ -99,17 +100,17 @@ def _checkup(
             *_judge(settings, name, own),
         ]
     else:
-        alerts = list(_stranger(session, settings, name, own, now))
+        alerts = list(_not_in_settings(session, settings, name, own, now))
     alerts += unstored_runs(settings.folder, name, now)
     alerts += _versions(session, name, settings.assistants.get(name), own)
     alerts += (drop.alert for drop in watch.drops)
     return Checkup(name, own, sorted(alerts, key=lambda alert: alert.gravity), watch)
 
 
-def _stranger(
+def _not_in_settings(
     session: Session, settings: Settings, name: str, own: list[Tally], now: datetime
 ) -> Iterator[Alert]:
-    """One that was retired, and taken out of the settings, stops being an alarm."""
+    """For runs of an assistant that the settings lack. The alert ends once it has no recent import."""
     recently = now - timedelta(days=AssistantSettings().recent_days)
     if own and any(imported_at >= recently for imported_at in latest_imports(session, name, 1).values()):
         spot, sight = unknown_assistant(name, settings.assistants), Sight(None)
@@ -128,7 +129,7 @@ class _Sample:
         self.missing_messages: Counter[str] = Counter()
         self.read = self.stale = self.partly_traced = self.factless = self.outside_run = 0
         self._basis = basis
-        # A report does not call users' rule functions.
+        # Without users' rules, because a report must not run their code.
         without_rules = self.assistant.model_copy(update={"rules": {}})
         self._settings = settings.model_copy(update={"assistants": {name: without_rules}})
 
@@ -165,9 +166,8 @@ def _capture(
     sample = _Sample(settings, name, basis, runs_read)
     # Older runs are not graded again, so no mend would put their alerts to rest.
     recently = datetime.now(UTC) - timedelta(days=sample.assistant.recent_days)
-    keys = list(imports)
-    for start in range(0, len(keys), _RUNS_HELD):
-        for one in runs_by_key(session, keys[start : start + _RUNS_HELD]):
+    for batch in batches(imports, _RUNS_HELD):
+        for one in runs_by_key(session, batch):
             if not one.erased_at:
                 sample.add(one.run, one.result, one.basis, is_recent=imports[one.key] >= recently)
     sample.sight.tools |= seen_tools(session, name)
@@ -183,7 +183,8 @@ def _capture(
 
 
 def _in_runs(runs: int, sample: _Sample) -> str:
-    return f"in {counted(runs, 'run')}" + f" of the latest {sample.limit}" * (sample.read == sample.limit)
+    among = f" of the latest {sample.limit}" if sample.read == sample.limit else ""
+    return f"in {counted(runs, 'run')}{among}"
 
 
 def _nothing_captured(sample: _Sample, own: Sequence[Tally]) -> Iterator[Alert]:
@@ -219,7 +220,7 @@ def _gaps_in_runs(sample: _Sample, own: Sequence[Tally]) -> Iterator[Alert]:
         problem = f"{_in_runs(sample.factless, sample)}, there are no facts to check numbers against"
         if unchecked:
             problem = f"numbers are unchecked in {counted(unchecked, 'run')}, for want of facts"
-        wider = '"tools" or ' * (sample.assistant.numbers is NumberSource.FACTS)
+        wider = '"tools" or ' if sample.assistant.numbers is NumberSource.FACTS else ""
         yield Alert(Gravity.ADVICE, problem, f'Record `facts` with each run, or set numbers = {wider}"off".')
     if sample.stale:
         yield Alert(

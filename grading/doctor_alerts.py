@@ -36,7 +36,7 @@ class Alert:
         return "NOTE" if self.gravity is Gravity.ADVICE else "WARNING"
 
     def __str__(self) -> str:
-        mark = "[blind] " * (self.gravity is Gravity.BLIND)
+        mark = "[blind] " if self.gravity is Gravity.BLIND else ""
         stop = "" if self.problem.endswith((".", "?")) else "."
         return f"{mark}{self.problem}{stop} {self.mend}".rstrip()
 

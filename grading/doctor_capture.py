@@ -78,11 +78,11 @@ def _unmatched(name: str, similar: str | None, guess: Guess | None) -> Alert:
 
 def _unlisted(guess: Guess) -> Alert:
     gravity, looks = _UNLISTED[guess.likeness]
-    paths = (("body", guess.shape.body), ("to", guess.shape.to), ("subject", guess.shape.subject))
-    keys = ", ".join(f"{key} = {json.dumps(path)}" for key, path in paths if path)
+    paths = {"body": guess.paths.body, "to": guess.paths.to, "subject": guess.paths.subject}
+    keys = ", ".join(f"{key} = {json.dumps(path)}" for key, path in paths.items() if path)
+    with_keys = f" with {keys}" if keys else ""
     return Alert(
         gravity,
         f'the tool "{shorten(guess.tool, 200)}" {looks}, and is not listed: {guess.evidence}',
-        f"List it under `tools`{f' with {keys}' * bool(keys)}; "
-        "if it reaches nobody, add it to `not_delivering`.",
+        f"List it under `tools`{with_keys}; if it reaches nobody, add it to `not_delivering`.",
     )

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 # Days with runs. Few enough that an old outage is forgotten, and enough to hold several weekends.
 DAYS_REMEMBERED = 30
-DAYS_NEEDED = 4
+_DAYS_NEEDED = 4
 
 # Runs that come by a nightly import are a day late.
 _LEAST_PATIENCE = timedelta(hours=36)
@@ -32,7 +32,7 @@ def unusual_silence(days: Sequence[tuple[datetime, datetime]], now: datetime) ->
 
     One import of runs without times makes one day, and so no rhythm.
     """
-    if len(days) < DAYS_NEEDED:
+    if len(days) < _DAYS_NEEDED:
         return None
     first, last = days[0][0], days[-1][1]
     longest = max(start - end for (_, end), (start, _) in pairwise(days))

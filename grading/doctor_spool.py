@@ -10,7 +10,7 @@ from gradeloop.core.text import counted
 from gradeloop.grading.doctor_alerts import Alert, Gravity
 
 # A client that is running tries again every 30 seconds at most.
-LONG_WAIT = timedelta(hours=1)
+_LONG_WAIT = timedelta(hours=1)
 
 
 def unstored_runs(folder: Path, assistant: str, now: datetime) -> Iterator[Alert]:
@@ -25,7 +25,7 @@ def _unstored_in(spool: Path, now: datetime) -> Iterator[Alert]:
             f"the client could not store {counted(refused, 'run')}, set aside in {spool / REFUSED}",
             "Run `gradeloop import` on that folder to see why. Mend and import each file, then delete it.",
         )
-    long_ago = (now - LONG_WAIT).timestamp()
+    long_ago = (now - _LONG_WAIT).timestamp()
     if waiting := sum(written < long_ago for written in _times_written(spool / WAITING)):
         yield Alert(
             Gravity.BLIND,

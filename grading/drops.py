@@ -23,7 +23,7 @@ from gradeloop.store.alarms import Sighting, key_of_alarm_since, latest_runs
 # A look replays runs, so that late runs, regrading and false alarms need no bookkeeping.
 MOST_RUNS_WATCHED = 100_000
 # After this, a promotion is still compared, and no longer raises a notice.
-ROLLBACK_OFFERED_FOR = timedelta(days=90)
+_ROLLBACK_OFFERED_FOR = timedelta(days=90)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +49,7 @@ class Drop:
 
 @dataclass(frozen=True, slots=True)
 class Watch:
-    """All that one look at an assistant shows."""
+    """All that one look at an assistant's alarms shows."""
 
     drops: tuple[Drop, ...] = ()
     tracks: tuple[Track, ...] = ()
@@ -78,14 +78,15 @@ def look(
     false_alarm_every = settings.assistants[assistant].false_alarm_every
     courses = [course_of(one, runs, false_alarm_every) for one in series]
     comparison = compare_versions(session, assistant, series)
-    recent = comparison if comparison and now - comparison.since < ROLLBACK_OFFERED_FOR else None
-    drops, sightings = list(_version_drops(settings, assistant, recent)) if recent else [], []
+    recent = comparison if comparison and now - comparison.since < _ROLLBACK_OFFERED_FOR else None
+    drops = list(_version_drops(settings, assistant, recent)) if recent else []
+    sightings = []
     for course in courses:
         if alarm := course.standing:
             name, first = course.series.id, course.runs[alarm.start]
             if (key := key_of_alarm_since(session, assistant, name, first)) is None:
                 key = f"{assistant}/{name}/{first.key}"
-                sightings.append(Sighting(name, key, course.runs[-1]))
+                sightings.append(Sighting(name, key, max(course.runs)))
             drops.append(_alarm_drop(settings, assistant, key, course, alarm, recent))
     tracks = tuple(one.track(now, last.bookmark, last.tracks) for one in courses)
     bookmark = bookmark_in(runs, courses, now) or last.bookmark

@@ -17,11 +17,11 @@ def planned_calls(grader: Grader) -> Iterator[tuple[Judge, Prompt | Unanswered]]
         if (judge.assistant, prompt.hash) in planned or judge.on_record(specimen, prompt, again=grader.again):
             continue
         planned.add((judge.assistant, prompt.hash))
-        refusal = judge.refusal
         if judge.assistant not in opened:
             opened.add(judge.assistant)
-            yield from (
-                [(judge, refusal)] if refusal else ((judge, canary) for canary in judge.opening_prompts())
-            )
-        if not refusal:
+            if judge.refusal:
+                yield judge, judge.refusal
+            else:
+                yield from ((judge, canary) for canary in judge.opening_prompts())
+        if not judge.refusal:
             yield judge, prompt

@@ -1,7 +1,7 @@
 """Plans an erasure from one moment of the store, and carries it out a batch at a time."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -15,21 +15,19 @@ from gradeloop.grading.erasure_scope import Scope
 from gradeloop.grading.erasure_ties import Ties, ties_of
 from gradeloop.grading.examine import examine
 from gradeloop.grading.grader import basis_of
+from gradeloop.grading.progress import Progress
 from gradeloop.grading.versions import match_runs_to_versions
 from gradeloop.judge.panel import JUDGING
 from gradeloop.store import erasures
+from gradeloop.store.bulk import batches
 from gradeloop.store.candidates import find_candidates
 from gradeloop.store.database import Store
 from gradeloop.store.erasing import Eraser
 from gradeloop.store.gradings import add_gradings
 from gradeloop.store.locks import exclusive, unshared
 from gradeloop.store.nights import nights_turn
-from gradeloop.store.recorded_text import Holds, cells_in, cells_naming, erase_from
+from gradeloop.store.recorded_text import ColumnText, cells_in, cells_naming, erase_from
 from gradeloop.store.runs import assistants_with_runs, runs_by_key
-
-Progress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
-
-ROWS_PER_TRANSACTION = 200
 
 
 @dataclass(frozen=True)
@@ -73,13 +71,13 @@ def plan(session: Session, settings: Settings, scope: Scope, progress: Progress)
 
 
 def remains(session: Session, scope: Scope) -> Remains:
-    versions = [cell.row for cell in cells_naming(session, Holds.INSTRUCTIONS, scope.recipient)]
+    versions = [cell.row for cell in cells_naming(session, ColumnText.INSTRUCTIONS, scope.recipient)]
     drafts = [one for one in find_candidates(session) if one.status is not CandidateStatus.REFUSED]
     return Remains(
         [f"{version_name(number)} of {assistant}" for assistant, number in versions]
         + [one.id for one in drafts if scope.recipient.are_in(one.draft.text)],
         ids=sum(scope.unmistakable.are_part_of(id) for _, id in cells_in(session, "runs.id")),
-        signatures=len(cells_naming(session, Holds.STAFF, scope.unmistakable)),
+        signatures=len(cells_naming(session, ColumnText.STAFF, scope.unmistakable)),
     )
 
 
@@ -118,7 +116,7 @@ def erase(settings: Settings, store: Store, planned: Plan, by: str, progress: Pr
 
 
 def _erase_rows(settings: Settings, store: Store, planned: Plan, progress: Progress) -> None:
-    """Each step's rows are found through those of later steps, so a second try finds all that is left."""
+    """The runs come last: the other rows are found through them, so a second try finds all that is left."""
     scope, ties = planned.scope, planned.ties
 
     def erase_notes(eraser: Eraser, cells: Sequence[Any]) -> None:
@@ -126,7 +124,7 @@ def _erase_rows(settings: Settings, store: Store, planned: Plan, progress: Progr
             erase_from(eraser.session, cell, scope.unmistakable)
 
     def erase_runs(eraser: Eraser, keys: Sequence[int]) -> None:
-        # Of old runs, only graded ones are taken.
+        # `prune` takes only graded runs, and `forget` takes any.
         if scope.recipient:
             _grade_by_code(eraser.session, settings, keys)
         eraser.runs(keys)
@@ -144,8 +142,7 @@ def _erase_rows(settings: Settings, store: Store, planned: Plan, progress: Progr
     ]
     with progress("Erasing", sum(len(keys) for _, keys in steps)) as advance:
         for step, keys in steps:
-            for start in range(0, len(keys), ROWS_PER_TRANSACTION):
-                batch = keys[start : start + ROWS_PER_TRANSACTION]
+            for batch in batches(keys):
                 with store.writing() as session:
                     step(Eraser(session, scope.recipient, scope.unmistakable, datetime.now(UTC)), batch)
                 for _ in batch:

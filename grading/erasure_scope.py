@@ -22,16 +22,16 @@ from gradeloop.core.runs import Run
 from gradeloop.core.settings import AssistantSettings, Settings
 from gradeloop.core.text import flatten
 from gradeloop.grading.selection import spellings_of
+from gradeloop.store.bulk import BATCH_ROWS
 from gradeloop.store.erasing import gradings_of
 from gradeloop.store.erasures import Request
 from gradeloop.store.facets import RECIPIENT, FacetRow, tag_facets
 from gradeloop.store.masking import key_in
-from gradeloop.store.recorded_text import Holds, cells_in, cells_naming
+from gradeloop.store.recorded_text import ColumnText, cells_in, cells_naming
 from gradeloop.store.runs import StoredRun, stored_runs
 from gradeloop.store.spans import TraceRow
 from gradeloop.store.tables import HAS_TEXT, GradingRow, LabelRow, RunRow
 
-_ROWS_HELD = 200
 _SHORTEST_HANDLE = 6
 _STAND_IN = re.compile(WORD_STAND_IN.pattern, re.IGNORECASE)
 
@@ -40,7 +40,7 @@ _STAND_IN = re.compile(WORD_STAND_IN.pattern, re.IGNORECASE)
 class Scope:
     request: Request
     runs: set[int] = field(default_factory=set)
-    # Those that made no run.
+    # The ids of the traces that made no run.
     traces: list[str] = field(default_factory=list)
     # Every spelling of the recipient, and those of them that mean nobody else in any text.
     recipient: Mentions = field(default_factory=Mentions)
@@ -55,7 +55,7 @@ class Scope:
 
 
 def old_runs(session: Session, before: datetime, assistant: str | None, *, labelled: bool) -> Scope:
-    """A run that is not graded yet has no counts to keep, and a labelled one measures the judge."""
+    """It spares runs that are not graded yet and, unless `labelled`, those that measure the judge."""
     scope = Scope(Request("prune", assistant, before), takes_labels=labelled)
     with_labels = set(session.exec(select(LabelRow.run).where(col(LabelRow.erased_at).is_(None))))
     # `forget` leaves the other recipients of a run.
@@ -66,7 +66,7 @@ def old_runs(session: Session, before: datetime, assistant: str | None, *, label
     )
     if assistant is not None:
         old, idle = old.where(RunRow.assistant == assistant), idle.where(TraceRow.assistant == assistant)
-    for key, verdict in session.exec(old.execution_options(yield_per=_ROWS_HELD)):
+    for key, verdict in session.exec(old.execution_options(yield_per=BATCH_ROWS)):
         if verdict is None:
             scope.ungraded += 1
         elif key in with_labels and not labelled:
@@ -91,8 +91,8 @@ def runs_of(session: Session, settings: Settings, written: str, after_each: Call
         recipient=Mentions(spellings),
         unmistakable=Mentions(filter(_is_unmistakable, spellings)),
     )
-    # Every run of these repeats the instructions, whoever it was for.
-    naming = {cell.row[0] for cell in cells_naming(session, Holds.INSTRUCTIONS, scope.recipient)}
+    # The assistants whose instructions name the recipient. Their runs repeat that, whoever they were for.
+    naming = {cell.row[0] for cell in cells_naming(session, ColumnText.INSTRUCTIONS, scope.recipient)}
     in_spans = set(_traced(session, scope, skip_instructions=bool(naming)))
     for stored in stored_runs(session, in_spans | set(_suspects(session, scope.recipient, after_each))):
         results = gradings_of(session, [stored.key])[stored.key].values()
@@ -132,7 +132,7 @@ def _suspects(session: Session, recipient: Mentions, after_each: Callable[[], No
         if recipient.are_in(content):
             yield cell.row[0]
         after_each()
-    results = select(GradingRow.run, GradingRow.result).execution_options(yield_per=_ROWS_HELD)
+    results = select(GradingRow.run, GradingRow.result).execution_options(yield_per=BATCH_ROWS)
     yield from (run for run, result in session.exec(results) if recipient.are_in(result))
 
 
@@ -143,15 +143,16 @@ def _names(stored: StoredRun, spellings: set[str], scope: Scope, skip_instructio
         del content["id"]
     if skip_instructions:
         content.pop("instructions", None)
-    return any(
-        flatten(value) in spellings for _, value in tag_facets(stored.run.tags)
-    ) or scope.unmistakable.are_in(content)
+    is_tagged = any(flatten(value) in spellings for _, value in tag_facets(stored.run.tags))
+    return is_tagged or scope.unmistakable.are_in(content)
 
 
 def _traced(session: Session, scope: Scope, *, skip_instructions: bool) -> Iterator[int]:
     """The runs whose spans name the recipient. Traces without a run join the scope."""
+    if not scope.unmistakable:
+        return
     query = select(TraceRow.id, TraceRow.run, TraceRow.spans).execution_options(yield_per=10)
-    for id, run, spans in session.exec(query) if scope.unmistakable else ():
+    for id, run, spans in session.exec(query):
         if scope.unmistakable.are_in(list(map(_without_instructions, spans)) if skip_instructions else spans):
             if run is None:
                 scope.traces.append(id)

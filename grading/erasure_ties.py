@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
 
 from sqlmodel import Session, col, select
 
@@ -15,17 +14,17 @@ from gradeloop.core.runs import Run
 from gradeloop.core.settings import Settings
 from gradeloop.grading.erasure_scope import Scope, messages_in
 from gradeloop.llm.prompts import as_fenced, fenced_in
+from gradeloop.store.bulk import BATCH_ROWS, batches
 from gradeloop.store.diagnoses import DiagnosedRunRow, DiagnosisRow
 from gradeloop.store.erasing import erased_draft, erased_outcome, erased_repair, gradings_of
 from gradeloop.store.false_alarms import FalseAlarmRow
-from gradeloop.store.recorded_text import Cell, Holds, cells_naming
+from gradeloop.store.recorded_text import Cell, ColumnText, cells_naming
 from gradeloop.store.repairs import RepairedRunRow, RepairRow
 from gradeloop.store.runs import keys_of, runs_by_key, stored_runs
 from gradeloop.store.spans import TraceRow
 from gradeloop.store.tables import HAS_TEXT, CandidateRow, ExchangeRow, LabelRow, RunRow
 from gradeloop.store.trials import TrialRow, replays_in
 
-_ROWS_HELD = 200
 _OF_A_JUDGE = (Purpose.JUDGE, Purpose.CALIBRATION, Purpose.TRIAL, Purpose.CANARY)
 
 
@@ -59,7 +58,7 @@ def ties_of(session: Session, settings: Settings, scope: Scope, after_each: Call
         drafts=[row.number for row in drafts if erased_draft(row, scope.unmistakable) != row.draft],
         diagnoses=list(search.diagnoses({row.number for row in drafts})),
         repairs=list(search.repairs()),
-        notes=cells_naming(session, Holds.NOTES, scope.unmistakable),
+        notes=cells_naming(session, ColumnText.NOTES, scope.unmistakable),
         marks=sum(run in scope.runs for run in session.exec(select(FalseAlarmRow.run))),
         traces=len(scope.traces) + sum(run in scope.runs for run in traced),
     )
@@ -78,8 +77,7 @@ class _Search:
         self._first: dict[str, datetime] = {}
 
     def read_runs(self, after_each: Callable[[], None]) -> None:
-        keys = iter(sorted(self._scope.runs))
-        while batch := list(islice(keys, _ROWS_HELD)):
+        for batch in batches(sorted(self._scope.runs)):
             gradings = gradings_of(self._session, batch)
             for stored in runs_by_key(self._session, batch):
                 if not stored.erased_at:
@@ -104,7 +102,7 @@ class _Search:
 
     def labels(self) -> Iterator[tuple[str, str]]:
         query = select(LabelRow).where(col(LabelRow.erased_at).is_(None))
-        for row in self._session.exec(query.execution_options(yield_per=_ROWS_HELD)):
+        for row in self._session.exec(query.execution_options(yield_per=BATCH_ROWS)):
             specimen = Specimen(**row.content)
             message = _message(row.assistant, specimen.text)
             from_a_file = row.run is None and (
@@ -118,21 +116,18 @@ class _Search:
                 self._needed.update(_questions(row.assistant, specimen))
 
     def exchanges(self) -> list[int]:
-        """A judge's stays while it is also the answer on a run or a label that keeps the very same text."""
+        """A judge's exchange stays if a run or a label that is not erased has the very same text."""
         erased, doubtful = [], {}
         query = select(ExchangeRow).where(col(ExchangeRow.erased_at).is_(None))
-        for row in self._session.exec(query.execution_options(yield_per=_ROWS_HELD)):
+        for row in self._session.exec(query.execution_options(yield_per=BATCH_ROWS)):
             if self._named([row.prompt["user"], row.reply, row.detail]):
                 erased.append(row.key)
             elif row.purpose not in _OF_A_JUDGE:
-                erased += [row.key] * self._was_shown(row)
+                if self._was_shown(row):
+                    erased.append(row.key)
             elif row.purpose != Purpose.CANARY:
                 shown = fenced_in(row.prompt["user"])
-                text, subject, task = (
-                    shown.get("message", ""),
-                    shown.get("subject", ""),
-                    shown.get("task", ""),
-                )
+                text, subject, task = (shown.get(name, "") for name in ("message", "subject", "task"))
                 if _message(row.assistant, text) in self._messages or self._is_old(row.assistant, row.at):
                     doubtful[row.key] = hash((row.assistant, text, subject, task))
         if asked := set(doubtful.values()) - self._needed:

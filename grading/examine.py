@@ -101,14 +101,13 @@ class Examined:
         if any(message.blocked for message in self.messages):
             return [Answer(fault=_NEVER_SENT)]
         fingerprints, overruled = Fingerprints(self.messages), []
+
+        def is_marked(reading: Reading) -> bool:
+            return reading.met is False and fingerprints.of(reading) in self.marked
+
         for index, answer in enumerate(answers):
             readings = tuple(
-                replace(
-                    one,
-                    false_alarm=one.met is False
-                    and fingerprints.of(replace(one, message=index)) in self.marked,
-                )
-                for one in answer.readings
+                replace(one, false_alarm=is_marked(replace(one, message=index))) for one in answer.readings
             )
             is_void = any(one.false_alarm for one in readings) and not any(one.counts for one in readings)
             overruled.append(Answer(readings, _OVERRULED if is_void else answer.fault))

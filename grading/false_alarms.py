@@ -13,11 +13,11 @@ from gradeloop.core.results import Result
 from gradeloop.core.settings import SettingsFile
 from gradeloop.grading.examine import with_marks
 from gradeloop.store.database import Store
-from gradeloop.store.false_alarms import add_mark, lock_run, marks_on, remove_mark
+from gradeloop.store.false_alarms import add_mark, marks_on, remove_mark
 from gradeloop.store.gradings import add_gradings
 from gradeloop.store.runs import StoredRun, run_by_id
 
-MAX_NOTE_LENGTH = 2000
+_MAX_NOTE_LENGTH = 2000
 _CHOICES_SHOWN = 30
 
 
@@ -47,8 +47,8 @@ def mark(
     by, reason = by.strip(), (reason or "").strip() or None
     if not by:
         raise InputError("A false alarm needs a person's name. Pass --by NAME.")
-    if max(len(by), len(reason or "")) > MAX_NOTE_LENGTH:
-        raise InputError(f"A name or a reason can have {MAX_NOTE_LENGTH:,} characters at most. Shorten it.")
+    if max(len(by), len(reason or "")) > _MAX_NOTE_LENGTH:
+        raise InputError(f"A name or a reason can have {_MAX_NOTE_LENGTH:,} characters at most. Shorten it.")
     now = datetime.now(UTC)
     with store.writing() as session:
         stored, result = _graded(session, run_id)
@@ -87,7 +87,6 @@ def unmark(store: Store, settings: SettingsFile, run_id: str, numbers: Sequence[
 
 
 def _graded(session: Session, run_id: str) -> tuple[StoredRun, Result]:
-    lock_run(session, run_id)
     stored = run_by_id(session, run_id)
     if stored is None:
         raise InputError(f'There is no run "{run_id}". `gradeloop runs` lists them.')
@@ -108,8 +107,10 @@ def _chosen(run_id: str, found: Sequence[Markable], numbers: Sequence[int]) -> S
         return [found[number - 1] for number in numbers]
     problem = f"has no finding {unknown[0]}" if unknown else f"has {len(found):,} findings"
     lines = [f"Run {run_id} {problem}. Put the number of each that you mean after its id:"]
-    lines += [f"  {one.number}  {one}{' (marked)' * one.found.false_alarm}" for one in found[:_CHOICES_SHOWN]]
-    lines += ["  `gradeloop show` has the rest."] * (len(found) > _CHOICES_SHOWN)
+    for one in found[:_CHOICES_SHOWN]:
+        lines.append(f"  {one.number}  {one}{' (marked)' if one.found.false_alarm else ''}")
+    if len(found) > _CHOICES_SHOWN:
+        lines.append("  `gradeloop show` has the rest.")
     raise InputError("\n".join(lines))
 
 

@@ -1,15 +1,18 @@
-"""How many runs were recorded, captured, checked and judged, and why the rest were not."""
+"""How many runs were recorded, captured, checked and judged, why the rest were not, and how many failed."""
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import IntEnum
 
 from gradeloop.core.results import Check, Verdict
 from gradeloop.core.statistics import Rate
 from gradeloop.store.tallies import Tally
 
-_CHECK_FAILURES = (Verdict.FAILED_RULES, Verdict.REJECTED_NUMBERS)
+CHECK_FAILURES = frozenset({Verdict.FAILED_RULES, Verdict.REJECTED_NUMBERS})
+JUDGED = frozenset({Verdict.PASS, Verdict.FAIL})
+# With the runs that crashed or whose sends failed, which have no message, so that no crash hides.
+CHECKED = CHECK_FAILURES | JUDGED | {Verdict.NOT_JUDGED}
 
 
 class Stage(IntEnum):
@@ -19,43 +22,44 @@ class Stage(IntEnum):
     JUDGED = 3
 
 
-@dataclass
+@dataclass(frozen=True)
 class Funnel:
-    reached: Counter[Stage] = field(default_factory=Counter)
+    reached: Counter[Stage]
     # For each stage, why runs that reached the one before did not reach it.
-    lost: dict[Stage, Counter[str]] = field(default_factory=lambda: {stage: Counter() for stage in Stage})
-    messages: int = 0
-    failed_checks: int = 0
-    # Runs that a rule failed without a message: they crashed, or their sends failed.
-    failed_unsent: int = 0
-    failed_judge: int = 0
-
-    @property
-    def check_failures(self) -> Rate:
-        """Over the runs that code could check, so that no outage of a judge moves it and no crash hides."""
-        return Rate(self.failed_checks, self.reached[Stage.CHECKED] + self.failed_unsent)
-
-    @property
-    def judge_failures(self) -> Rate:
-        return Rate(self.failed_judge, self.reached[Stage.JUDGED])
+    lost: dict[Stage, Counter[str]]
+    messages: int
+    check_failures: Rate
 
 
-def funnel_of(tallies: Iterable[Tally]) -> Funnel:
-    funnel = Funnel()
+def funnel_of(counted: Iterable[Tally]) -> Funnel:
+    tallies = list(counted)
     stopped_at = [0] * len(Stage)
+    lost: dict[Stage, Counter[str]] = {stage: Counter() for stage in Stage}
     for tally in tallies:
         last, why = _last_stage(tally)
         stopped_at[last] += tally.runs
         if why:
-            funnel.lost[Stage(last + 1)][why] += tally.runs
-        funnel.messages += tally.messages
-        if tally.verdict in _CHECK_FAILURES:
-            funnel.failed_checks += tally.runs
-            funnel.failed_unsent += 0 if tally.captured else tally.runs
-        if tally.verdict is Verdict.FAIL:
-            funnel.failed_judge += tally.runs
-    funnel.reached.update({stage: runs for stage in Stage if (runs := sum(stopped_at[stage:]))})
-    return funnel
+            lost[Stage(last + 1)][why] += tally.runs
+    reached = Counter({stage: runs for stage in Stage if (runs := sum(stopped_at[stage:]))})
+    return Funnel(reached, lost, sum(tally.messages for tally in tallies), check_failures(tallies))
+
+
+def check_failures(tallies: Iterable[Tally]) -> Rate:
+    """Over the runs that code could check, so that no outage of a judge moves it."""
+    checked = [tally for tally in tallies if tally.verdict in CHECKED]
+    failed = sum(tally.runs for tally in checked if tally.verdict in CHECK_FAILURES)
+    return Rate(failed, sum(tally.runs for tally in checked))
+
+
+def judge_failures(tallies: Iterable[Tally]) -> dict[str, Rate]:
+    """Over the runs that each pin judged."""
+    judged: Counter[str] = Counter()
+    failed: Counter[str] = Counter()
+    for tally in tallies:
+        if tally.pin and tally.verdict in JUDGED:
+            judged[tally.pin] += tally.runs
+            failed[tally.pin] += tally.runs if tally.verdict is Verdict.FAIL else 0
+    return {pin: Rate(failed[pin], runs) for pin, runs in judged.items()}
 
 
 def _last_stage(tally: Tally) -> tuple[Stage, str | None]:
@@ -68,6 +72,6 @@ def _last_stage(tally: Tally) -> tuple[Stage, str | None]:
         return Stage.RECORDED, f"{why} ({causes[0]})" if causes else why
     if tally.verdict is Verdict.HARNESS_BROKEN:
         return Stage.CAPTURED, why
-    if tally.verdict in (Verdict.PASS, Verdict.FAIL):
+    if tally.verdict in JUDGED:
         return Stage.JUDGED, None
     return Stage.CHECKED, tally.reason or why

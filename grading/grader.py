@@ -21,6 +21,7 @@ from gradeloop.judge.panel import Panel, open_panel
 from gradeloop.judge.pin import Pin
 from gradeloop.llm.budget import Budget
 from gradeloop.store import gradings
+from gradeloop.store.bulk import batches
 from gradeloop.store.database import Store
 from gradeloop.store.false_alarms import marked_in
 from gradeloop.store.runs import StoredRun, runs_by_key
@@ -137,10 +138,10 @@ class Grader:
                     yield from ((judge, Specimen.of(message, stored.run)) for message in examined.messages)
 
     def _batches(self, keys: Sequence[int]) -> Iterator[list[tuple[StoredRun, Examined]]]:
-        for start in range(0, len(keys), RUNS_PER_TRANSACTION):
+        for some in batches(keys, RUNS_PER_TRANSACTION):
             with self._store.reading() as session:
-                batch = runs_by_key(session, keys[start : start + RUNS_PER_TRANSACTION])
-                # After the runs: a mark made later adds a grading, which this pass then leaves alone.
+                batch = runs_by_key(session, some)
+                # A mark that is made later adds a grading, and `add_gradings` then leaves the run alone.
                 marked = marked_in(session, [stored.key for stored in batch])
             yield [
                 (stored, self._examine(stored.run, marked.get(stored.key)))
@@ -170,11 +171,9 @@ class Grader:
         if not examined.awaits_judge:
             return None
         judge = self._panel[run.assistant]
-        return (
-            _SAMPLED_OUT
-            if isinstance(judge, Judge) and not _sampled(run, examined.settings.sample)
-            else judge
-        )
+        if isinstance(judge, Judge) and not _sampled(run, examined.settings.sample):
+            return _SAMPLED_OUT
+        return judge
 
     def _finish(self, batch: Sequence[_Started], after_each: Callable[[], None]) -> None:
         results = []
@@ -194,7 +193,7 @@ class Grader:
 
 
 def _was_judged(earlier: Result | None, now: Result) -> bool:
-    """An error is not a verdict, so it takes none away from messages that are still the same."""
+    """Whether the same messages already have the judge's verdict, which an error must not take away."""
     if earlier is None or earlier.messages != now.messages:
         return False
     return earlier.verdict in (Verdict.PASS, Verdict.FAIL) or earlier.reason is NoAnswer.FALSE_ALARM

@@ -14,7 +14,7 @@ from gradeloop.core.results import Message, Verdict
 from gradeloop.grading.selection import known_tag
 from gradeloop.store.facets import RECIPIENT, TAG, recipients_of, tag_values
 from gradeloop.store.runs import StoredRun
-from gradeloop.store.search import RunFilter
+from gradeloop.store.search_filter import RunFilter
 
 VERSION = "version"
 
@@ -30,13 +30,14 @@ class Grouping:
 
     def admits(self, value: str | None, wanted: RunFilter) -> bool:
         """Whoever asks for one recipient is not shown the others whom the same runs reached."""
-        return self.name != RECIPIENT or (
-            value in wanted.recipient if wanted.recipient else value is not None
-        )
+        if self.name != RECIPIENT:
+            return True
+        return value in wanted.recipient if wanted.recipient else value is not None
 
 
 def grouping_named(session: Session, word: str) -> Grouping:
-    kind, _, key = (part.strip() for part in word.replace("=", ":", ":" not in word).partition(":"))
+    separator = ":" if ":" in word else "="
+    kind, _, key = (part.strip() for part in word.partition(separator))
     if kind.lower() in (VERSION, RECIPIENT) and not key:
         return Grouping(kind.lower())
     if kind.lower() == "tag" and key:
@@ -91,7 +92,9 @@ def group_runs(runs: Iterable[StoredRun], by: Grouping, wanted: RunFilter) -> Gr
 
 
 def label_of(value: str | None) -> str:
-    return "(none)" if value is None else value if value.strip() else "(empty)"
+    if value is None:
+        return "(none)"
+    return value if value.strip() else "(empty)"
 
 
 def place_of(value: str | None, by: Grouping) -> tuple[bool, int, str]:

@@ -19,7 +19,7 @@ from gradeloop.store.masking import key_in
 from gradeloop.store.runs import Arrival, add_runs, note_tools
 
 BATCH_RUNS = 500
-BATCH_SPAN_RECORDS = 5000
+_BATCH_SPAN_RECORDS = 5000
 BATCH_BYTES = 32_000_000
 
 Record = Located | LocatedSpans | BadRecord | Notice
@@ -75,6 +75,8 @@ def record(
         refusals += 1
         complain(str(bad))
 
+    # One time for the whole import, so that runs without their own are not ordered by their place in a file.
+    began = datetime.now(UTC)
     arrivals: Counter[Arrival | None] = Counter()
     traces: dict[str, Arrival | None] = {}
     masker, unmasked = masker_for(settings, store), 0
@@ -84,11 +86,8 @@ def record(
             unmasked += stored_before
             spans = with_masked_ids(masker, store, spans)
         with store.writing() as session:
-            now = datetime.now(UTC)
-            run_fates, trace_fates = (
-                _add_runs(session, runs, now),
-                add_traces(session, spans, now, only, masker),
-            )
+            run_fates = _add_runs(session, runs, began)
+            trace_fates = add_traces(session, spans, datetime.now(UTC), only, masker)
         for _ in (*runs, *spans):
             after_each()
         for fate in run_fates:
@@ -143,7 +142,7 @@ def _batches(
             case LocatedSpans():
                 spans.append(found)
                 size += found.size
-        if len(runs) >= BATCH_RUNS or len(spans) >= BATCH_SPAN_RECORDS or size >= BATCH_BYTES:
+        if len(runs) >= BATCH_RUNS or len(spans) >= _BATCH_SPAN_RECORDS or size >= BATCH_BYTES:
             yield runs, spans
             runs, spans, size = [], [], 0
     if runs or spans:

@@ -15,15 +15,16 @@ from gradeloop.capture.traces import Trace, distinct, gather, run_of
 from gradeloop.core.runs import Run
 from gradeloop.core.text import digest
 from gradeloop.grading.privacy import masked_spans
+from gradeloop.store.bulk import batches
 from gradeloop.store.runs import Arrival, add_runs, assistant_of, keys_of, note_tools, replace_run
-from gradeloop.store.spans import TraceRow, forget_idle_traces, hold_traces
+from gradeloop.store.spans import TraceRow, drop_idle_traces, trace_rows
 
 # A run is made again from all of its trace at every arrival, so a trace must have an end.
 MAX_TRACE_SPANS = 20_000
 MAX_TRACE_BYTES = 64_000_000
 # How long spans with no call of a model or a tool wait for one.
 IDLE_TRACE_LIFE = timedelta(days=7)
-TRACES_PER_QUERY = 500
+_TRACES_PER_QUERY = 500
 # On a stored span that has made no run yet: the one assistant whose run it may join.
 _ONLY = "only"
 
@@ -39,16 +40,15 @@ def add_traces(
     for found in records:
         gather(traces, found)
     fates: dict[str, Fate] = {}
-    ids = sorted(traces)
-    for start in range(0, len(ids), TRACES_PER_QUERY):
-        rows = hold_traces(session, ids[start : start + TRACES_PER_QUERY], now)
+    for ids in batches(sorted(traces), _TRACES_PER_QUERY):
+        rows = trace_rows(session, ids, now)
         # Runs are listed in the order in which they are added.
         rows.sort(key=lambda row: traces[row.id].spans[0].start)
         with session.no_autoflush:
             fates |= _grow(session, rows, traces, now, only, masker)
     if traces:
         session.flush()
-        forget_idle_traces(session, now - IDLE_TRACE_LIFE)
+        drop_idle_traces(session, now - IDLE_TRACE_LIFE)
     return fates
 
 

@@ -21,9 +21,9 @@ from gradeloop.store.labels import calibrations_of, labels_of
 from gradeloop.store.tallies import Tally
 
 # A good assistant can pass for a long stretch. Failing throughout is what reading the wrong text looks like.
-SUSPICIOUS = {Verdict.FAIL: 5, Verdict.PASS: 20}
-LABELS_TO_CORRECT = 30
-OF_EACH_TO_CORRECT = 5
+_SUSPICIOUS = {Verdict.FAIL: 5, Verdict.PASS: 20}
+_LABELS_TO_CORRECT = 30
+_OF_EACH_TO_CORRECT = 5
 _UNUSABLE = (NoAnswer.NO_EVIDENCE, NoAnswer.BAD_JSON, NoAnswer.WRONG_CRITERIA, NoAnswer.REPLY_CUT_OFF)
 _STOPPED_BY = {
     NoAnswer.DRIFTED: "it has drifted from its pin",
@@ -55,9 +55,10 @@ def judge_health(
     errors = confusion_of((label.passed, bool(answer.passed)) for label, answer in answers)
     passes, fails = errors.sensitivity.total, errors.specificity.total
     corrected: Estimate | str
-    if passes + fails < LABELS_TO_CORRECT or min(passes, fails) < OF_EACH_TO_CORRECT:
+    if passes + fails < _LABELS_TO_CORRECT or min(passes, fails) < _OF_EACH_TO_CORRECT:
         corrected = (
-            f"needs {LABELS_TO_CORRECT} random labels on judged messages, {OF_EACH_TO_CORRECT} of each kind; "
+            f"needs {_LABELS_TO_CORRECT} random labels on judged messages, "
+            f"{_OF_EACH_TO_CORRECT} of each kind; "
             f"there are {counted(passes, 'pass', 'passes')} and {counted(fails, 'fail')}"
         )
     else:
@@ -84,15 +85,15 @@ def judge_warnings(pin: Pin | None, tallies: Sequence[Tally]) -> Iterator[str]:
         )
     verdicts: Counter[Verdict] = Counter()
     for tally in tallies:
-        if tally.pin == pin.id and tally.verdict in SUSPICIOUS:
+        if tally.pin == pin.id and tally.verdict in _SUSPICIOUS:
             verdicts[tally.verdict] += tally.runs
     unusable = sum(tally.runs for tally in tallies if tally.reason in _UNUSABLE)
-    if unusable >= SUSPICIOUS[Verdict.FAIL] and unusable > verdicts.total():
+    if unusable >= _SUSPICIOUS[Verdict.FAIL] and unusable > verdicts.total():
         yield (
             "most of the judge's answers are garbled or quote what is not in the message "
             f"({unusable:,} runs). `gradeloop judge calls --json` shows what it was sent and what it said"
         )
-    for verdict, many in SUSPICIOUS.items():
+    for verdict, many in _SUSPICIOUS.items():
         if verdicts[verdict] == verdicts.total() >= many:
             yield (
                 f"the judge has {verdict}ed every run ({verdicts.total():,} of {verdicts.total():,}). "

@@ -2,11 +2,13 @@
 
 import random
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from sqlmodel import Session
 
@@ -18,11 +20,13 @@ from gradeloop.core.errors import InputError
 from gradeloop.core.labels import Label, Specimen
 from gradeloop.core.settings import AssistantSettings
 from gradeloop.core.text import counted, shorten
+from gradeloop.store.bulk import batches
 from gradeloop.store.database import Store
 from gradeloop.store.labels import messages_for_the_judge, randomly_labelled, sample_for_the_judge
 from gradeloop.store.runs import StoredRun, run_by_id, runs_by_key
 
-_RUNS_HELD = 50
+_RUNS_HELD = 20
+_SAMPLES = 10
 _SPELLINGS = {
     **dict.fromkeys(("pass", "passed", "p", "yes", "y", "true", "1", "1.0", "ok", "good"), True),
     **dict.fromkeys(("fail", "failed", "f", "no", "n", "false", "0", "0.0", "bad"), False),
@@ -41,8 +45,7 @@ def random_queue(
     """Recent messages of the kind that a judge reads, shuffled without regard to what it said of them."""
     with store.reading() as session:
         done = randomly_labelled(session, assistant)
-    places = islice(_shuffled(store, assistant, settings), most_looks)
-    while some := list(islice(places, _RUNS_HELD)):
+    for some in batches(islice(_shuffled(store, assistant, settings), most_looks), _RUNS_HELD):
         with store.reading() as session:
             found = {one.key: messages_of(one) for one in runs_by_key(session, [key for key, _ in some])}
         for key, index in some:
@@ -53,13 +56,17 @@ def random_queue(
 
 
 def _shuffled(store: Store, assistant: str, settings: AssistantSettings) -> Iterator[tuple[int, int]]:
-    """A sample comes first, so that the first messages need no list of them all."""
+    """Each as (run, message). Small samples come first, so that the first need no list of them all."""
     recent = datetime.now(UTC) - timedelta(days=settings.recent_days)
-    for find in (sample_for_the_judge, messages_for_the_judge):
+    for _ in range(_SAMPLES):
         with store.reading() as session:
-            places = find(session, assistant, recent)
-        random.shuffle(places)
-        yield from places
+            sample = sample_for_the_judge(session, assistant, recent)
+        if not sample:
+            break
+        yield from random.sample(sample, len(sample))
+    with store.reading() as session:
+        every = messages_for_the_judge(session, assistant, recent)
+    yield from random.sample(every, len(every))
 
 
 def picked(session: Session, assistant: str, run_id: str) -> list[Unlabelled]:
@@ -112,9 +119,10 @@ def _rows(path: Path) -> Iterator[tuple[str, dict[str, Any]] | BadRecord | Notic
 
 
 def _passed(label: object) -> bool:
-    spelling = "" if label is None else str(label).strip().casefold()
+    written = "" if label is None else str(label).strip()
+    spelling = normalize("NFKC", written).casefold().removesuffix(".")
     if spelling not in _SPELLINGS:
-        found = f'is "{shorten(spelling, 30)}"' if spelling else "is missing"
+        found = f'is "{shorten(written, 30)}"' if written else "is missing"
         raise InputError(f'label {found}; expected "pass" or "fail".')
     return _SPELLINGS[spelling]
 
@@ -125,19 +133,24 @@ def _message_in(
     fields = {"message": fields["text"], **fields} if "text" in fields else fields
     run_id = _text(fields, "run") or ("" if "message" in fields else _text(fields, "id"))
     if run_id.strip():
-        messages = picked(session, assistant, run_id.strip())
-        number = _text(fields, "message_number").strip() or ("1" if len(messages) == 1 else "")
-        by_number = {str(place): message for place, message in enumerate(messages, 1)}
-        if number not in by_number:
-            raise InputError(
-                f"the run sent {counted(len(messages), 'message')}. Say which in message_number, from 1."
-            )
-        return by_number[number]
+        return _numbered(picked(session, assistant, run_id.strip()), _text(fields, "message_number").strip())
     if fields.get("message") is None:
         raise InputError("has neither a run nor a message. Give the run's id, or the message's text.")
     texts = [_text(fields, name) for name in ("message", "subject", "task")]
     message, subject, task = masker.texts(texts, fields) if masker else texts
     return Unlabelled(Specimen(message, subject or None, task), None)
+
+
+def _numbered(messages: list[Unlabelled], written: str) -> Unlabelled:
+    """A column of numbers with gaps in it is often saved as 1.0, 2.0."""
+    if not written and len(messages) == 1:
+        return messages[0]
+    with suppress(ValueError):
+        if (number := float(written)) in range(1, len(messages) + 1):
+            return messages[int(number) - 1]
+    sent = f"the run sent {counted(len(messages), 'message')}"
+    problem = f'message_number is "{shorten(written, 30)}", and {sent}' if written else sent
+    raise InputError(f"{problem}. Say which in message_number, from 1.")
 
 
 def _text(fields: dict[str, Any], name: str) -> str:

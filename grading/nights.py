@@ -10,10 +10,10 @@ from gradeloop.grading.doctor_alerts import Alert, Gravity, Topic
 from gradeloop.store.nights import WENT_TO_THE_END, NightRecord, Outcome
 
 # For a worker to pick the night up, and for clocks that change.
-GRACE = timedelta(minutes=90)
-DAYS_FOR_A_RHYTHM = 3
+_GRACE = timedelta(minutes=90)
+_DAYS_FOR_A_RHYTHM = 3
 # Each has a budget of its own, so a night that takes its service down with it must not restart for ever.
-TRIES_FOR_A_NIGHT = 2
+_TRIES_FOR_A_NIGHT = 2
 TO_SEE_THE_CAUSE = "Read its output, or run `gradeloop nightly` to see the cause."
 _WEEK = timedelta(days=7)
 _WEEKEND = timedelta(days=3)
@@ -50,7 +50,7 @@ def missed_night(settings: Settings, last: NightRecord | None, now: datetime) ->
     if by_cron:
         # A worker whose clock is behind starts a night a moment before it is due.
         due = settings.schedule.next_after(last.start + timedelta(seconds=30))
-        patience = GRACE
+        patience = _GRACE
     elif pause := _longest_pause([*last.earlier, last.start]):
         due = last.start + pause
         patience = pause / 4
@@ -70,7 +70,7 @@ def needs_catching_up(settings: Settings, last: NightRecord | None, now: datetim
         return False
     due = settings.schedule.last_before(now)
     tries = sum(start >= due for start in (*last.earlier, last.start))
-    return tries < TRIES_FOR_A_NIGHT and not is_covered(due, last, live=False)
+    return tries < _TRIES_FOR_A_NIGHT and not is_covered(due, last, live=False)
 
 
 def night_alerts(settings: Settings, last: NightRecord | None, now: datetime) -> Iterator[Alert]:
@@ -99,7 +99,7 @@ def _has_cron(settings: Settings) -> bool:
 
 def _longest_pause(starts: list[datetime]) -> timedelta | None:
     """Nights that a person ran in one sitting make no rhythm."""
-    if len({start.date() for start in starts}) < DAYS_FOR_A_RHYTHM:
+    if len({start.date() for start in starts}) < _DAYS_FOR_A_RHYTHM:
         return None
     longest = max(later - earlier for earlier, later in pairwise(starts))
     # Nights on weekdays only may be yet to meet their first weekend.

@@ -10,8 +10,9 @@ from gradeloop.capture.spans import LocatedSpans, Span
 from gradeloop.core.settings import SettingsFile
 from gradeloop.core.text import digest
 from gradeloop.store.database import Store
-from gradeloop.store.masking import content_hashes, masking_key
-from gradeloop.store.spans import is_trace_held
+from gradeloop.store.masking import masking_key
+from gradeloop.store.runs import content_hashes
+from gradeloop.store.spans import has_trace
 
 
 def masker_for(settings: SettingsFile, store: Store) -> Masker | None:
@@ -47,7 +48,7 @@ def with_masked_ids(masker: Masker, store: Store, batch: Sequence[LocatedSpans])
     """A trace that is already stored under its own id keeps it, or it would make a second run."""
     ids = {id: masker.lasting_id(id) for id in {span.trace for found in batch for span in found.spans}}
     with store.reading() as session:
-        ids = {id: id if new == id or is_trace_held(session, id) else new for id, new in ids.items()}
+        ids = {id: id if new == id or has_trace(session, id) else new for id, new in ids.items()}
     return [
         replace(
             found,

@@ -17,7 +17,7 @@ Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
-class Choice(Generic[Value]):
+class Proposed(Generic[Value]):
     value: Value
     evidence: str
 
@@ -29,9 +29,9 @@ class Proposal:
     tools: list[Guess]
     # Tools that record their own messages through the client.
     marked: list[str]
-    reply_is_delivery: Choice[bool]
-    delivery: Choice[Delivery]
-    numbers: Choice[NumberSource]
+    reply_is_delivery: Proposed[bool]
+    delivery: Proposed[Delivery]
+    numbers: Proposed[NumberSource]
     numbers_only_warn: bool
     content_missing: int
 
@@ -95,9 +95,11 @@ def _proposal(name: str, habits: _Habits, known: dict[str, Guess]) -> Proposal:
         marked=marked,
         reply_is_delivery=replies,
         delivery=_delivery(habits, delivering, by_reply=replies.value),
-        numbers=Choice(NumberSource.FACTS, facts)
+        numbers=Proposed(NumberSource.FACTS, facts)
         if has_facts
-        else Choice(NumberSource.TOOLS, f"{facts}, so numbers are held to the input and the tools' results"),
+        else Proposed(
+            NumberSource.TOOLS, f"{facts}, so numbers are held to the input and the tools' results"
+        ),
         numbers_only_warn=replies.value and not has_facts,
         content_missing=habits.content_missing,
     )
@@ -112,27 +114,27 @@ def _tools(habits: _Habits, known: dict[str, Guess]) -> Iterator[Guess]:
             yield guess
 
 
-def _replies(habits: _Habits, *, has_tool: bool) -> Choice[bool]:
+def _replies(habits: _Habits, *, has_tool: bool) -> Proposed[bool]:
     if has_tool:
-        return Choice(False, "it delivers through a tool, so its reply is taken as its own account")
+        return Proposed(False, "it delivers through a tool, so its reply is taken as its own account")
     if habits.chats * 2 >= habits.runs:
-        return Choice(True, f"a conversation in {_share(habits.chats, habits.runs)}, and no delivery tool")
+        return Proposed(True, f"a conversation in {_share(habits.chats, habits.runs)}, and no delivery tool")
     if habits.replies and not habits.with_calls:
-        return Choice(True, f"a reply in {_share(habits.replies, habits.runs)}, and no call of a tool")
-    return Choice(False, "no tool delivers, but the runs do not read as conversations")
+        return Proposed(True, f"a reply in {_share(habits.replies, habits.runs)}, and no call of a tool")
+    return Proposed(False, "no tool delivers, but the runs do not read as conversations")
 
 
-def _delivery(habits: _Habits, tools: Collection[str], *, by_reply: bool) -> Choice[Delivery]:
+def _delivery(habits: _Habits, tools: Collection[str], *, by_reply: bool) -> Proposed[Delivery]:
     total = habits.undecided.total()
     if not total:
-        return Choice(Delivery.REQUIRED, "no run shows that it may send nothing")
+        return Proposed(Delivery.REQUIRED, "no run shows that it may send nothing")
     silent = sum(
         runs
         for (called, spoke), runs in habits.undecided.items()
         if called.isdisjoint(tools) and not (by_reply and spoke)
     )
     evidence = f"{_share(silent, total)} that ended well sent nothing"
-    return Choice(Delivery.OPTIONAL if silent >= total * _SILENT_SHARE else Delivery.REQUIRED, evidence)
+    return Proposed(Delivery.OPTIONAL if silent >= total * _SILENT_SHARE else Delivery.REQUIRED, evidence)
 
 
 def _share(part: int, whole: int) -> str:

@@ -63,8 +63,7 @@ def _assistant(proposal: Proposal, sources: Sequence[str]) -> Iterator[str]:
 
 
 def _tool(assistant: str, guess: Guess) -> Iterator[str]:
-    shape = guess.shape
-    paths = {"body": shape.body or "body", "subject": shape.subject, "to": shape.to}
+    paths = {"body": guess.paths.body or "body", "subject": guess.paths.subject, "to": guess.paths.to}
     set_paths = {key: path for key, path in paths.items() if path}
     section = _toml({"assistants": {assistant: {"tools": {guess.tool: set_paths}}}})
     if guess.likeness is Likeness.DELIVERS:

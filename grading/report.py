@@ -11,15 +11,15 @@ from gradeloop.core.instructions import version_name
 from gradeloop.core.results import Verdict
 from gradeloop.core.settings import Settings
 from gradeloop.core.statistics import Rate
-from gradeloop.grading.doctor import Checkup, checkups
+from gradeloop.grading.doctor import checkups
 from gradeloop.grading.doctor_alerts import Alert
 from gradeloop.grading.drops import Watch
-from gradeloop.grading.funnel import Funnel, funnel_of
+from gradeloop.grading.funnel import Funnel, check_failures, funnel_of, judge_failures
 from gradeloop.grading.groups import VERSION, Grouping, label_of, place_of
 from gradeloop.grading.judge_health import JudgeHealth, judge_health
 from gradeloop.judge.lock import read_pins
 from gradeloop.store.database import Store
-from gradeloop.store.search import RunFilter
+from gradeloop.store.search_filter import RunFilter
 from gradeloop.store.tallies import Tally, tallies, tallies_by_facet, tallies_of
 from gradeloop.store.versions import changes
 
@@ -87,18 +87,32 @@ def build_report(
     `brief` is for a page: it reads fewer runs, and leaves the judge's health out.
     """
     found = checkups(settings, store, assistant=wanted.assistant, since=wanted.since, brief=brief)
-    reports, everyones = [], []
+    reports, counted = [], []
     with store.reading() as session:
         for checkup in found:
-            its_runs = replace(wanted, assistant=checkup.assistant)
+            name = checkup.assistant
+            its_runs = replace(wanted, assistant=name)
             own = tallies_of(session, its_runs, days_apart=trend_days)
-            report = _assistant_report(session, checkup, own, trend_days)
-            judge = None if brief else _judge(session, settings, checkup.assistant)
-            groups = _groups(session, its_runs, own, grouping) if grouping else []
-            others = _others(session, its_runs, report.total)
-            reports.append(replace(report, judge=judge, groups=groups, others=others))
-            everyones += own
-    return Report(funnel_of(everyones), reports, grouping)
+            total = _slice("all of these runs", own)
+            baseline, days = _trend(own, trend_days)
+            report = AssistantReport(
+                assistant=name,
+                funnel=funnel_of(own),
+                alerts=checkup.alerts,
+                watch=checkup.watch,
+                verdicts=_runs_by(own, lambda tally: [tally.verdict] if tally.verdict else []),
+                findings=_runs_by(own, lambda tally: tally.checks),
+                judge=None if brief else _judge(session, settings, name),
+                baseline=baseline,
+                days=days,
+                versions=_versions(session, name, own),
+                total=total,
+                others=_others(session, its_runs, total),
+                groups=_groups(session, its_runs, own, grouping) if grouping else [],
+            )
+            reports.append(report)
+            counted += own
+    return Report(funnel_of(counted), reports, grouping)
 
 
 def days_of(session: Session, assistant: str) -> list[Slice]:
@@ -113,36 +127,27 @@ def _judge(session: Session, settings: Settings, name: str) -> JudgeHealth | Non
     return judge_health(session, name, own.criteria, pin) if own and pin else None
 
 
-def _assistant_report(
-    session: Session, checkup: Checkup, own: list[Tally], trend_days: int
-) -> AssistantReport:
-    name = checkup.assistant
+def _trend(own: Sequence[Tally], trend_days: int) -> tuple[Slice | None, list[Slice]]:
+    """The baseline of all earlier runs, and each of the latest days with runs."""
     by_day = _grouped(own, lambda tally: tally.day)
     shown = sorted(by_day)[-trend_days:]
     earlier = [tally for tally in own if tally.day < shown[0]]
-    trail = changes(session, name)
-    by_version = {trail[-1].after: [], **_grouped(own, lambda tally: tally.version or 0)} if trail else {}
-    return AssistantReport(
-        assistant=name,
-        funnel=funnel_of(own),
-        alerts=checkup.alerts,
-        watch=checkup.watch,
-        judge=None,
-        verdicts=_runs_by(own, lambda tally: [tally.verdict] if tally.verdict else []),
-        findings=_runs_by(own, lambda tally: tally.checks),
-        baseline=_slice("baseline (earlier)", earlier) if earlier else None,
-        days=[_slice(str(day), by_day[day], str(day)) for day in shown],
-        versions=[
-            _slice(
-                version_name(number) + " (active)" * (number == trail[-1].after), alike, version_name(number)
-            )
-            for number, alike in sorted(by_version.items())
-            if number
-        ],
-        total=_slice("all of these runs", own),
-        others=None,
-        groups=[],
-    )
+    baseline = _slice("baseline (earlier)", earlier) if earlier else None
+    return baseline, [_slice(str(day), by_day[day], str(day)) for day in shown]
+
+
+def _versions(session: Session, assistant: str, own: Sequence[Tally]) -> list[Slice]:
+    """Each version that has runs, and the active one."""
+    if not (trail := changes(session, assistant)):
+        return []
+    active, by_version = trail[-1].after, _grouped(own, lambda tally: tally.version)
+    slices = []
+    for number in sorted({active, *filter(None, by_version)}):
+        name = version_name(number)
+        slices.append(
+            _slice(f"{name} (active)" if number == active else name, by_version.get(number, []), name)
+        )
+    return slices
 
 
 def _others(session: Session, wanted: RunFilter, chosen: Slice) -> Slice | None:
@@ -162,19 +167,7 @@ def _groups(session: Session, wanted: RunFilter, own: list[Tally], by: Grouping)
 
 
 def _slice(label: str, own: Sequence[Tally], value: str | None = None) -> Slice:
-    funnels = {pin: funnel_of(alike) for pin, alike in _grouped(own, lambda tally: tally.pin).items()}
-    checks = [funnel.check_failures for funnel in funnels.values()]
-    return Slice(
-        label,
-        Rate(sum(rate.count for rate in checks), sum(rate.total for rate in checks)),
-        {
-            pin: funnel.judge_failures
-            for pin, funnel in funnels.items()
-            if pin and funnel.judge_failures.total
-        },
-        sum(tally.runs for tally in own),
-        value,
-    )
+    return Slice(label, check_failures(own), judge_failures(own), sum(tally.runs for tally in own), value)
 
 
 def _less(whole: Rate, part: Rate) -> Rate:

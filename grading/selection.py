@@ -21,8 +21,8 @@ from gradeloop.grading.versions import match_runs_to_versions
 from gradeloop.store.database import Store
 from gradeloop.store.facets import has_tag, tag_keys
 from gradeloop.store.masking import key_in
-from gradeloop.store.runs import assistants_with_runs
-from gradeloop.store.search import RunFilter, Tag
+from gradeloop.store.runs import assistant_names
+from gradeloop.store.search_filter import RunFilter, Tag
 from gradeloop.store.tallies import checks_in, tallies_of
 from gradeloop.store.versions import versions
 
@@ -57,7 +57,7 @@ def run_filter(
     A word that no run could fit is an error: after an incident, an empty list must mean that there is none.
     """
     with store.reading() as session:
-        names = [assistant] if assistant else sorted({*settings.assistants, *assistants_with_runs(session)})
+        names = [assistant] if assistant else assistant_names(session, settings)
     for name in names:
         match_runs_to_versions(store, name)
     with store.reading() as session:
@@ -80,7 +80,7 @@ def run_filter(
     return wanted
 
 
-def known_checks(session: Session, settings: Settings) -> set[str]:
+def _known_checks(session: Session, settings: Settings) -> set[str]:
     """The built-in ones, users' rules, and any other that has a finding on record."""
     own = (name for assistant in settings.assistants.values() for name in assistant.rules)
     return {*Check, *own, *checks_in(tallies_of(session, RunFilter(), days_apart=0))}
@@ -103,7 +103,7 @@ def _verdict(word: str) -> Verdict | None:
 
 def _check(session: Session, settings: Settings, word: str) -> str:
     name = word.strip()
-    if name in set(Check) or name in (known := known_checks(session, settings)):
+    if name in set(Check) or name in (known := _known_checks(session, settings)):
         return name
     if (plain := name.lower().replace("-", "_")) in known:
         return plain
@@ -123,19 +123,21 @@ def _version(session: Session, assistants: Iterable[str], word: str) -> int:
 
 
 def _tag(session: Session, settings: Settings, masking_key: bytes | None, word: str) -> Tag:
-    """A key may itself hold `=`, or spaces at its ends: the longest that a run has is meant."""
-    ends = [*islice((at for at, sign in enumerate(word) if sign == "="), _MOST_SIGNS_IN_A_KEY), len(word)]
-    readings = [(key, word[end:]) for end in ends for key in (word[:end].strip(), word[:end])]
-    key, rest = next(
-        (one for one in reversed(readings) if has_tag(session.connection(), one[0])), readings[0]
-    )
-    value = rest[1:].strip()
-    values = {rest[1:], value, _AS_JSON.get(value, value), *_stand_ins(settings, masking_key, value)}
-    return Tag(known_tag(session, key), tuple(sorted(values)) if rest else ())
+    """A key may itself hold `=`, or spaces at its ends, so the longest that a run has is meant."""
+    signs = islice((at for at, character in enumerate(word) if character == "="), _MOST_SIGNS_IN_A_KEY)
+    splits = [(key, word[end:]) for end in [*signs, len(word)] for key in (word[:end].strip(), word[:end])]
+    on_record = [(key, rest) for key, rest in splits if has_tag(session.connection(), key)]
+    key, rest = on_record[-1] if on_record else splits[0]
+    if not rest:
+        return Tag(known_tag(session, key))
+    written = rest.removeprefix("=")
+    value = written.strip()
+    values = {written, value, _AS_JSON.get(value, value), *_stand_ins(settings, masking_key, value)}
+    return Tag(known_tag(session, key), tuple(sorted(values)))
 
 
 def spellings_of(settings: Settings, masking_key: bytes | None, word: str) -> tuple[str, ...]:
-    """Each under which one recipient may be stored."""
+    """Each spelling under which one recipient may be stored."""
     plain = recipients_in(word) if word.strip() else []
     if len(plain) != 1:
         raise InputError(f"The recipient {quoted(word)} is not one address, number or name. Give just one.")
@@ -147,9 +149,11 @@ def spellings_of(settings: Settings, masking_key: bytes | None, word: str) -> tu
 
 
 def _stand_ins(settings: Settings, masking_key: bytes | None, text: str) -> Iterator[str]:
-    """What today's settings would make of it, and what any would that name a field which holds it."""
-    for privacy in (settings.privacy, PrivacySettings(fields=(_NAMED,))) if masking_key else ():
-        finder = Finder(privacy, StandIns(masking_key or b""), {}, is_complete=True)
+    """How today's settings would mask it, and how earlier ones would that masked its whole field."""
+    if not masking_key:
+        return
+    for privacy in (settings.privacy, PrivacySettings(fields=(_NAMED,))):
+        finder = Finder(privacy, StandIns(masking_key), {}, is_complete=True)
         keys = (_NAMED, "to")
         yield finder.masked(finder.learn(text, keys), keys)
 

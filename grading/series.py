@@ -6,21 +6,19 @@ from typing import TypeVar
 
 from gradeloop.core.results import Verdict
 from gradeloop.core.statistics import Rate
+from gradeloop.grading.funnel import CHECK_FAILURES, CHECKED, JUDGED
 from gradeloop.store.alarms import Alike, Watched
 
 SILENT_RUNS = "silent runs"
 
 Runs = TypeVar("Runs", Watched, Alike)
 
-_CHECK_FAILURES = frozenset({Verdict.FAILED_RULES, Verdict.REJECTED_NUMBERS})
-_JUDGED = frozenset({Verdict.PASS, Verdict.FAIL})
-
 
 @dataclass(frozen=True, slots=True)
 class Series:
-    """It holds runs that were measured alike, so that a new rule or a new judge is not taken for a drop."""
+    """It holds only runs that were graded alike, so that a new rule or judge is not taken for a drop."""
 
-    # In keys. The judge's has its pin.
+    # Part of a drop's key. The judge's series has its pin in it.
     id: str
     name: str
     over: frozenset[Verdict]
@@ -45,9 +43,8 @@ def series_of(runs: Sequence[Watched], pin: str | None) -> list[Series]:
     newest = max((run for run in runs if run.verdict), key=lambda run: run.key, default=None)
     if newest is None:
         return []
-    checked = _CHECK_FAILURES | _JUDGED | {Verdict.NOT_JUDGED}
-    series = [Series("checks", "check failures", checked, _CHECK_FAILURES, newest.basis)]
-    if pin := pin or next((run.pin for run in reversed(runs) if run.verdict in _JUDGED), None):
-        series.append(Series(f"judge-{pin}", "judge failures", _JUDGED, frozenset({Verdict.FAIL}), pin=pin))
+    series = [Series("checks", "check failures", CHECKED, CHECK_FAILURES, newest.basis)]
+    if pin := pin or next((run.pin for run in reversed(runs) if run.verdict in JUDGED), None):
+        series.append(Series(f"judge-{pin}", "judge failures", JUDGED, frozenset({Verdict.FAIL}), pin=pin))
     silent = Series("silent", SILENT_RUNS, frozenset(Verdict), frozenset({Verdict.SILENT}), newest.basis)
     return [*series, silent]

@@ -25,11 +25,11 @@ from gradeloop.store.nights import NightRecord, require_running
 from gradeloop.store.shards import Shard, ShardState
 
 # Fewer are not worth the start of a process.
-LEAST_RUNS_PER_SHARD = 25
+_LEAST_RUNS_PER_SHARD = 25
 # Whoever takes over a dead shard starts from the last of these.
-RUNS_PER_CHECKPOINT = 5000
+_RUNS_PER_CHECKPOINT = 5000
 TRIES = 3
-SECONDS_BETWEEN_LOOKS = 2
+_SECONDS_BETWEEN_LOOKS = 2
 
 
 class _Vetting(BaseModel):
@@ -39,7 +39,7 @@ class _Vetting(BaseModel):
     obstacle: Unanswered | None
 
 
-class _Tally(BaseModel):
+class _GradedNote(BaseModel):
     """`Graded` as JSON can hold it."""
 
     verdicts: dict[Verdict, int] = {}
@@ -49,7 +49,7 @@ class _Tally(BaseModel):
 
 
 def split(settings: Settings, store: Store, night: NightRecord, pending: Sequence[int]) -> None:
-    count = min(settings.schedule.shards, ceil(len(pending) / LEAST_RUNS_PER_SHARD))
+    count = min(settings.schedule.shards, ceil(len(pending) / _LEAST_RUNS_PER_SHARD))
     edges = [len(pending) * number // max(count, 1) for number in range(count + 1)]
     numbered = {number: pending[edges[number - 1] : edges[number]] for number in range(1, count + 1)}
     with store.writing() as session:
@@ -88,7 +88,7 @@ def grade_shard(settings: Settings, store: Store, night: NightRecord, number: in
             for judge in grader.judges:
                 judge.vetting = partial(_vet_once, settings, store, night)
             while shard.done < len(keys):
-                batch = keys[shard.done : shard.done + RUNS_PER_CHECKPOINT]
+                batch = keys[shard.done : shard.done + _RUNS_PER_CHECKPOINT]
                 grader.grade(batch, look_up)
                 done = shard.done + len(batch)
                 shard = replace(shard, done=done, state=ShardState.DONE if done == len(keys) else shard.state)
@@ -115,7 +115,7 @@ def watch_for_the_end(store: Store, night: NightRecord) -> Callable[[], None]:
 
     def look_up() -> None:
         nonlocal looked
-        if time.monotonic() - looked > SECONDS_BETWEEN_LOOKS:
+        if time.monotonic() - looked > _SECONDS_BETWEEN_LOOKS:
             with store.reading() as session:
                 require_running(session, night)
             looked = time.monotonic()
@@ -185,13 +185,13 @@ def _vet_once(settings: Settings, store: Store, night: NightRecord, judge: Judge
 
 def _as_json(graded: Graded) -> Any:
     unjudged = list(graded.unjudged.items())
-    tally = _Tally(verdicts=graded.verdicts, unjudged=unjudged, kept=graded.kept, pinned=graded.pinned)
-    return tally.model_dump(mode="json")
+    note = _GradedNote(verdicts=graded.verdicts, unjudged=unjudged, kept=graded.kept, pinned=graded.pinned)
+    return note.model_dump(mode="json")
 
 
 def _add(graded: Graded, note: Any) -> None:
-    tally = _Tally.model_validate(note or {})
-    graded.verdicts.update(tally.verdicts)
-    graded.unjudged.update(dict(tally.unjudged))
-    graded.kept += tally.kept
-    graded.pinned |= tally.pinned
+    earlier = _GradedNote.model_validate(note or {})
+    graded.verdicts.update(earlier.verdicts)
+    graded.unjudged.update(dict(earlier.unjudged))
+    graded.kept += earlier.kept
+    graded.pinned |= earlier.pinned

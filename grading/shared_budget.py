@@ -20,8 +20,8 @@ from gradeloop.store.database import Store
 from gradeloop.store.nights import NightIsOverError
 from gradeloop.store.shards import ShardState
 
-SECONDS_BETWEEN_LOOKS = 0.05
-SECONDS_BETWEEN_ROLL_CALLS = 1
+_SECONDS_BETWEEN_LOOKS = 0.05
+_SECONDS_BETWEEN_ROLL_CALLS = 1
 _NOTE = "ledger"
 _LEDGER = TypeAdapter(Ledger)
 
@@ -67,9 +67,9 @@ class SharedBudget(Budget):
             yield ledger, shards.clock(session)
 
     def _wait(self, seconds: float) -> None:
-        self._changed.wait(min(seconds, SECONDS_BETWEEN_LOOKS))
-        # What is waited for may be held by the dead, and the night may be busy with a shard of its own.
-        if time.monotonic() - self._roll_called > SECONDS_BETWEEN_ROLL_CALLS:
+        self._changed.wait(min(seconds, _SECONDS_BETWEEN_LOOKS))
+        # A dead process may hold what this one waits for, and nobody else may be free to notice.
+        if time.monotonic() - self._roll_called > _SECONDS_BETWEEN_ROLL_CALLS:
             release_the_dead(self._store, self._night)
             self._roll_called = time.monotonic()
 

@@ -32,7 +32,7 @@ def read_named(
 
     def files() -> Iterator[tuple[Path, Reading] | BadRecord]:
         for name in names:
-            paths = [name] if name == STANDARD_INPUT else files_in(Path(), name)
+            paths = [name] if name == STANDARD_INPUT else _files_in(Path(), name)
             if paths or not (name.is_dir() or has_magic(str(name))):
                 yield from ((path, reading(path)) for path in paths or [name])
             else:
@@ -52,7 +52,7 @@ def read_sources(settings: Settings) -> Iterator[Found]:
     def files() -> Iterator[tuple[Path, Reading] | Notice]:
         read: set[Path] = set()
         for pattern, assistant in sources + [(pattern, None) for pattern in settings.sources]:
-            paths = files_in(settings.folder, Path(pattern))
+            paths = _files_in(settings.folder, Path(pattern))
             if not paths:
                 yield Notice(f'{settings.path.name}: the source "{pattern}" matches no file.')
             for path in paths:
@@ -68,12 +68,12 @@ def _owners(settings: Settings) -> dict[str, str]:
     owners: dict[str, str] = {}
     for name, assistant in settings.assistants.items():
         for pattern in assistant.sources:
-            for path in files_in(settings.folder, Path(pattern)):
+            for path in _files_in(settings.folder, Path(pattern)):
                 owners.setdefault(realpath(path), name)
     return owners
 
 
-def files_in(folder: Path, name: Path) -> list[Path]:
+def _files_in(folder: Path, name: Path) -> list[Path]:
     """The file of that name, the data files under that folder, or those of each match of that glob."""
     name = name.expanduser() if name.parts[:1] == ("~",) else name
     if (folder / name).exists():

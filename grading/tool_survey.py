@@ -1,4 +1,4 @@
-"""Finds the tools that look as if they deliver, by their names and the shape of their arguments."""
+"""Finds the tools that look as if they deliver, by their names and the form of their arguments."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -8,9 +8,9 @@ from enum import Enum, auto
 from gradeloop.core.runs import Run
 from gradeloop.core.text import counted
 from gradeloop.grading.tool_names import Sound, sound_of, words_of
-from gradeloop.grading.tool_shapes import Arguments, Shape, shape_of
+from gradeloop.grading.tool_paths import Arguments, MessagePaths, paths_in
 
-CALLS_KEPT = 100
+_CALLS_KEPT = 100
 
 
 class Likeness(Enum):
@@ -28,7 +28,7 @@ class Guess:
     tool: str
     likeness: Likeness
     evidence: str
-    shape: Shape = field(default_factory=Shape)
+    paths: MessagePaths = field(default_factory=MessagePaths)
 
 
 @dataclass
@@ -60,7 +60,7 @@ class ToolSurvey:
                 use.calls += 1
                 use.failures += call.error is not None
                 kept = use.worked if call.error is None else use.failed
-                if len(kept) < CALLS_KEPT and isinstance(call.arguments, dict):
+                if len(kept) < _CALLS_KEPT and isinstance(call.arguments, dict):
                     kept.append(call.arguments)
 
     def guesses(self, also: Iterable[str] = ()) -> list[Guess]:
@@ -80,8 +80,8 @@ def _guess(tool: str, use: _Use) -> Guess | None:
         evidence = f"every call failed ({use.calls:,}) and no run declares it, so the name may be made up"
         return Guess(tool, Likeness.MADE_UP, evidence) if sends else None
     sample = use.worked or use.failed
-    shape = shape_of(sample)
-    if shape.body is None:
+    paths = paths_in(sample)
+    if paths.body is None:
         if sends and (not sample or any("raw" in call for call in sample)):
             evidence = (
                 f"its name says that it sends, and in {calls} the message is encoded or not in an object"
@@ -90,26 +90,26 @@ def _guess(tool: str, use: _Use) -> Guess | None:
         evidence = f"its name says that it sends, but its arguments hold no message ({calls})"
         return Guess(tool, Likeness.NO_BODY, evidence) if sends else None
     # A forward's note is optional, and a call without one would read as a lost message.
-    sometimes_bare = "forward" in words_of(tool) and shape.calls_with_body < len(sample)
-    likeness = Likeness.DOUBTFUL if sometimes_bare else _likeness(sound, shape)
+    sometimes_bare = "forward" in words_of(tool) and paths.calls_with_body < len(sample)
+    likeness = Likeness.DOUBTFUL if sometimes_bare else _likeness(sound, paths)
     if likeness is None:
         return None
     name = {Sound.SENDS: "says that it sends", Sound.NOTHING: "says nothing"}.get(sound, "leaves it open")
-    text = "a body" if shape.body_is_named else "sentences"
+    text = "a body" if paths.body_is_named else "sentences"
     evidence = (
-        f"its name {name}; {text} in {shape.calls_with_body:,} of {counted(len(sample), 'call')} read, "
-        f"with {'a' if shape.to else 'no'} recipient"
+        f"its name {name}; {text} in {paths.calls_with_body:,} of {counted(len(sample), 'call')} read, "
+        f"with {'a' if paths.to else 'no'} recipient"
     )
-    return Guess(tool, likeness, evidence, shape)
+    return Guess(tool, likeness, evidence, paths)
 
 
-def _likeness(sound: Sound, shape: Shape) -> Likeness | None:
+def _likeness(sound: Sound, paths: MessagePaths) -> Likeness | None:
     """The less that the name says, the more the arguments must."""
-    is_letter = shape.body_is_named and shape.to is not None
+    is_letter = paths.body_is_named and paths.to is not None
     if sound is Sound.SENDS:
         return Likeness.DELIVERS
     if sound is Sound.NOTHING:
-        return (Likeness.DELIVERS if shape.has_addresses else Likeness.DOUBTFUL) if is_letter else None
+        return (Likeness.DELIVERS if paths.has_addresses else Likeness.DOUBTFUL) if is_letter else None
     if sound is Sound.MAY_SEND and is_letter:
         return Likeness.DELIVERS
-    return Likeness.DOUBTFUL if shape.body_is_named or shape.has_addresses else None
+    return Likeness.DOUBTFUL if paths.body_is_named or paths.has_addresses else None

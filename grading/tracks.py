@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import groupby
 from operator import attrgetter
 
 from gradeloop.core.cusum import MOST_IN_BASELINE, Alarm, Ending, alarms_in
@@ -17,7 +18,7 @@ MOST_RECENT_RUNS = 1000
 # After so many runs of a series outside any alarm, its baseline no longer depends on where the replay began.
 LEAD_IN = 2 * MOST_IN_BASELINE
 # In runs of any series, for one that holds few of them.
-LONGEST_LEAD_IN = 20_000
+_LONGEST_LEAD_IN = 20_000
 
 _TIME = attrgetter("started_at")
 
@@ -94,9 +95,20 @@ class Course:
 
 
 def course_of(series: Series, runs: Sequence[Watched], false_alarm_every: int) -> Course:
-    own = series.among(runs)
+    at_once = (list(tied) for _, tied in groupby(series.among(runs), key=_TIME))
+    own = [run for tied in at_once for run in _evenly_mixed(tied, series)]
     failures, times = [run.verdict in series.against for run in own], [run.started_at for run in own]
     return Course(series, own, *alarms_in(failures, times, false_alarm_every))
+
+
+def _evenly_mixed(runs: list[Watched], series: Series) -> list[Watched]:
+    """Runs with one time have no order, so failures that stand together in a file are no rise."""
+    if len(runs) == 1:
+        return runs
+    failed = [run for run in runs if run.verdict in series.against]
+    others = [run for run in runs if run.verdict not in series.against]
+    placed = [((place + 0.5) / len(kind), run) for kind in (failed, others) for place, run in enumerate(kind)]
+    return [run for _, run in sorted(placed)]
 
 
 def bookmark_in(runs: Sequence[Watched], courses: Sequence[Course], now: datetime) -> Bookmark | None:
@@ -105,7 +117,7 @@ def bookmark_in(runs: Sequence[Watched], courses: Sequence[Course], now: datetim
     ungraded = next((run.started_at for run in runs if run.verdict is None), recently)
     risen = [one.runs[one.standing.start].started_at for one in courses if one.standing]
     moment = min(recently, ungraded, *risen)
-    furthest = bisect_left(runs, moment, key=_TIME) - LONGEST_LEAD_IN
+    furthest = bisect_left(runs, moment, key=_TIME) - _LONGEST_LEAD_IN
     starts = [one.lead_in_to(moment) or runs[0].started_at for one in courses if one.runs]
     start = max(min(starts), runs[max(0, furthest)].started_at)
     return Bookmark(start, moment) if start > runs[0].started_at else None

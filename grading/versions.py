@@ -28,7 +28,10 @@ class Lineage:
         self._versions, self._key = versions, key
         self._trail = trail
         self._texts = {number: squeeze(version.text) for number, version in versions.items()}
-        self._shapes = {number: Shape(version.text) for number, version in versions.items()}
+
+    @cached_property
+    def _shapes(self) -> dict[int, Shape]:
+        return {number: Shape(version.text) for number, version in self._versions.items()}
 
     def named(self, name: str) -> int | None:
         number = number_in(name, "v")
@@ -99,12 +102,12 @@ def match_runs_to_versions(
 
 
 def _reopen(store: Store, assistant: str, lineage: Lineage, newest: int) -> None:
-    """A new version may claim the runs that have none. If it fits a late run better, it may claim any."""
+    """After a new version, matches again the runs that have none, or all if it fits a recent one better."""
     with store.reading() as session:
         had = stored.latest_matched_runs(session, assistant, RUNS_TRIED_ON_A_NEW_VERSION)
         has = _versions_of(session, lineage, had)
     moved = {run: version for run, version in has.items() if had[run] not in (None, version)}
-    # A run dated ahead moves by its time alone, which says nothing of earlier ones.
+    # A run with neither text nor name moves only because it is dated ahead, which says nothing of others.
     shipped_early = any(run.instructions_hash or run.named_version for run in moved)
     with store.writing() as session:
         if has and stored.newest_matched(session, assistant) < newest:

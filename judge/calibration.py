@@ -23,7 +23,7 @@ _OF_THE_JUDGE = {
     NoAnswer.TOO_LONG,
 }
 _REVERSED_TURN = -1
-MOST_OUTAGES = 0.05
+_MOST_OUTAGES = 0.05
 
 
 @dataclass(frozen=True)
@@ -62,14 +62,14 @@ class Hearing:
 
 
 def interruptions(hearings: Sequence[Hearing]) -> list[Unanswered]:
-    """Why messages went unheard, unless they are so few that each may be upsetting the server by itself."""
+    """Why messages got no answer from the server. None count where so few did that they may be at fault."""
     outages = [
         [look for look in hearing.looks if look.fault and look.fault.reason not in _OF_THE_JUDGE]
         for hearing in hearings
     ]
     stopped = any(not look.sent for looks in outages for look in looks)
     faults = [looks[0].fault for looks in outages if looks and looks[0].fault]
-    return faults if stopped or len(faults) > MOST_OUTAGES * len(hearings) else []
+    return faults if stopped or len(faults) > _MOST_OUTAGES * len(hearings) else []
 
 
 def begin(judge: Judge, store: Store, split: Split, bar: Bar) -> Calibration:
@@ -78,7 +78,7 @@ def begin(judge: Judge, store: Store, split: Split, bar: Bar) -> Calibration:
         raise RefusalError(f"{judge.assistant}: {judge.obstacle.detail if judge.obstacle else 'no pin'}.")
     with store.writing() as session:
         earlier = calibrations_of(session, judge.assistant, judge.pin.id)
-        # An unfinished look showed no figure, so it spent nothing.
+        # An unfinished calibration showed no figure, so it did not spend the held-out labels.
         looked = any(one.split is not Split.WORKING and one.conclusion for one in earlier)
         spent = looked and split is not Split.WORKING
         if unfinished := [one for one in earlier if one.split is split and one.conclusion is None]:

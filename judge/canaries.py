@@ -39,10 +39,10 @@ Ask = Callable[[Sequence[Specimen]], list[Unmet | Unanswered]]
 def record_canaries(specimens: Sequence[Specimen], ask: Ask) -> tuple[Canary, ...] | Unanswered:
     answers: dict[Specimen, list[Unmet]] = {specimen: [] for specimen in specimens}
     for _ in range(ASKED_AT_PINNING):
-        round_ = ask(specimens)
-        if fault := _fault_of(round_):
+        this_round = ask(specimens)
+        if fault := _fault_of(this_round):
             return Unanswered(fault.reason, f"the judge could not be pinned: {fault.detail}")
-        for specimen, answer in zip(specimens, round_, strict=True):
+        for specimen, answer in zip(specimens, this_round, strict=True):
             if not isinstance(answer, Unanswered):
                 answers[specimen].append(answer)
     return tuple(

@@ -44,7 +44,7 @@ def read_report(reply: str, criteria: Mapping[str, Criterion], message: Message)
     return Answer(tuple(readings))
 
 
-def find_quote(quote: str, text: str) -> tuple[int, int] | None:
+def _find_quote(quote: str, text: str) -> tuple[int, int] | None:
     """Where the text has the quote as whole words, across whitespace, case and styles of quotation mark."""
     plain = text.translate(_PLAIN_QUOTES)
     whole = quote.translate(_PLAIN_QUOTES).strip().strip("\"'")
@@ -75,7 +75,7 @@ def _loosely(words: list[str], text: str) -> tuple[int, int] | None:
 def _reading(name: str, criterion: Criterion, met: bool, quote: str, message: Message) -> Reading:
     for part in Part:
         text = message.part(part)
-        if place := find_quote(quote, text):
+        if place := _find_quote(quote, text):
             return Reading(0, name, met, text[slice(*place)], *place, part)
     # An absence cannot be quoted: a thing asked for and missing, or a thing forbidden and left out.
     # But a judge that quotes what is not there may be reading another text, whatever it claims.

@@ -22,8 +22,8 @@ from gradeloop.store.exchanges import Occasion, keep_exchange, replies_to
 from gradeloop.store.locks import exclusive
 
 # After so many replies with no quote from a message, asking again would only cost money.
-TRIES_FOR_EVIDENCE = 3
-WRONG_MODELS_BEFORE_STOPPING = 5
+_TRIES_FOR_EVIDENCE = 3
+_WRONG_MODELS_BEFORE_STOPPING = 5
 _REPIN = "If the change is wanted, run `gradeloop judge pin --live`"
 
 
@@ -95,13 +95,13 @@ class Judge:
             if purpose is not Purpose.JUDGE:
                 replies += replies_to(session, prompt, self.pin.id, purpose)
         standing = [reply for reply, has_evidence in replies if has_evidence]
-        if not standing and not again and len(replies) >= TRIES_FOR_EVIDENCE:
+        if not standing and not again and len(replies) >= _TRIES_FOR_EVIDENCE:
             standing = [replies[-1][0]]
         return read_report(standing[0], self.criteria, specimen.message) if standing else None
 
     def ask(self, specimen: Specimen, prompt: Prompt, occasion: Occasion) -> tuple[Exchange, Answer]:
         """One call, uncached, checked against the pin and kept."""
-        if len(self._wrong_models) >= WRONG_MODELS_BEFORE_STOPPING:
+        if len(self._wrong_models) >= _WRONG_MODELS_BEFORE_STOPPING:
             fault = self._wrong_models[-1]
             return Exchange(prompt, self.setup.model, fault=fault, sent=False), Answer(fault=fault)
         exchange = self._checked(

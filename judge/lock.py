@@ -12,7 +12,7 @@ from gradeloop.core.settings_file import read_text
 from gradeloop.judge.pin import Pin
 
 LOCK_NAME = "judge.lock"
-LOCK_FORMAT = 1
+_LOCK_FORMAT = 1
 
 
 class _Content(BaseModel):
@@ -27,7 +27,7 @@ def read_pins(folder: Path) -> dict[str, Pin]:
     try:
         content = json.loads(read_text(path))
         match content:
-            case {"format": int(written)} if written > LOCK_FORMAT:
+            case {"format": int(written)} if written > _LOCK_FORMAT:
                 raise RefusalError(f"{path}: was written by a newer release. Upgrade gradeloop.")
         return _Content.model_validate(content).pins
     except (ValueError, RecursionError):
@@ -38,7 +38,7 @@ def read_pins(folder: Path) -> dict[str, Pin]:
 
 def write_pin(folder: Path, assistant: str, pin: Pin) -> None:
     """Whole or not at all. The caller keeps other writers out."""
-    content = _Content(format=LOCK_FORMAT, pins=dict(sorted({**read_pins(folder), assistant: pin}.items())))
+    content = _Content(format=_LOCK_FORMAT, pins=dict(sorted({**read_pins(folder), assistant: pin}.items())))
     path, unfinished = folder / LOCK_NAME, folder / f".{LOCK_NAME}.unfinished"
     try:
         with unfinished.open("w", encoding="utf-8") as file:

@@ -12,16 +12,16 @@ from gradeloop.core.results import NoAnswer
 from gradeloop.core.statistics import Estimate, Paired, Rate
 from gradeloop.judge.calibration import Hearing, Look
 
-JUDGE, ALWAYS_PASS, RULES_ONLY, ALWAYS_FAIL = "judge", "always-pass", "rules-only", "always-fail"
-THRESHOLDS = (0.1, 0.3, 0.5, 0.7, 0.9, 0.99)
+JUDGE, _ALWAYS_PASS, _RULES_ONLY, _ALWAYS_FAIL = "judge", "always-pass", "rules-only", "always-fail"
+_THRESHOLDS = (0.1, 0.3, 0.5, 0.7, 0.9, 0.99)
 # A judge that ducks the hard messages would otherwise be scored on the easy ones.
-MOST_UNANSWERED = 0.2
+_MOST_UNANSWERED = 0.2
 
 _PASSES: dict[str, Callable[[Hearing], bool]] = {
     JUDGE: lambda hearing: bool(hearing.first.passed),
-    ALWAYS_PASS: lambda _: True,
-    RULES_ONLY: lambda hearing: not hearing.case.warned,
-    ALWAYS_FAIL: lambda _: False,
+    _ALWAYS_PASS: lambda _: True,
+    _RULES_ONLY: lambda hearing: not hearing.case.warned,
+    _ALWAYS_FAIL: lambda _: False,
 }
 
 
@@ -48,7 +48,7 @@ class Scorecard:
     def shortfall(self, baseline: str, bar: Bar) -> str | None:
         """Why the judge does not beat a baseline; None if it does."""
         duel = self.duels[baseline]
-        if self.errors.total() > MOST_UNANSWERED * self.asked:
+        if self.errors.total() > _MOST_UNANSWERED * self.asked:
             return f"it left {self.errors.total():,} of {self.asked:,} messages unanswered"
         lead = f"a difference of {duel.difference.value * 100:+.1f} points"
         if duel.wins <= duel.losses:
@@ -60,14 +60,14 @@ class Scorecard:
         return None
 
     def clears(self, bar: Bar) -> bool:
-        return not any(self.shortfall(baseline, bar) for baseline in (ALWAYS_PASS, self.best_baseline))
+        return not any(self.shortfall(baseline, bar) for baseline in (_ALWAYS_PASS, self.best_baseline))
 
     def conclusion(self, bar: Bar) -> str:
-        if why := self.shortfall(ALWAYS_PASS, bar):
+        if why := self.shortfall(_ALWAYS_PASS, bar):
             return f"This judge does not beat always-pass: {why}."
         if why := self.shortfall(self.best_baseline, bar):
             return f"This judge beats always-pass, and not {self.best_baseline}: {why}."
-        duel = self.duels[ALWAYS_PASS]
+        duel = self.duels[_ALWAYS_PASS]
         lead = duel.difference.value * 100
         return f"This judge beats always-pass, by {lead:.1f} points (p = {duel.p_value:.2g})."
 
@@ -76,10 +76,10 @@ def score(hearings: Sequence[Hearing]) -> Scorecard:
     answered = [hearing for hearing in hearings if hearing.first.passed is not None]
     contenders = {name: _confusion(answered, passes) for name, passes in _PASSES.items()}
     # Where people pass most messages, failing them all is no rival worth a column.
-    if contenders[ALWAYS_FAIL].accuracy.count <= contenders[ALWAYS_PASS].accuracy.count:
-        del contenders[ALWAYS_FAIL]
-    scores = [(one.case.label.passed, one.first.probability) for one in answered]
-    scored = [(passed, probability) for passed, probability in scores if probability is not None]
+    if contenders[_ALWAYS_FAIL].accuracy.count <= contenders[_ALWAYS_PASS].accuracy.count:
+        del contenders[_ALWAYS_FAIL]
+    chances = [(one.case.label.passed, one.first.probability) for one in answered]
+    scored = [(passed, chance) for passed, chance in chances if chance is not None]
     seconds = [hearing.first.usage.seconds for hearing in hearings if hearing.first.sent] or [0.0]
     return Scorecard(
         asked=len(hearings),
@@ -89,11 +89,12 @@ def score(hearings: Sequence[Hearing]) -> Scorecard:
         repeat_flips=_flips((one.first, again) for one in answered for again in one.repeats),
         order_flips=_flips((one.first, one.reversed) for one in answered),
         auc=auc(
-            [score for passed, score in scored if passed], [score for passed, score in scored if not passed]
+            [chance for passed, chance in scored if passed],
+            [chance for passed, chance in scored if not passed],
         ),
         sweep={
-            bar: confusion_of((passed, score >= bar) for passed, score in scored)
-            for bar in THRESHOLDS
+            threshold: confusion_of((passed, chance >= threshold) for passed, chance in scored)
+            for threshold in _THRESHOLDS
             if scored
         },
         median_seconds=median(seconds),

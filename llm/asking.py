@@ -17,9 +17,9 @@ from gradeloop.llm.keys import Key
 from gradeloop.llm.prompts import closed_object
 from gradeloop.llm.server import Attempt, Server
 
-ATTEMPTS = 3
-TIMEOUTS = 2
-PROBE_SECONDS = 60
+_ATTEMPTS = 3
+_TIMEOUTS = 2
+_PROBE_SECONDS = 60
 # A question that any working server can answer. It tells a server that is down from messages that upset it.
 PROBE = Prompt("Reply in JSON.", 'Reply with {"ok": true}.', closed_object({"ok": {"type": "boolean"}}))
 
@@ -59,7 +59,7 @@ class Asker:
 
     def _retried(self, question: _Question) -> Exchange:
         attempts: list[Attempt] = []
-        for turn in stamina.retry_context(on=_at_once, attempts=ATTEMPTS, timeout=None, wait_initial=0.5):
+        for turn in stamina.retry_context(on=_at_once, attempts=_ATTEMPTS, timeout=None, wait_initial=0.5):
             with turn:
                 attempt = self._adapted(question)
                 if attempt.exchange.sent or not attempts:
@@ -71,8 +71,8 @@ class Asker:
                     self._probe(question)
                 if (
                     failure.next_step is NextStep.RETRY
-                    and turn.num < ATTEMPTS
-                    and _timeouts(attempts) < TIMEOUTS
+                    and turn.num < _ATTEMPTS
+                    and _timeouts(attempts) < _TIMEOUTS
                 ):
                     if not failure.wait:
                         self._health.stopped.wait(turn.next_wait * random.uniform(0.75, 1))
@@ -80,7 +80,7 @@ class Asker:
         return attempts[-1].exchange
 
     def _probe(self, cause: _Question) -> None:
-        probe = _Question(PROBE, min(cause.seconds, PROBE_SECONDS), is_probe=True, costs=cause.costs)
+        probe = _Question(PROBE, min(cause.seconds, _PROBE_SECONDS), is_probe=True, costs=cause.costs)
         self._health.settle_doubt(lambda: self._retried(probe))
 
     def _adapted(self, question: _Question) -> Attempt:

@@ -16,8 +16,8 @@ from gradeloop.llm.failures import INTERRUPTED as INTERRUPTED
 from gradeloop.llm.failures import Failure, NextStep
 from gradeloop.llm.keys import Key
 
-CONNECT_SECONDS = 5
-LARGEST_REPLY_MB = 16
+_CONNECT_SECONDS = 5
+_LARGEST_REPLY_MB = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +53,7 @@ class _Pool:
             await client.aclose()
 
     def _new(self) -> httpx.AsyncClient:
-        timeout = httpx.Timeout(None, connect=CONNECT_SECONDS)
+        timeout = httpx.Timeout(None, connect=_CONNECT_SECONDS)
         return httpx.AsyncClient(
             headers=self._headers, timeout=timeout, verify=self._trust, follow_redirects=False
         )
@@ -120,7 +120,9 @@ class Connection:
             fault = Unanswered(NoAnswer.TIMED_OUT, f"no answer in {seconds:g} seconds; see timeout_seconds")
             return Failure(fault, NextStep.RETRY, doubts_server=True, maybe_billed=True)
         except httpx.ConnectTimeout:
-            fault = Unanswered(NoAnswer.UNREACHABLE, f"{url} took no connection in {CONNECT_SECONDS} seconds")
+            fault = Unanswered(
+                NoAnswer.UNREACHABLE, f"{url} took no connection in {_CONNECT_SECONDS} seconds"
+            )
             return Failure(fault, NextStep.RETRY, doubts_server=True)
         except (httpx.ConnectError, httpx.ProxyError, httpx.InvalidURL, UnicodeError) as error:
             return Failure(self._unreachable(f"{url} cannot be reached", error), NextStep.RETRY)
@@ -141,8 +143,8 @@ class Connection:
             content = bytearray()
             async for chunk in response.aiter_bytes():
                 content += chunk
-                if len(content) > LARGEST_REPLY_MB * 2**20:
-                    fault = Unanswered(NoAnswer.SERVER_ERROR, f"the reply is over {LARGEST_REPLY_MB} MB")
+                if len(content) > _LARGEST_REPLY_MB * 2**20:
+                    fault = Unanswered(NoAnswer.SERVER_ERROR, f"the reply is over {_LARGEST_REPLY_MB} MB")
                     return Failure(fault, NextStep.MOVE_ON, maybe_billed=True)
             return Response(response.status_code, response.headers, bytes(content))
 

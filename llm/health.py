@@ -8,7 +8,7 @@ from gradeloop.core.exchanges import Exchange
 from gradeloop.core.results import NoAnswer, Unanswered
 from gradeloop.llm.failures import OUTAGES
 
-FAILURES_BEFORE_PROBE = 3
+_FAILURES_BEFORE_PROBE = 3
 # A firewall may refuse one message, or the server every one.
 _MAY_BE_THE_SERVERS = (*OUTAGES, NoAnswer.KEY_REFUSED)
 
@@ -53,7 +53,7 @@ class Health:
             return False
         with self._lock:
             self._failures_in_a_row += 1
-            return self._failures_in_a_row >= FAILURES_BEFORE_PROBE
+            return self._failures_in_a_row >= _FAILURES_BEFORE_PROBE
 
     def settle_doubt(self, probe: Callable[[], Exchange]) -> None:
         """Stops the night unless the server answers something: the probe, or another thread's question."""

@@ -10,7 +10,7 @@ import httpx
 from gradeloop.core.results import NoAnswer
 from gradeloop.llm.failures import Failure, NextStep
 
-LONGEST_WAIT_SECONDS = 120
+_LONGEST_WAIT_SECONDS = 120
 _NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?([eE]\+?[0-9]+)?")
 
 
@@ -27,10 +27,10 @@ def as_advised(failure: Failure, headers: httpx.Headers) -> Failure:
     if failure.next_step is not NextStep.RETRY:
         return failure
     wait = _wait_in(headers)
-    if wait > LONGEST_WAIT_SECONDS:
+    if wait > _LONGEST_WAIT_SECONDS:
         detail = (
             f"{failure.fault.detail}; it asks for a wait of {wait:,.0f} seconds, "
-            f"and the limit is {LONGEST_WAIT_SECONDS}"
+            f"and the limit is {_LONGEST_WAIT_SECONDS}"
         )
         return Failure(replace(failure.fault, detail=detail), NextStep.STOP)
     return replace(failure, wait=wait)

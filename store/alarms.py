@@ -7,8 +7,8 @@ from sqlalchemy import case, func
 from sqlmodel import Field, Session, col, select
 
 from gradeloop.core.results import Blindness, Verdict
-from gradeloop.store.columns import Label, UtcTime
-from gradeloop.store.tables import RunRow, Table
+from gradeloop.store.columns import SafeText, UtcTime
+from gradeloop.store.tables import NEWEST_FIRST, RunRow, Table
 
 
 class AlarmRow(Table, table=True):
@@ -16,8 +16,8 @@ class AlarmRow(Table, table=True):
 
     __tablename__ = "alarms"
 
-    assistant: str = Field(sa_type=Label, primary_key=True)
-    key: str = Field(sa_type=Label, primary_key=True)
+    assistant: str = Field(sa_type=SafeText, primary_key=True)
+    key: str = Field(sa_type=SafeText, primary_key=True)
     series: str
     # The start and the key of the series' latest run when the alarm was first seen.
     seen_at: datetime = Field(sa_type=UtcTime)
@@ -59,7 +59,6 @@ _VERDICT = case(
 _GRADED: tuple[Any, ...] = (_VERDICT.label("verdict"), RunRow.basis, RunRow.pin)
 _WATCHED: tuple[Any, ...] = (RunRow.started_at, RunRow.key, RunRow.version, *_GRADED)
 _OLDEST_FIRST = col(RunRow.started_at), col(RunRow.key)
-_NEWEST_FIRST = col(RunRow.started_at).desc(), col(RunRow.key).desc()
 
 
 def latest_runs(
@@ -68,7 +67,7 @@ def latest_runs(
     """Oldest first."""
     query = select(*_WATCHED).where(RunRow.assistant == assistant, RunRow.started_at <= until)
     query = query.where(RunRow.started_at >= since) if since else query
-    rows = session.connection().execute(query.order_by(*_NEWEST_FIRST).limit(limit)).all()
+    rows = session.connection().execute(query.order_by(*NEWEST_FIRST).limit(limit)).all()
     return list(map(Watched._make, reversed(rows)))
 
 
@@ -77,7 +76,7 @@ def runs_of_version(
 ) -> list[Alike]:
     """Its first runs, or its latest."""
     query = select(*_GRADED).where(RunRow.assistant == assistant, RunRow.version == version)
-    runs = query.order_by(*(_NEWEST_FIRST if latest else _OLDEST_FIRST)).limit(limit).subquery()
+    runs = query.order_by(*(NEWEST_FIRST if latest else _OLDEST_FIRST)).limit(limit).subquery()
     counts = select(func.count(), *runs.c).group_by(*runs.c)
     return list(map(Alike._make, session.connection().execute(counts)))
 

@@ -1,54 +1,57 @@
-"""Writes many rows at once. SQLAlchemy's own way spends longer on each row than the database does."""
+"""Works on many rows at once. SQLAlchemy's own way to write them is slower than the database."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
 from sqlalchemy import Connection
 
 from gradeloop.store.tables import Table
 
-Row = Mapping[str, Any]
+# How many rows a scan holds in memory, or changes in one transaction.
+BATCH_ROWS = 200
+
+_Row = Mapping[str, Any]
+_Item = TypeVar("_Item")
 
 
-def insert_rows(connection: Connection, table: type[Table], rows: Sequence[Row]) -> None:
+def batches(items: Iterable[_Item], size: int = BATCH_ROWS) -> Iterator[list[_Item]]:
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
+        yield batch
+
+
+def insert_rows(connection: Connection, table: type[Table], rows: Sequence[_Row]) -> None:
     """Every row has the same columns. No default is filled in."""
-    if rows:
-        names, marks = (
-            ", ".join(f'"{name}"' for name in rows[0]),
-            ", ".join(_mark(connection) for _ in rows[0]),
-        )
-        _execute(
-            connection,
-            table,
-            f"INSERT INTO {table.__tablename__} ({names}) VALUES ({marks})",
-            [*rows[0]],
-            rows,
-        )
+    if not rows:
+        return
+    names = list(rows[0])
+    columns = ", ".join(f'"{name}"' for name in names)
+    values = ", ".join(_placeholder(connection) for _ in names)
+    _execute(
+        connection, table, f"INSERT INTO {table.__tablename__} ({columns}) VALUES ({values})", names, rows
+    )
 
 
 def update_rows(
-    connection: Connection, table: type[Table], rows: Sequence[Row], *, by: Sequence[str]
+    connection: Connection, table: type[Table], rows: Sequence[_Row], *, by: Sequence[str]
 ) -> None:
     """Sets each row's other columns where the columns `by` have its values."""
-    if rows:
-        changed = [name for name in rows[0] if name not in by]
-        equal = [f'"{name}" = {_mark(connection)}' for name in (*changed, *by)]
-        values, where = ", ".join(equal[: len(changed)]), " AND ".join(equal[len(changed) :])
-        _execute(
-            connection,
-            table,
-            f"UPDATE {table.__tablename__} SET {values} WHERE {where}",
-            [*changed, *by],
-            rows,
-        )
+    if not rows:
+        return
+    changed = [name for name in rows[0] if name not in by]
+    values = ", ".join(f'"{name}" = {_placeholder(connection)}' for name in changed)
+    where = " AND ".join(f'"{name}" = {_placeholder(connection)}' for name in by)
+    sql = f"UPDATE {table.__tablename__} SET {values} WHERE {where}"
+    _execute(connection, table, sql, [*changed, *by], rows)
 
 
-def _mark(connection: Connection) -> str:
+def _placeholder(connection: Connection) -> str:
     return "?" if connection.dialect.paramstyle == "qmark" else "%s"
 
 
 def _execute(
-    connection: Connection, table: type[Table], sql: str, names: Sequence[str], rows: Sequence[Row]
+    connection: Connection, table: type[Table], sql: str, names: Sequence[str], rows: Sequence[_Row]
 ) -> None:
     dialect, columns = connection.dialect, Table.metadata.tables[str(table.__tablename__)].columns
     by_column: list[Iterable[Any]] = []

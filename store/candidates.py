@@ -10,7 +10,7 @@ from sqlmodel import Session, col, select
 from gradeloop.core.instructions import Candidate, CandidateStatus, Draft, Source, Version
 from gradeloop.core.results import Result, Verdict
 from gradeloop.store.runs import RESULT
-from gradeloop.store.tables import HAS_TEXT, CandidateRow, CauseRow, GradingRow, RunRow
+from gradeloop.store.tables import HAS_TEXT, NEWEST_FIRST, CandidateRow, CauseRow, GradingRow, RunRow
 
 _DRAFT = TypeAdapter(Draft)
 
@@ -88,13 +88,15 @@ def make_pending_stale(session: Session, assistant: str) -> None:
 def failures_drafted_for(session: Session, base: Version, source: Source) -> list[tuple[Draft, set[str]]]:
     """Each draft, with the hashes of its failures.
 
-    A stale draft was never decided on, and a model tries again after a refusal: neither uses any up.
+    Stale drafts are left out, because nobody decided on them. So are a model's refused ones: it tries again.
     """
-    unused = [CandidateStatus.STALE, *[CandidateStatus.REFUSED] * (source is Source.MODEL)]
+    left_out = [CandidateStatus.STALE]
+    if source is Source.MODEL:
+        left_out.append(CandidateStatus.REFUSED)
     query = (
         select(CandidateRow)
         .where(CandidateRow.assistant == base.assistant, CandidateRow.base == base.number)
-        .where(CandidateRow.source == source, col(CandidateRow.status).not_in(unused))
+        .where(CandidateRow.source == source, col(CandidateRow.status).not_in(left_out))
     )
     hashes = select(CauseRow.failure)
     return [
@@ -112,7 +114,7 @@ def latest_runs_with(
         .where(RunRow.assistant == base.assistant, RunRow.verdict == verdict, RunRow.started_at >= since)
         # As an expression, the version cannot draw SQLite away from the shorter index of verdicts.
         .where(col(RunRow.version) + 0 == base.number, RunRow.messages > 0, HAS_TEXT)
-        .order_by(col(RunRow.started_at).desc(), col(RunRow.key).desc())
+        .order_by(*NEWEST_FIRST)
         .limit(limit)
     )
     return list(session.exec(query))
@@ -137,7 +139,7 @@ def causes_of(session: Session, candidate: int, limit: int) -> list[tuple[str, R
 
 
 def _candidate(row: CandidateRow) -> Candidate:
-    # Earlier releases kept only the reason for each edit.
+    # A store from revision 0003 has only the reason for each edit.
     reasons = [{"find": "", "replace": "", "why": note} for note in row.draft.get("notes", ())]
     draft, status = _DRAFT.validate_python({"edits": reasons} | row.draft), CandidateStatus(row.status)
     return Candidate(

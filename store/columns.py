@@ -44,7 +44,7 @@ class JsonText(TypeDecorator[Any]):
         return None if value is None else json.loads(value)
 
 
-class Label(TypeDecorator[str]):
+class SafeText(TypeDecorator[str]):
     """Text to search and group by. What a database would refuse is stored as an escape, and read back."""
 
     impl = Text
@@ -57,8 +57,8 @@ class Label(TypeDecorator[str]):
         return value and _ESCAPE.sub(lambda found: chr(int(found[1], 16)), value)
 
 
-class Name(Label):
-    """A label that fits in an index. A long one is found by all of its text, and reads back shortened."""
+class IndexedText(SafeText):
+    """Text that fits in an index. A long one is found by all of its text, and reads back shortened."""
 
     cache_ok = True
 
@@ -67,7 +67,7 @@ class Name(Label):
 
 
 def fit_for_an_index(text: str) -> str:
-    """The text as a `Name` reads back: itself, or its start and a hash of the whole."""
+    """The text as `IndexedText` reads back: itself, or its start and a hash of the whole."""
     if len(_escaped(text).encode()) <= MAX_NAME_BYTES:
         return text
     return f"{text[:_CHARACTERS_KEPT]}…{digest(text)}"

@@ -14,7 +14,7 @@ from sqlalchemy import ColumnElement, Connection, Date, Text, bindparam, delete,
 from sqlmodel import Field, col
 
 from gradeloop.core.text import digest
-from gradeloop.store.columns import Label
+from gradeloop.store.columns import SafeText
 from gradeloop.store.tables import RunRow, Table
 
 # All that a report tells runs apart by, but for their day. In the order of the fields of `Tally`.
@@ -38,7 +38,7 @@ class CountRow(Table, table=True):
     __tablename__ = "run_counts"
     __table_args__ = ({"sqlite_with_rowid": False},)
 
-    assistant: str = Field(sa_type=Label, primary_key=True)
+    assistant: str = Field(sa_type=SafeText, primary_key=True)
     day: date = Field(primary_key=True)
     # Of the next three columns, which are too long for a key, or may be null.
     hash: str = Field(primary_key=True)
@@ -73,7 +73,7 @@ _ADD = text(
     "ON CONFLICT (assistant, day, hash) DO UPDATE "
     "SET runs = run_counts.runs + excluded.runs, messages = run_counts.messages + excluded.messages"
 ).bindparams(
-    bindparam("assistant", type_=Label), bindparam("day", type_=Date), bindparam("imported", type_=Date)
+    bindparam("assistant", type_=SafeText), bindparam("day", type_=Date), bindparam("imported", type_=Date)
 )
 _SAME_ROW: list[ColumnElement[bool]] = [
     getattr(CountRow, name) == bindparam(name) for name in ("assistant", "day", "hash")
@@ -85,24 +85,24 @@ _DROP_EMPTY = delete(CountRow).where(*_SAME_ROW, col(CountRow.runs) == 0)
 def recounting(connection: Connection, keys: Collection[int] = ()) -> Iterator[list[int]]:
     """Moves these runs to the counts that they belong in afterwards. Add new runs' keys to the list."""
     touched = list(keys)
-    change = _Change()
+    recount = _Recount()
     if touched:
-        change.count(connection.execute(_COUNT_SOME, {"keys": touched}), -1)
+        recount.count(connection.execute(_COUNT_SOME, {"keys": touched}), -1)
     yield touched
     if touched:
-        change.count(connection.execute(_COUNT_SOME, {"keys": touched}), +1)
-    change.write(connection)
+        recount.count(connection.execute(_COUNT_SOME, {"keys": touched}), +1)
+    recount.write(connection)
 
 
 def count_anew(connection: Connection) -> None:
     """Reads every run: for a store that was filled some other way."""
     connection.execute(delete(CountRow))
-    change = _Change()
-    change.count(connection.execute(_COUNT_ALL), +1)
-    change.write(connection)
+    recount = _Recount()
+    recount.count(connection.execute(_COUNT_ALL), +1)
+    recount.write(connection)
 
 
-class _Change:
+class _Recount:
     def __init__(self) -> None:
         self._runs: Counter[_Alike] = Counter()
         self._messages: Counter[_Alike] = Counter()

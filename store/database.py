@@ -19,8 +19,8 @@ from gradeloop.store.locks import AdvisoryLocks, FileLocks, Locks, exclusive
 URL_VARIABLE = "GRADELOOP_DATABASE_URL"
 MIGRATIONS = Path(__file__).parent / "migrations"
 # In order. Listed here so that opening a store that is up to date need not load Alembic.
-REVISIONS = tuple(f"{number:04}" for number in range(1, 13))
-SECONDS_TO_WAIT_FOR_A_WRITER = 60
+REVISIONS = tuple(f"{number:04}" for number in range(1, 14))
+_SECONDS_TO_WAIT_FOR_A_WRITER = 60
 _POSTGRES = ("postgres", "postgresql")
 # PostgreSQL never confuses a lock that has two keys with the named locks, which have one.
 _TAKE_THE_WRITERS_TURN = "SELECT pg_advisory_xact_lock(7, 7)"
@@ -175,7 +175,7 @@ def _postgres_engine(url: URL) -> Engine:
             "postgres extra: `pip install '.[postgres]'` in gradeloop's folder."
         ) from None
     try:
-        return postgres_engine(url, SECONDS_TO_WAIT_FOR_A_WRITER)
+        return postgres_engine(url, _SECONDS_TO_WAIT_FOR_A_WRITER)
     except ArgumentError:
         raise InputError(f"{URL_VARIABLE} has a host or a port that cannot be read. {_EXAMPLES}.") from None
 
@@ -190,7 +190,7 @@ def _sqlite_engine(url: URL) -> Engine:
 
 def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None
-    connection.execute(f"PRAGMA busy_timeout={SECONDS_TO_WAIT_FOR_A_WRITER * 1000}")
+    connection.execute(f"PRAGMA busy_timeout={_SECONDS_TO_WAIT_FOR_A_WRITER * 1000}")
     connection.execute("PRAGMA foreign_keys=ON")
     # What masking replaces must not linger in free pages.
     connection.execute("PRAGMA secure_delete=ON")

@@ -8,7 +8,7 @@ from sqlalchemy import update
 from sqlmodel import Field, Session, col, select
 
 from gradeloop.core.diagnoses import Diagnosis, Place
-from gradeloop.store.columns import JsonText, Label, UtcTime
+from gradeloop.store.columns import JsonText, SafeText, UtcTime
 from gradeloop.store.runs import keys_of
 from gradeloop.store.tables import RunRow, Table
 
@@ -17,13 +17,13 @@ class DiagnosisRow(Table, table=True):
     __tablename__ = "diagnoses"
 
     number: int = Field(default=None, primary_key=True)
-    assistant: str = Field(sa_type=Label, index=True)
-    cause: str = Field(sa_type=Label)
+    assistant: str = Field(sa_type=SafeText, index=True)
+    cause: str = Field(sa_type=SafeText)
     refused: list[int] = Field(sa_type=JsonText)
-    model: str = Field(sa_type=Label)
+    model: str = Field(sa_type=SafeText)
     at: datetime = Field(sa_type=UtcTime)
     place: str | None = None
-    why: str = Field(sa_type=Label)
+    why: str = Field(sa_type=SafeText)
     asked: bool = False
     history: str
     settings: str

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import delete, tuple_, update
+from sqlalchemy import delete, update
 from sqlmodel import Session, col, select
 
 from gradeloop.core.erasure import ERASED, erased_result, erased_run, without_texts
@@ -32,7 +32,7 @@ _OF_A_REPAIR = ("traceback", "output", "messages", "reason", "why", "diff")
 
 @dataclass(frozen=True)
 class Eraser:
-    """With a recipient it forgets, and without one it prunes."""
+    """It works for `forget` where it has a recipient, and for `prune` where it has none."""
 
     session: Session
     recipient: Mentions
@@ -41,22 +41,23 @@ class Eraser:
     now: datetime
 
     def runs(self, keys: Sequence[int]) -> None:
-        """With their gradings, marks and facets. `forget` keeps other recipients, and `prune` the tags."""
+        """With their gradings, marks and facets. `forget` keeps other recipients; `prune` keeps tags."""
         connection, gradings = self.session.connection(), gradings_of(self.session, keys)
         contents, results, rows, facets = [], [], [], []
         for stored in runs_by_key(self.session, keys):
-            run, now = erased_run(stored.run, keep_tags=not self.recipient), None
+            run, current = erased_run(stored.run, keep_tags=not self.recipient), None
             for key, result in gradings[stored.key].items():
-                erased = erased_result(result, self._others if key == stored.grading else _unnamed)
-                now = erased if key == stored.grading else now
+                if key == stored.grading:
+                    erased = current = erased_result(result, self._others)
+                else:
+                    erased = erased_result(result, _unnamed)
                 dumped = RESULT.dump_python(erased, exclude_defaults=True)
                 results.append({"key": key, "result": dumped | self._spots_in(dumped)})
-            spot = (
-                self.unmistakable.erased_from(now.blind_spots[0].detail) if now and now.blind_spots else None
-            )
+            spots = current.blind_spots if current else ()
+            spot = self.unmistakable.erased_from(spots[0].detail) if spots else None
             rows.append({"key": stored.key, "blind_spot": spot, "erased_at": stored.erased_at or self.now})
             contents.append({"run": stored.key, "content": run.content()})
-            named = {facet for facet in result_facets(now) if facet[1] != ERASED}
+            named = {(name, value) for name, value in result_facets(current) if value != ERASED}
             facets.append((stored.key, stored.started_at, named | tag_facets(run.tags)))
         update_rows(connection, ContentRow, contents, by=["run"])
         update_rows(connection, GradingRow, results, by=["key"])
@@ -88,8 +89,8 @@ class Eraser:
         for trial in sorted({trial for trial, _ in pairs}):
             runs = {run for its, run in pairs if its == trial}
             if self.session.get_one(TrialRow, trial).finished_at is None:
-                own = tuple_(col(ReplayRow.trial), col(ReplayRow.run)).in_([(trial, run) for run in runs])
-                self.session.exec(delete(ReplayRow).where(own))
+                of_trial = delete(ReplayRow).where(col(ReplayRow.trial) == trial)
+                self.session.exec(of_trial.where(col(ReplayRow.run).in_(runs)))
             for replay in replays_in(self.session, trial):
                 if replay.run in runs:
                     keep_outcome(self.session, replay, erased_outcome(replay.outcome))
@@ -133,9 +134,10 @@ class Eraser:
                     markables(result), markables(erased_result(result, _unnamed)), strict=True
                 )
             }
-            if (place := (mark.run, moved.get(mark.fingerprint, mark.fingerprint))) not in taken:
-                taken.add(place)
-                mark.fingerprint = place[1]
+            fingerprint = moved.get(mark.fingerprint, mark.fingerprint)
+            if (mark.run, fingerprint) not in taken:
+                taken.add((mark.run, fingerprint))
+                mark.fingerprint = fingerprint
             mark.quote, mark.reason = "", mark.reason and ERASED
 
     def _traces_where(self, condition: Any) -> None:
@@ -172,11 +174,15 @@ def erased_outcome(outcome: Outcome) -> Outcome:
 
 def erased_draft(row: CandidateRow, recipient: Mentions) -> dict[str, Any]:
     """Without what a model or a guard may have quoted. A draft that could be promoted keeps its words."""
-    is_refused, is_models = row.status == CandidateStatus.REFUSED, row.source == Source.MODEL
-    quoting = ["why", "notes"] * is_models + ["detail"] * is_refused
-    wording = ["text", "find", "replace"] * (is_refused and is_models)
-    draft: dict[str, Any] = without_texts(row.draft, quoting + wording)
-    for key in draft.keys() & {"objections", "overridden", "override_reason", *["text"] * is_refused}:
+    is_refused = row.status == CandidateStatus.REFUSED
+    erased_whole, without_recipient = [], ["objections", "overridden", "override_reason"]
+    if is_refused:
+        erased_whole += ["detail"]
+        without_recipient += ["text"]
+    if row.source == Source.MODEL:
+        erased_whole += ["why", "notes", "text", "find", "replace"] if is_refused else ["why", "notes"]
+    draft: dict[str, Any] = without_texts(row.draft, erased_whole)
+    for key in draft.keys() & without_recipient:
         draft[key] = recipient.erased_from(draft[key])
     return draft
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from sqlalchemy import update
 from sqlmodel import Field, Session, col, select
 
-from gradeloop.store.columns import JsonText, Label, UtcTime
+from gradeloop.store.columns import JsonText, SafeText, UtcTime
 from gradeloop.store.database import Store
 from gradeloop.store.every_table import every_table
 from gradeloop.store.tables import Table
@@ -19,8 +19,8 @@ class ErasureRow(Table, table=True):
     key: int = Field(default=None, primary_key=True)
     # "prune" or "forget".
     kind: str
-    by: str = Field(sa_type=Label)
-    assistant: str | None = Field(default=None, sa_type=Label)
+    by: str = Field(sa_type=SafeText)
+    assistant: str | None = Field(default=None, sa_type=SafeText)
     before: datetime | None = Field(default=None, sa_type=UtcTime)
     # What it set out to erase.
     counts: dict[str, int] = Field(sa_type=JsonText)

@@ -10,7 +10,8 @@ from sqlmodel import Field, Session, col, select
 from gradeloop.core.exchanges import Exchange, Prompt, Purpose, Usage
 from gradeloop.core.results import NoAnswer, Unanswered
 from gradeloop.core.statistics import Rate
-from gradeloop.store.columns import Label
+from gradeloop.store.bulk import BATCH_ROWS, batches
+from gradeloop.store.columns import SafeText
 from gradeloop.store.database import Store
 from gradeloop.store.tables import ExchangeRow, Table
 
@@ -28,12 +29,11 @@ _REPORTS = (
     .where(col(ExchangeRow.pin) == bindparam("pin"), col(ExchangeRow.fault).is_(None), _HAS_TEXT)
     .order_by(col(ExchangeRow.key))
 )
-_QUESTIONS_A_QUERY = 500
 _INSERT = insert(ExchangeRow)
 _COUNT_ANSWER = text(
     "INSERT INTO answer_counts (assistant, pin, passed, answers) VALUES (:assistant, :pin, :passed, 1) "
     "ON CONFLICT (assistant, pin, passed) DO UPDATE SET answers = answer_counts.answers + 1"
-).bindparams(bindparam("assistant", type_=Label))
+).bindparams(bindparam("assistant", type_=SafeText))
 
 
 class AnswerCountRow(Table, table=True):
@@ -41,7 +41,7 @@ class AnswerCountRow(Table, table=True):
 
     __tablename__ = "answer_counts"
 
-    assistant: str = Field(sa_type=Label, primary_key=True)
+    assistant: str = Field(sa_type=SafeText, primary_key=True)
     pin: str = Field(primary_key=True)
     passed: bool = Field(primary_key=True)
     answers: int
@@ -99,10 +99,12 @@ def replies_to(session: Session, prompt: Prompt, pin: str, purpose: Purpose) -> 
 def first_reports(session: Session, questions: Sequence[str], pin: str) -> dict[str, str]:
     """By the prompt's hash: the faultless reply that graded it, or else the first from a calibration."""
     found: dict[str, dict[str, str]] = {Purpose.JUDGE: {}, Purpose.CALIBRATION: {}}
-    for start in range(0, len(questions), _QUESTIONS_A_QUERY):
-        some = {"questions": questions[start : start + _QUESTIONS_A_QUERY], "pin": pin}
-        for question, purpose, reply in session.connection().execute(_REPORTS, some):
-            found.get(purpose, {}).setdefault(question, reply)
+    for batch in batches(questions):
+        for question, purpose, reply in session.connection().execute(
+            _REPORTS, {"questions": batch, "pin": pin}
+        ):
+            if purpose in found:
+                found[purpose].setdefault(question, reply)
     return found[Purpose.CALIBRATION] | found[Purpose.JUDGE]
 
 
@@ -126,23 +128,15 @@ def calibration_exchanges(session: Session, calibration: int) -> dict[tuple[str,
 
 
 def find_exchanges(session: Session, assistant: str | None) -> Iterator[tuple[datetime, Occasion, Exchange]]:
-    query = select(ExchangeRow).order_by(col(ExchangeRow.key)).execution_options(yield_per=200)
+    query = select(ExchangeRow).order_by(col(ExchangeRow.key)).execution_options(yield_per=BATCH_ROWS)
     if assistant is not None:
         query = query.where(ExchangeRow.assistant == assistant)
     for row in session.exec(query):
-        yield (
-            row.at,
-            Occasion(
-                row.assistant,
-                Purpose(row.purpose),
-                row.pin,
-                row.calibration,
-                row.turn,
-                row.shown,
-                row.erased_at,
-            ),
-            _exchange(row),
+        purpose = Purpose(row.purpose)
+        occasion = Occasion(
+            row.assistant, purpose, row.pin, row.calibration, row.turn, row.shown, row.erased_at
         )
+        yield row.at, occasion, _exchange(row)
 
 
 def _fields(record: Occasion | Usage) -> dict[str, object]:

@@ -13,11 +13,11 @@ from sqlalchemy import select
 
 from gradeloop.core.errors import InputError, RefusalError
 from gradeloop.core.export_format import FORMAT, FORMAT_KEY, OPENING
+from gradeloop.store.bulk import BATCH_ROWS
 from gradeloop.store.columns import JsonText
 from gradeloop.store.database import REVISIONS, Store
 from gradeloop.store.every_table import every_table
 
-_ROWS_HELD = 200
 # In ASCII, whose escapes carry NULs and lone surrogates.
 _LINE = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=methodcaller("isoformat"))
 
@@ -39,7 +39,7 @@ def export(store: Store, file: IO[bytes], after_each: Callable[[], None] = lambd
         for name, table in tables.items():
             columns = sorted(table.c.keys())
             query = select(*(table.c[column] for column in columns)).order_by(*table.primary_key)
-            with session.connection().execute(query.execution_options(yield_per=_ROWS_HELD)) as rows:
+            with session.connection().execute(query.execution_options(yield_per=BATCH_ROWS)) as rows:
                 for row in rows:
                     write({"table": name, "row": dict(zip(columns, row, strict=True))})
                     counts[name] += 1
@@ -74,7 +74,7 @@ def _refuse_other_files(path: Path) -> None:
     if not path.exists():
         return
     if not path.is_file():
-        raise InputError(f"{path}: is not a file. Name one, or none to write to standard output.")
+        raise InputError(f"{path}: is not a file. IndexedText one, or none to write to standard output.")
     with path.open("rb") as file:
         if file.read(len(OPENING)) not in (OPENING, b""):
             raise RefusalError(f"{path}: exists, and is not an earlier export. Choose another name.")

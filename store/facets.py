@@ -11,14 +11,14 @@ from sqlmodel import Field, col
 from gradeloop.core.recipients import recipients_in
 from gradeloop.core.results import Message, Result
 from gradeloop.store.bulk import insert_rows
-from gradeloop.store.columns import Name, UtcTime
+from gradeloop.store.columns import IndexedText, UtcTime
 from gradeloop.store.tables import Table
 
 CHECK, RECIPIENT, TAG = "check", "recipient", "tag:"
-MOST_KEYS_LISTED = 50
+_MOST_KEYS_LISTED = 50
 
 # A facet's name, and a value of it.
-Facet = tuple[str, str]
+_Facet = tuple[str, str]
 
 
 class FacetRow(Table, table=True):
@@ -32,8 +32,8 @@ class FacetRow(Table, table=True):
     )
 
     run: int = Field(primary_key=True, foreign_key="runs.key")
-    name: str = Field(sa_type=Name, primary_key=True)
-    value: str = Field(sa_type=Name, primary_key=True)
+    name: str = Field(sa_type=IndexedText, primary_key=True)
+    value: str = Field(sa_type=IndexedText, primary_key=True)
     started_at: datetime = Field(sa_type=UtcTime)
 
 
@@ -47,11 +47,11 @@ def recipients_of(message: Message) -> set[str]:
     return {recipient for written in message.to for recipient in recipients_in(written)}
 
 
-def tag_facets(tags: Mapping[str, Any]) -> set[Facet]:
+def tag_facets(tags: Mapping[str, Any]) -> set[_Facet]:
     return {(TAG + key, one) for key, value in tags.items() for one in tag_values(value)}
 
 
-def result_facets(result: Result | None) -> set[Facet]:
+def result_facets(result: Result | None) -> set[_Facet]:
     """A message that the guard blocked reached nobody."""
     if result is None:
         return set()
@@ -66,18 +66,19 @@ def has_tag(connection: Connection, key: str) -> bool:
 
 
 def tag_keys(connection: Connection) -> list[str]:
-    """The first in the alphabet. It leaps from each to the next in the index."""
+    """The first few, in order. Each is one step in the index, however many runs have it."""
     keys: list[str] = []
-    name: str | None = ""
-    next_name = select(func.min(FacetRow.name))
-    while len(keys) < MOST_KEYS_LISTED and (
-        name := connection.scalar(next_name.where(col(FacetRow.name) > name))
-    ):
-        keys += [name.removeprefix(TAG)] if name.startswith(TAG) else []
+    name = ""
+    while len(keys) < _MOST_KEYS_LISTED:
+        name = connection.scalar(select(func.min(FacetRow.name)).where(col(FacetRow.name) > name)) or ""
+        if not name:
+            break
+        if name.startswith(TAG):
+            keys.append(name.removeprefix(TAG))
     return keys
 
 
-def add_facets(connection: Connection, runs: Iterable[tuple[int, datetime, set[Facet]]]) -> None:
+def add_facets(connection: Connection, runs: Iterable[tuple[int, datetime, set[_Facet]]]) -> None:
     """Takes each run's key, its time and its facets."""
     rows = [
         {"run": run, "name": name, "value": value, "started_at": started_at}

@@ -8,7 +8,7 @@ from sqlmodel import Session, col, select
 
 from gradeloop.core.results import Verdict
 from gradeloop.store.runs import StoredRun, runs_by_key
-from gradeloop.store.tables import HAS_TEXT, RunRow
+from gradeloop.store.tables import HAS_TEXT, NEWEST_FIRST, RunRow
 
 
 def latest_failing(
@@ -26,7 +26,7 @@ def latest_failing(
         select(RunRow.key)
         .where(RunRow.assistant == assistant, col(RunRow.verdict).in_(verdicts))
         .where(RunRow.started_at >= since, imported_at <= recorded_by, HAS_TEXT)
-        .order_by(col(RunRow.started_at).desc(), col(RunRow.key).desc())
+        .order_by(*NEWEST_FIRST)
         .limit(limit)
     )
     return runs_by_key(session, session.exec(query).all())

@@ -5,12 +5,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, delete, func
+from sqlalchemy import ColumnElement, delete
 from sqlmodel import Field, Session, col, select
 
 from gradeloop.core.false_alarms import FalseAlarm, markables
 from gradeloop.core.text import counted
-from gradeloop.store.columns import JsonText, Label, UtcTime
+from gradeloop.store.candidates import count_causes
+from gradeloop.store.columns import JsonText, SafeText, UtcTime
 from gradeloop.store.runs import RESULT
 from gradeloop.store.tables import CauseRow, GradingRow, RunRow, Table
 
@@ -20,12 +21,12 @@ class FalseAlarmRow(Table, table=True):
 
     run: int = Field(primary_key=True, foreign_key="runs.key")
     fingerprint: str = Field(primary_key=True)
-    kind: str = Field(sa_type=Label)
+    kind: str = Field(sa_type=SafeText)
     judged: bool
     quote: str = Field(sa_type=JsonText)
-    by: str = Field(sa_type=Label)
+    by: str = Field(sa_type=SafeText)
     at: datetime = Field(sa_type=UtcTime)
-    reason: str | None = Field(default=None, sa_type=Label)
+    reason: str | None = Field(default=None, sa_type=SafeText)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,8 +47,9 @@ class Doubts:
             f"It rests on {counted(len(self.marks), 'false alarm')}. "
             f"Failures that still count: {self.standing:,} of {self.failures:,}."
         )
-        too_few = f" That is no longer enough for a draft, which needs {needed}: it may mend nothing."
-        return rests + too_few * (self.standing < needed)
+        if self.standing >= needed:
+            return rests
+        return f"{rests} That is no longer enough for a draft, which needs {needed}: it may mend nothing."
 
 
 def add_mark(session: Session, run: int, mark: FalseAlarm) -> None:
@@ -74,11 +76,6 @@ def remove_mark(session: Session, run: int, fingerprint: str) -> None:
     )
 
 
-def lock_run(session: Session, run_id: str) -> None:
-    """Holds off other marks and gradings of the run until the transaction ends."""
-    session.exec(select(RunRow.key).where(RunRow.id == run_id).with_for_update()).all()
-
-
 def marked_in(session: Session, runs: Collection[int]) -> dict[int, set[str]]:
     """The marked fingerprints of each of these runs that has any."""
     query = select(FalseAlarmRow.run, FalseAlarmRow.fingerprint).where(col(FalseAlarmRow.run).in_(runs))
@@ -99,7 +96,7 @@ def find_marks(session: Session, assistant: str | None = None) -> list[FalseAlar
 
 
 def false_alarms_behind(session: Session, candidate: int) -> Doubts:
-    failures = session.exec(select(func.count()).where(CauseRow.candidate == candidate)).one()
+    failures = count_causes(session, candidate)
     with_marks = (
         select(GradingRow.run, GradingRow.result)
         .join(CauseRow, col(CauseRow.grading) == GradingRow.key)

@@ -17,8 +17,8 @@ from gradeloop.store.tallies import days_graded_otherwise
 _CURRENT = select(RunRow.key, RunRow.grading, RunRow.content_hash).where(
     col(RunRow.key).in_(bindparam("keys", expanding=True)), HAS_TEXT
 )
-# Writers take turns, so the gradings after the last are this transaction's own.
 _LAST_GRADING = select(func.max(GradingRow.key))
+# Writers take turns, so the gradings after the last are this transaction's own.
 _GRADINGS_AFTER = select(GradingRow.run, GradingRow.key).where(col(GradingRow.key) > bindparam("last"))
 
 
@@ -29,20 +29,16 @@ def never_graded(session: Session) -> list[int]:
 def graded_otherwise(session: Session, assistant: str, basis: str, imported_since: datetime) -> list[int]:
     """Recent runs that were graded under other settings or checks."""
     query = select(RunRow.key).where(RunRow.assistant == assistant, RunRow.basis != basis, HAS_TEXT)
-    return [
-        key
-        for day in days_graded_otherwise(session, assistant, basis, imported_since)
-        for key in session.exec(
-            query.where(
-                RunRow.imported_at >= max(day, imported_since), RunRow.imported_at < day + timedelta(1)
-            )
-        )
-    ]
+    keys: list[int] = []
+    for day in days_graded_otherwise(session, assistant, basis, imported_since):
+        start, end = max(day, imported_since), day + timedelta(days=1)
+        keys += session.exec(query.where(RunRow.imported_at >= start, RunRow.imported_at < end))
+    return keys
 
 
 def awaiting_judge(session: Session, assistant: str, *, again: bool) -> list[int]:
     """With `again`, also the runs that were too long: the model may have more room now."""
-    reasons = [reason for reason in NoAnswer if reason.may_pass] + [NoAnswer.TOO_LONG] * again
+    reasons = [reason for reason in NoAnswer if reason.may_pass or (again and reason is NoAnswer.TOO_LONG)]
     query = select(RunRow.key).where(RunRow.assistant == assistant, col(RunRow.reason).in_(reasons), HAS_TEXT)
     return list(session.exec(query))
 
@@ -63,26 +59,25 @@ def judged_otherwise(
 
 def add_gradings(session: Session, graded: Sequence[tuple[StoredRun, str, Result]], now: datetime) -> None:
     """Makes each (run, basis, result) current, unless it is no news or the run has changed meanwhile."""
-    keys = [stored.key for stored, _, _ in graded]
     connection = session.connection()
-    locked = connection.execute(_CURRENT, {"keys": keys}).all()
-    current = {key: grading for key, grading, _ in locked}
-    hashes = {key: content_hash for key, _, content_hash in locked}
+    now_stored = connection.execute(_CURRENT, {"keys": [stored.key for stored, _, _ in graded]}).all()
+    unchanged = set(map(tuple, now_stored))
+    current = {key: grading for key, grading, _ in now_stored}
     gradings, summaries, facets, outdated_facets = {}, {}, [], []
     for stored, basis, result in graded:
-        now_stored = (current.get(stored.key), hashes.get(stored.key))
-        is_outdated = now_stored != (stored.grading, stored.content_hash)
-        if is_outdated or (basis, result) == (stored.basis, stored.result):
+        has_changed = (stored.key, stored.grading, stored.content_hash) not in unchanged
+        if has_changed or (basis, result) == (stored.basis, stored.result):
             continue
         if result != stored.result:
             gradings[stored.key] = RESULT.dump_python(result, exclude_defaults=True)
         if (new := result_facets(result)) != (old := result_facets(stored.result)):
             facets.append((stored.key, stored.started_at, new))
-            outdated_facets += [stored.key] if old else []
+            if old:
+                outdated_facets.append(stored.key)
         summaries[stored.key] = {"basis": basis, **_summary(result)}
     if gradings:
         rows = [{"run": run, "graded_at": now, "result": result} for run, result in gradings.items()]
-        last = connection.scalar(_LAST_GRADING) or 0
+        last = last_grading(session)
         insert_rows(connection, GradingRow, rows)
         current.update(connection.execute(_GRADINGS_AFTER, {"last": last}).all())
     with recounting(connection, summaries):
@@ -90,6 +85,11 @@ def add_gradings(session: Session, graded: Sequence[tuple[StoredRun, str, Result
         update_rows(connection, RunRow, rows, by=["key"])
     drop_facets(connection, outdated_facets, (CHECK, RECIPIENT))
     add_facets(connection, facets)
+
+
+def last_grading(session: Session) -> int:
+    """Its key, or 0."""
+    return session.connection().scalar(_LAST_GRADING) or 0
 
 
 def history(session: Session, run: int) -> list[tuple[datetime, Result]]:

@@ -13,7 +13,7 @@ from gradeloop.core.results import Verdict
 from gradeloop.store.tables import HAS_TEXT, CalibrationRow, LabelRow, RunRow
 from gradeloop.store.tallies import imported_since
 
-RUNS_DRAWN = 3000
+RUNS_DRAWN = 300
 _STANDING = col(LabelRow.erased_at).is_(None)
 _CLEARED = (Verdict.PASS, Verdict.FAIL, Verdict.NOT_JUDGED)
 
@@ -109,7 +109,7 @@ def messages_for_the_judge(session: Session, assistant: str, since: datetime) ->
 
 
 def sample_for_the_judge(session: Session, assistant: str, since: datetime) -> list[tuple[int, int]]:
-    """Those of runs drawn at random, each with the same chance. Empty where listing all costs no more."""
+    """Like `messages_for_the_judge`, for a few runs drawn at random. Empty where there are only a few."""
     cleared = sum(
         tally.runs for tally in imported_since(session, assistant, since) if tally.verdict in _CLEARED
     )

@@ -15,7 +15,7 @@ from sqlalchemy.exc import DBAPIError
 if TYPE_CHECKING:
     from gradeloop.store.database import Store
 
-SECONDS_BETWEEN_TRIES = 0.02
+_SECONDS_BETWEEN_TRIES = 0.02
 # More than a night can have shards. One holder too many waits for the first seat.
 _SEATS = 100
 
@@ -28,7 +28,7 @@ def exclusive(
     key = int.from_bytes(hashlib.sha256(ascii(name).encode()).digest()[:8], signed=True)
     with store.explained():
         while not (held := store.locks.take(key)) and wait and not (unless and unless.is_set()):
-            time.sleep(SECONDS_BETWEEN_TRIES)
+            time.sleep(_SECONDS_BETWEEN_TRIES)
     try:
         yield held
     finally:
@@ -101,7 +101,7 @@ class FileLocks(Locks):
         self._files: dict[int, sqlite3.Connection] = {}
 
     def _take(self, key: int) -> bool:
-        # If it cannot be made, SQLite says so.
+        # If the folder cannot be made, SQLite raises the error.
         with suppress(OSError):
             self._folder.mkdir()
         file = sqlite3.connect(self._folder / f"{key % 2**64:016x}", timeout=0, check_same_thread=False)

@@ -1,13 +1,12 @@
 """The key behind the stand-ins, which is made once and kept with the store."""
 
 import secrets
-from collections.abc import Collection
 
 from sqlalchemy import Text
-from sqlmodel import Field, Session, col, select
+from sqlmodel import Field, Session
 
 from gradeloop.store.database import Store
-from gradeloop.store.tables import RunRow, Table
+from gradeloop.store.tables import Table
 
 _KEY_BYTES = 32
 _THE_ROW = 1
@@ -36,7 +35,3 @@ def masking_key(store: Store) -> bytes:
             key = secrets.token_bytes(_KEY_BYTES)
             session.add(MaskingKeyRow(key=_THE_ROW, secret=key.hex()))
     return key
-
-
-def content_hashes(session: Session, ids: Collection[str]) -> dict[str, str]:
-    return dict(session.exec(select(RunRow.id, RunRow.content_hash).where(col(RunRow.id).in_(ids))).all())

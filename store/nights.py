@@ -19,7 +19,7 @@ from gradeloop.store.tables import Table
 # Enough to hold two weekends.
 NIGHTS_REMEMBERED = 15
 _TURN = "night"
-# Onlookers try this one, so that looking never costs a night its turn.
+# Reports test this lock, because testing the other could cost a night its turn.
 _ALIVE = "night is alive"
 
 

@@ -10,7 +10,8 @@ from sqlalchemy.orm import aliased
 from sqlmodel import Field, Session, col, select
 
 from gradeloop.core.results import Verdict
-from gradeloop.store.columns import Label, UtcTime
+from gradeloop.store.columns import SafeText, UtcTime
+from gradeloop.store.gradings import last_grading as last_grading
 from gradeloop.store.tables import GradingRow, RunRow, Table
 
 
@@ -24,8 +25,8 @@ class NoticeRow(Table, table=True):
     # A hash of what it is about.
     topic: str
     kind: str
-    title: str = Field(sa_type=Label)
-    text: str = Field(sa_type=Label)
+    title: str = Field(sa_type=SafeText)
+    text: str = Field(sa_type=SafeText)
     raised_at: datetime = Field(sa_type=UtcTime)
     sent_at: datetime | None = Field(default=None, sa_type=UtcTime)
     # From then on, the same topic is news again.
@@ -38,7 +39,7 @@ class MarkRow(Table, table=True):
     __tablename__ = "notice_marks"
 
     destination: str = Field(primary_key=True)
-    assistant: str = Field(sa_type=Label, primary_key=True)
+    assistant: str = Field(sa_type=SafeText, primary_key=True)
     # The key of the last grading that it has heard of.
     grading: int
     # Runs that started earlier are history, whenever they arrive.
@@ -51,7 +52,7 @@ class FaultRow(Table, table=True):
     __tablename__ = "notice_faults"
 
     destination: str = Field(primary_key=True)
-    fault: str = Field(sa_type=Label)
+    fault: str = Field(sa_type=SafeText)
     at: datetime = Field(sa_type=UtcTime)
 
 
@@ -95,10 +96,6 @@ def set_faults(session: Session, tried: Mapping[str, str | None], now: datetime)
 
 def drop_faults_but(session: Session, destinations: Collection[str]) -> None:
     session.execute(delete(FaultRow).where(col(FaultRow.destination).not_in(destinations)))
-
-
-def last_grading(session: Session) -> int:
-    return session.scalar(select(func.max(GradingRow.key))) or 0
 
 
 def mark_of(session: Session, destination: str, assistant: str, since: datetime) -> MarkRow:

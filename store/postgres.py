@@ -96,7 +96,7 @@ class _Tables(PGDDLCompiler):
         return f"{name} {type_name}{space}{rest}"
 
 
-class Dialect(PGDialect_psycopg):
+class _Dialect(PGDialect_psycopg):
     """Under a name of its own, so that it changes nothing for a program that uses SQLAlchemy itself."""
 
     supports_statement_cache = True
@@ -105,4 +105,4 @@ class Dialect(PGDialect_psycopg):
     ddl_compiler = _Tables
 
 
-registry.register("postgresql.gradeloop", __name__, Dialect.__name__)
+registry.register("postgresql.gradeloop", __name__, _Dialect.__name__)

@@ -7,7 +7,7 @@ from sqlalchemy import delete
 from sqlmodel import Field, Session, col, select
 
 from gradeloop.core.exchanges import Prompt
-from gradeloop.store.columns import JsonText, Label, UtcTime
+from gradeloop.store.columns import JsonText, SafeText, UtcTime
 from gradeloop.store.tables import ExchangeRow, Table
 
 
@@ -16,8 +16,8 @@ class QuestionRow(Table, table=True):
 
     __tablename__ = "open_questions"
 
-    assistant: str = Field(sa_type=Label, primary_key=True)
-    topic: str = Field(sa_type=Label, primary_key=True)
+    assistant: str = Field(sa_type=SafeText, primary_key=True)
+    topic: str = Field(sa_type=SafeText, primary_key=True)
     # The prompt's hash, by which the exchange is found.
     question: str
     at: datetime = Field(sa_type=UtcTime)

@@ -12,12 +12,11 @@ from sqlalchemy import Column, select, update
 from sqlmodel import Session
 
 from gradeloop.core.mentions import Mentions
+from gradeloop.store.bulk import BATCH_ROWS
 from gradeloop.store.every_table import every_table
 
-_ROWS_HELD = 200
 
-
-class Holds(Enum):
+class ColumnText(Enum):
     # Text of runs, or text that may quote them. `store/erasing.py` has a function for each table.
     RECORDED = auto()
     # Someone's own words. `forget` takes a recipient out of them, and leaves the rest.
@@ -31,21 +30,21 @@ class Holds(Enum):
 
 
 _COLUMNS = {
-    Holds.RECORDED: """
+    ColumnText.RECORDED: """
         runs.blind_spot run_counts.traits run_contents.content gradings.result facets.name facets.value
         traces.spans traces.marks exchanges.prompt exchanges.reply exchanges.detail labels.content
         false_alarms.quote trial_replays.outcome candidates.draft diagnoses.why repairs.record
     """,
-    Holds.NOTES: """
+    ColumnText.NOTES: """
         changes.reason candidates.reason false_alarms.reason notices.title notices.text notice_faults.fault
         nights.troubles night_notes.content trials.plan
     """,
-    Holds.INSTRUCTIONS: "versions.text",
-    Holds.IDS: "runs.id traces.id exchanges.shown open_questions.shown",
-    Holds.STAFF: """
+    ColumnText.INSTRUCTIONS: "versions.text",
+    ColumnText.IDS: "runs.id traces.id exchanges.shown open_questions.shown",
+    ColumnText.STAFF: """
         changes.by candidates.decided_by labels.by false_alarms.by erasures.by tokens.name sign_ins.name
     """,
-    Holds.NO_ONES_TEXT: """
+    ColumnText.NO_ONES_TEXT: """
         alarms.assistant alarms.key alarms.series answer_counts.assistant answer_counts.pin
         calibrations.assistant calibrations.pin calibrations.split calibrations.conclusion
         candidates.assistant candidates.source candidates.status causes.failure
@@ -54,7 +53,7 @@ _COLUMNS = {
         diagnoses.history diagnoses.settings erasures.kind erasures.assistant erasures.counts
         exchanges.assistant exchanges.purpose exchanges.pin exchanges.question exchanges.model
         exchanges.served exchanges.fault exchanges.fingerprint exchanges.probabilities
-        false_alarms.fingerprint false_alarms.kind kept_drops.assistant kept_drops.grounds kept_drops.drops
+        false_alarms.fingerprint false_alarms.kind
         labels.assistant labels.hash masking_key.secret night_notes.name
         nights.id nights.outcome nights.counts notice_faults.destination
         notice_marks.destination notice_marks.assistant notices.destination notices.topic notices.kind
@@ -64,6 +63,7 @@ _COLUMNS = {
         runs.reason runs.checks runs.pin scorecards.figures seen_tools.assistant seen_tools.tool
         shards.state sign_ins.hash sign_ins.token tokens.hash tokens.assistant tokens.role
         traces.assistant trial_entries.bar trial_entries.tally trials.assistant versions.assistant
+        watches.assistant watches.grounds watches.content
     """,
 }
 
@@ -75,24 +75,24 @@ class Cell:
     row: tuple[Any, ...]
 
 
-def column_names(holds: Holds) -> list[str]:
+def column_names(holds: ColumnText) -> list[str]:
     return _COLUMNS[holds].split()
 
 
-def column_named(name: str) -> Column[Any]:
+def _column_named(name: str) -> Column[Any]:
     table, column = name.split(".")
     return every_table()[table].c[column]
 
 
 def cells_in(session: Session, name: str) -> Iterator[tuple[Cell, Any]]:
     """Streams a column."""
-    column = column_named(name)
+    column = _column_named(name)
     query = select(column, *column.table.primary_key).where(column.is_not(None))
-    with session.connection().execute(query.execution_options(yield_per=_ROWS_HELD)) as rows:
+    with session.connection().execute(query.execution_options(yield_per=BATCH_ROWS)) as rows:
         yield from ((Cell(column, tuple(row)), value) for value, *row in rows)
 
 
-def cells_naming(session: Session, holds: Holds, mentions: Mentions) -> list[Cell]:
+def cells_naming(session: Session, holds: ColumnText, mentions: Mentions) -> list[Cell]:
     names = column_names(holds) if mentions else []
     return [cell for name in names for cell, value in cells_in(session, name) if mentions.are_in(value)]
 

@@ -1,5 +1,6 @@
 """Keeps the records of repairs."""
 
+import re
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -9,19 +10,18 @@ from sqlalchemy import delete
 from sqlmodel import Field, Session, col, select
 
 from gradeloop.core.repairs import Repair, RepairStatus
-from gradeloop.store.columns import JsonText, Label, UtcTime
+from gradeloop.store.columns import JsonText, SafeText, UtcTime
 from gradeloop.store.runs import keys_of
 from gradeloop.store.tables import Table
 
 _REPAIR = TypeAdapter(Repair)
-_LARGEST_NUMBER = 2**31 - 1
 
 
 class RepairRow(Table, table=True):
     __tablename__ = "repairs"
 
     number: int = Field(default=None, primary_key=True)
-    assistant: str = Field(sa_type=Label, index=True)
+    assistant: str = Field(sa_type=SafeText, index=True)
     status: str
     started_at: datetime = Field(sa_type=UtcTime)
     record: dict[str, Any] = Field(sa_type=JsonText)
@@ -63,8 +63,7 @@ def find_repairs(
 
 
 def repair_by_id(session: Session, typed: str) -> Repair | None:
-    is_number = typed.isascii() and typed.isdigit() and len(typed) < len(str(_LARGEST_NUMBER))
-    row = session.get(RepairRow, int(typed)) if is_number else None
+    row = session.get(RepairRow, int(typed)) if re.fullmatch("[0-9]{1,9}", typed) else None
     return _repair(row) if row else None
 
 

@@ -14,15 +14,15 @@ from gradeloop.core.errors import InputError, RefusalError
 from gradeloop.core.export_format import FORMAT, FORMAT_KEY
 from gradeloop.core.text import counted, shorten
 from gradeloop.core.validation import kind_of
-from gradeloop.store.columns import JsonText, Label
+from gradeloop.store.columns import JsonText, SafeText
 from gradeloop.store.database import REVISIONS, Store, upgrade
 from gradeloop.store.every_table import every_table
 
-MAX_LINE_BYTES = 500_000_000
+_MAX_LINE_BYTES = 500_000_000
 _BATCH_ROWS = 1000
 _BATCH_BYTES = 16_000_000
-# Merely looking at an empty store may fill it.
-_CACHE = "kept_drops"
+# A report on an empty store may add a row to it.
+_CACHE = "watches"
 _ALEMBICS_OWN = "alembic_version"
 _AGAIN = "Copy the file again, or export again."
 _EXPECTED = {
@@ -64,10 +64,10 @@ def restore(
 
 
 def _lines(name: str, file: IO[bytes]) -> Iterator[_Line]:
-    for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES), b""), start=1):
+    for number, line in enumerate(iter(lambda: file.readline(_MAX_LINE_BYTES), b""), start=1):
         place = f"{name}:{number}"
-        if len(line) == MAX_LINE_BYTES:
-            raise InputError(f"{place}: is over the limit of {MAX_LINE_BYTES // 10**6} MB a line.")
+        if len(line) == _MAX_LINE_BYTES:
+            raise InputError(f"{place}: is over the limit of {_MAX_LINE_BYTES // 10**6} MB a line.")
         if line.isspace():
             continue
         try:
@@ -77,7 +77,10 @@ def _lines(name: str, file: IO[bytes]) -> Iterator[_Line]:
         if isinstance(value, dict):
             yield _Line(place, value, len(line))
         elif number == 1:
-            raise InputError(f"{place}: is not the header of an export. If it is compressed, unpack it.")
+            raise InputError(
+                f"{place}: is not the header of an export. Give the file as `export` wrote it: "
+                "uncompressed, in UTF-8, with one JSON object on each line."
+            )
         else:
             fault = "is not a JSON object" if line.endswith(b"\n") else "the file is cut off in this line"
             raise InputError(f"{place}: {fault}. {_AGAIN}")
@@ -86,17 +89,20 @@ def _lines(name: str, file: IO[bytes]) -> Iterator[_Line]:
 def _header(name: str, line: _Line | None) -> tuple[str, list[str]]:
     if line is None:
         raise InputError(f"{name}: is empty. {_AGAIN}")
-    match line.value:
-        case {"revision": str(revision), "json_columns": list(columns)} if FORMAT_KEY in line.value:
-            if line.value[FORMAT_KEY] == FORMAT and revision in REVISIONS:
-                return revision, columns
-        case _ if line.value.get(FORMAT_KEY, FORMAT) == FORMAT:
-            raise InputError(
-                f"{line.place}: is not the header of an export. For a file of runs, use `gradeloop import`."
-            )
-    raise RefusalError(
-        f"{name}: was written by a newer release of gradeloop. Nothing was restored. Upgrade gradeloop."
-    )
+    if FORMAT_KEY not in line.value:
+        raise InputError(
+            f"{line.place}: is not the header of an export. For a file of runs, use `gradeloop import`."
+        )
+    format, revision, columns = map(line.value.get, (FORMAT_KEY, "revision", "json_columns"))
+    if format == FORMAT and revision in REVISIONS and isinstance(columns, list):
+        return str(revision), columns
+    is_newer_format = isinstance(format, int) and format > FORMAT
+    is_newer_revision = isinstance(revision, str) and revision.isdigit() and revision > REVISIONS[-1]
+    if is_newer_format or is_newer_revision:
+        raise RefusalError(
+            f"{name}: was written by a newer release of gradeloop. Nothing was restored. Upgrade gradeloop."
+        )
+    raise InputError(f"{line.place}: the header of this export is damaged. {_AGAIN}")
 
 
 def _require_empty(store: Store, connection: Connection) -> None:
@@ -119,7 +125,7 @@ def _tables_at(connection: Connection, revision: str) -> dict[str, Table]:
     own = {*every_table(), _ALEMBICS_OWN}
     before.drop_all(connection, [before.tables[name] for name in own])
     upgrade(connection, revision)
-    others = {*before.tables} - own | {_ALEMBICS_OWN}
+    others = (before.tables.keys() - own) | {_ALEMBICS_OWN}
     after.reflect(connection, only=lambda name, _: name not in others)
     return dict(after.tables)
 
@@ -170,7 +176,7 @@ class _Loader:
 
     def _converter(self, column: Column[Any], is_json: bool) -> _Convert:
         kind, dialect = column.type.python_type, self._connection.dialect
-        encode = (JsonText() if is_json else Label()).process_bind_param
+        encode = (JsonText() if is_json else SafeText()).process_bind_param
 
         def convert(value: Any) -> Any:
             if value is None:
@@ -228,7 +234,9 @@ def _load(name: str, lines: Iterator[_Line], loader: _Loader, after_each: Callab
 
 def _reset_sequences(connection: Connection, tables: Collection[Table]) -> None:
     """SQLite needs none: its next key is always one past the largest."""
-    for table in tables if connection.dialect.name == "postgresql" else ():
+    if connection.dialect.name != "postgresql":
+        return
+    for table in tables:
         if (key := table.autoincrement_column) is not None:
             sequence = func.pg_get_serial_sequence(table.name, key.name)
             connection.execute(select(func.setval(sequence, func.max(key))).having(func.max(key) > 0))

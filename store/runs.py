@@ -12,15 +12,15 @@ from sqlmodel import Session, col, select
 
 from gradeloop.core.results import Result, Verdict
 from gradeloop.core.runs import Run
+from gradeloop.core.settings import SettingsFile
 from gradeloop.core.text import digest
-from gradeloop.store.bulk import insert_rows
+from gradeloop.store.bulk import batches, insert_rows
 from gradeloop.store.counts import CountRow, recounting
 from gradeloop.store.facets import add_facets, drop_facets, tag_facets
 from gradeloop.store.tables import HAS_TEXT, ContentRow, GradingRow, RunRow, SeenToolRow
 
 RESULT = TypeAdapter(Result)
-MAX_TOOL_NAME = 500
-_RUNS_HELD = 200
+_MAX_TOOL_NAME = 500
 # Every column that grading or matching to a version fills in, as it is before either.
 _UNGRADED = {
     name: column.default
@@ -81,7 +81,7 @@ class StoredRun:
 def add_runs(session: Session, runs: Sequence[Run], now: datetime) -> list[Arrival]:
     """Stores the runs whose ids are new, and says what became of each."""
     connection = session.connection()
-    hashes = dict(connection.execute(_HASHES, {"ids": [run.id for run in runs]}).all())
+    hashes = content_hashes(session, [run.id for run in runs])
     arrivals, rows, contents, new = [], [], {}, {}
     for run in runs:
         content = run.content()
@@ -132,6 +132,10 @@ def _columns(run: Run, content_hash: str) -> dict[str, object]:
     }
 
 
+def content_hashes(session: Session, ids: Collection[str]) -> dict[str, str]:
+    return dict(session.connection().execute(_HASHES, {"ids": list(ids)}).all())
+
+
 def keys_of(session: Session, ids: Collection[str]) -> dict[str, int]:
     return dict(session.connection().execute(_KEYS, {"ids": list(ids)}).all())
 
@@ -143,7 +147,7 @@ def assistant_of(session: Session, key: int) -> str:
 def note_tools(session: Session, tools: Iterable[tuple[str, str]]) -> None:
     """Remembers (assistant, tool) pairs."""
     for assistant, tool in tools:
-        session.merge(SeenToolRow(assistant=assistant, tool=tool[:MAX_TOOL_NAME]))
+        session.merge(SeenToolRow(assistant=assistant, tool=tool[:_MAX_TOOL_NAME]))
 
 
 def seen_tools(session: Session, assistant: str) -> set[str]:
@@ -154,6 +158,11 @@ def assistants_with_runs(session: Session) -> list[str]:
     return sorted(session.exec(select(CountRow.assistant).distinct()))
 
 
+def assistant_names(session: Session, settings: SettingsFile) -> list[str]:
+    """Those in the settings, and those that have runs."""
+    return sorted({*settings.assistants, *assistants_with_runs(session)})
+
+
 def count_ungraded(session: Session, assistant: str) -> int:
     query = select(func.count()).where(RunRow.assistant == assistant, col(RunRow.verdict).is_(None))
     return session.exec(query).one()
@@ -162,10 +171,13 @@ def count_ungraded(session: Session, assistant: str) -> int:
 def count_erased(
     session: Session, assistant: str, verdicts: Collection[Verdict], version: int, since: datetime
 ) -> int:
-    own = select(func.count()).where(RunRow.assistant == assistant, col(RunRow.verdict).in_(verdicts))
-    return session.exec(
-        own.where(col(RunRow.version) + 0 == version, RunRow.started_at >= since, ~HAS_TEXT)
-    ).one()
+    query = (
+        select(func.count())
+        .where(RunRow.assistant == assistant, col(RunRow.verdict).in_(verdicts), RunRow.started_at >= since)
+        # As an expression, the version cannot draw SQLite away from the shorter index of verdicts.
+        .where(col(RunRow.version) + 0 == version, ~HAS_TEXT)
+    )
+    return session.exec(query).one()
 
 
 def runs_by_key(session: Session, keys: Collection[int]) -> list[StoredRun]:
@@ -179,9 +191,8 @@ def run_by_id(session: Session, run_id: str) -> StoredRun | None:
 
 def stored_runs(session: Session, keys: Iterable[int]) -> Iterator[StoredRun]:
     """Streams any number of runs, in the order of their import."""
-    in_order = sorted(keys)
-    for start in range(0, len(in_order), _RUNS_HELD):
-        yield from runs_by_key(session, in_order[start : start + _RUNS_HELD])
+    for batch in batches(sorted(keys)):
+        yield from runs_by_key(session, batch)
 
 
 def _stored(

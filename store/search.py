@@ -23,7 +23,7 @@ __all__ = ["Page", "RunFilter", "Tag", "matching_runs", "page_of_runs"]
 
 # A page looks at no more runs than this, and for no longer, however few of them fit.
 MOST_LOOKED_AT = 50_000
-SECONDS_TO_LOOK = 0.08
+_SECONDS_TO_LOOK = 0.08
 
 _STRETCH = 100
 # An index with this many entries is long. Counting further would cost more than choosing it wrongly.
@@ -71,7 +71,7 @@ def page_of_runs(
     before: int | None = None,
     limit: int = 50,
     *,
-    seconds: float = SECONDS_TO_LOOK,
+    seconds: float = _SECONDS_TO_LOOK,
 ) -> Page:
     """Walks back along the shortest index that the filter has, and tests each run against the rest of it."""
     deadline = monotonic() + seconds
@@ -87,7 +87,8 @@ def page_of_runs(
             if len(found) > limit:
                 return Page(found[:limit], found[limit - 1].key)
             looked_at += len(stretch)
-            (time, key, _), stretch = stretch[-1], list(islice(entries, _STRETCH))
+            time, key, _ = stretch[-1]
+            stretch = list(islice(entries, _STRETCH))
             if stretch and (looked_at >= MOST_LOOKED_AT or monotonic() >= deadline):
                 return Page(found, key, time)
     return Page(found)
@@ -98,7 +99,8 @@ def _start(session: Session, wanted: RunFilter, before: int | None) -> tuple[dat
     bounds = [(wanted.until, 0)] if wanted.until else []
     if before is not None and 0 < before < 2**63:
         time = session.connection().scalar(select(col(RunRow.started_at)).where(col(RunRow.key) == before))
-        bounds += [(time, before)] if time else []
+        if time:
+            bounds.append((time, before))
     return min(bounds, default=None)
 
 

@@ -45,7 +45,7 @@ class RunFilter:
 
     @property
     def facets(self) -> list[Wanted]:
-        """Those that few runs are likely to have come first."""
+        """The likeliest to be rare comes first."""
         wanted = [Wanted(RECIPIENT, self.recipient)] if self.recipient else []
         wanted += [Wanted(CHECK, (self.check,))] if self.check else []
         return wanted + [Wanted(TAG + tag.key, tag.values) for tag in self.tags]

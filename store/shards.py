@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import delete, text, update
 from sqlmodel import Field, Session, col, select
 
-from gradeloop.store.columns import JsonText, Label
+from gradeloop.store.columns import JsonText, SafeText
 from gradeloop.store.database import Store
 from gradeloop.store.locks import exclusive
 from gradeloop.store.tables import Table
@@ -37,7 +37,7 @@ class NoteRow(Table, table=True):
     __tablename__ = "night_notes"
 
     night: int = Field(primary_key=True, foreign_key="nights.key")
-    name: str = Field(sa_type=Label, primary_key=True)
+    name: str = Field(sa_type=SafeText, primary_key=True)
     content: Any = Field(sa_type=JsonText)
 
 

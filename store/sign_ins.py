@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import delete
 from sqlmodel import Field, Session, col
 
-from gradeloop.store.columns import Label, UtcTime
+from gradeloop.store.columns import SafeText, UtcTime
 from gradeloop.store.tables import Table
 from gradeloop.store.tokens import Role, TokenRow, hash_of
 
@@ -20,7 +20,7 @@ class SignInRow(Table, table=True):
     hash: str = Field(primary_key=True)
     # None for the server's owner, who came by the link that it printed.
     token: str | None = Field(default=None, foreign_key="tokens.hash")
-    name: str = Field(sa_type=Label)
+    name: str = Field(sa_type=SafeText)
     expires_at: datetime = Field(sa_type=UtcTime)
 
 

@@ -6,9 +6,7 @@ from typing import Any
 from sqlalchemy import Index, MetaData, UniqueConstraint, text
 from sqlmodel import Field, SQLModel, col
 
-from gradeloop.store.columns import JsonText, Label, Name, UtcTime
-
-_HAS_REASON = text("reason IS NOT NULL")
+from gradeloop.store.columns import IndexedText, JsonText, SafeText, UtcTime
 
 
 class Table(SQLModel):
@@ -26,20 +24,19 @@ class RunRow(Table, table=True):
         Index("runs_by_import", "assistant", "imported_at"),
         Index("runs_by_verdict", "verdict", "assistant", "started_at", "key"),
         Index("runs_by_version", "assistant", "version", "started_at", "key"),
-        Index(
-            "runs_by_reason", "reason", "assistant", sqlite_where=_HAS_REASON, postgresql_where=_HAS_REASON
-        ),
+        # It is partial on PostgreSQL too. To say so here would load that dialect at every start.
+        Index("runs_by_reason", "reason", "assistant", sqlite_where=text("reason IS NOT NULL")),
         Index("runs_by_matching", "assistant", "matched_up_to"),
     )
 
     key: int = Field(default=None, primary_key=True)
-    id: str = Field(sa_type=Label, unique=True)
-    assistant: str = Field(sa_type=Label)
+    id: str = Field(sa_type=SafeText, unique=True)
+    assistant: str = Field(sa_type=SafeText)
     started_at: datetime = Field(sa_type=UtcTime)
     imported_at: datetime = Field(sa_type=UtcTime)
     content_hash: str
 
-    named_version: str | None = Field(default=None, sa_type=Label)
+    named_version: str | None = Field(default=None, sa_type=SafeText)
     instructions_hash: str | None = None
     version: int | None = None
     # The newest version that the run has been compared with; 0 before there is one.
@@ -52,7 +49,7 @@ class RunRow(Table, table=True):
     reason: str | None = None
     messages: int = 0
     checks: list[str] | None = Field(default=None, sa_type=JsonText)
-    blind_spot: str | None = Field(default=None, sa_type=Label)
+    blind_spot: str | None = Field(default=None, sa_type=SafeText)
     numbers_unchecked: bool = False
     pin: str | None = None
 
@@ -61,6 +58,7 @@ class RunRow(Table, table=True):
 
 
 HAS_TEXT = col(RunRow.erased_at).is_(None)
+NEWEST_FIRST = col(RunRow.started_at).desc(), col(RunRow.key).desc()
 
 
 class ContentRow(Table, table=True):
@@ -86,8 +84,8 @@ class SeenToolRow(Table, table=True):
 
     __tablename__ = "seen_tools"
 
-    assistant: str = Field(sa_type=Label, primary_key=True)
-    tool: str = Field(sa_type=Name, primary_key=True)
+    assistant: str = Field(sa_type=SafeText, primary_key=True)
+    tool: str = Field(sa_type=IndexedText, primary_key=True)
 
 
 class ExchangeRow(Table, table=True):
@@ -101,20 +99,20 @@ class ExchangeRow(Table, table=True):
 
     key: int = Field(default=None, primary_key=True)
     at: datetime = Field(sa_type=UtcTime)
-    assistant: str = Field(sa_type=Label)
+    assistant: str = Field(sa_type=SafeText)
     purpose: str
     pin: str | None = None
     question: str
     prompt: dict[str, Any] = Field(sa_type=JsonText)
-    model: str = Field(sa_type=Label)
-    served: str | None = Field(default=None, sa_type=Label)
+    model: str = Field(sa_type=SafeText)
+    served: str | None = Field(default=None, sa_type=SafeText)
     reply: str | None = Field(default=None, sa_type=JsonText, nullable=True)
     # None where the reply was usable.
     fault: str | None = None
     # What a usable reply of the judge came to.
     passed: bool | None = None
-    detail: str | None = Field(default=None, sa_type=Label)
-    fingerprint: str | None = Field(default=None, sa_type=Label)
+    detail: str | None = Field(default=None, sa_type=SafeText)
+    fingerprint: str | None = Field(default=None, sa_type=SafeText)
     probabilities: list[float] | None = Field(default=None, sa_type=JsonText)
 
     calls: int
@@ -137,12 +135,12 @@ class LabelRow(Table, table=True):
 
     __tablename__ = "labels"
 
-    assistant: str = Field(sa_type=Label, primary_key=True)
+    assistant: str = Field(sa_type=SafeText, primary_key=True)
     hash: str = Field(primary_key=True)
     content: dict[str, Any] = Field(sa_type=JsonText)
     passed: bool
     random: bool
-    by: str = Field(sa_type=Label)
+    by: str = Field(sa_type=SafeText)
     at: datetime = Field(sa_type=UtcTime)
     run: int | None = Field(default=None, foreign_key="runs.key")
     # An erased label counts nowhere. Its hash stays, so that its file cannot bring it back.
@@ -155,7 +153,7 @@ class CalibrationRow(Table, table=True):
     __tablename__ = "calibrations"
 
     key: int = Field(default=None, primary_key=True)
-    assistant: str = Field(sa_type=Label)
+    assistant: str = Field(sa_type=SafeText)
     pin: str
     split: str
     margin: float
@@ -164,13 +162,13 @@ class CalibrationRow(Table, table=True):
     spent: bool
     started_at: datetime = Field(sa_type=UtcTime)
     finished_at: datetime | None = Field(default=None, sa_type=UtcTime)
-    conclusion: str | None = Field(default=None, sa_type=Label)
+    conclusion: str | None = Field(default=None, sa_type=SafeText)
 
 
 class VersionRow(Table, table=True):
     __tablename__ = "versions"
 
-    assistant: str = Field(sa_type=Label, primary_key=True)
+    assistant: str = Field(sa_type=SafeText, primary_key=True)
     number: int = Field(primary_key=True)
     text: str = Field(sa_type=JsonText)
     replaced: int | None = None
@@ -181,14 +179,14 @@ class ChangeRow(Table, table=True):
 
     __tablename__ = "changes"
 
-    assistant: str = Field(sa_type=Label, primary_key=True)
+    assistant: str = Field(sa_type=SafeText, primary_key=True)
     step: int = Field(primary_key=True)
     action: str
     before: int | None = None
     after: int
-    by: str = Field(sa_type=Label)
+    by: str = Field(sa_type=SafeText)
     at: datetime = Field(sa_type=UtcTime)
-    reason: str | None = Field(default=None, sa_type=Label)
+    reason: str | None = Field(default=None, sa_type=SafeText)
     candidate: int | None = Field(default=None, foreign_key="candidates.number")
 
 
@@ -196,15 +194,15 @@ class CandidateRow(Table, table=True):
     __tablename__ = "candidates"
 
     number: int = Field(default=None, primary_key=True)
-    assistant: str = Field(sa_type=Label, index=True)
+    assistant: str = Field(sa_type=SafeText, index=True)
     base: int
     source: str
     draft: dict[str, Any] = Field(sa_type=JsonText)
     status: str
     created_at: datetime = Field(sa_type=UtcTime)
     decided_at: datetime | None = Field(default=None, sa_type=UtcTime)
-    decided_by: str | None = Field(default=None, sa_type=Label)
-    reason: str | None = Field(default=None, sa_type=Label)
+    decided_by: str | None = Field(default=None, sa_type=SafeText)
+    reason: str | None = Field(default=None, sa_type=SafeText)
 
 
 class CauseRow(Table, table=True):

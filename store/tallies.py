@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
@@ -49,13 +49,15 @@ def tallies(
 
 
 def tallies_of(session: Session, wanted: RunFilter, *, days_apart: int | None = None) -> list[Tally]:
-    """The filter's text is not looked for. Only a tag or a recipient has it read the runs that fit.
+    """It ignores the filter's text, and reads runs only for a tag, a recipient or a part of a day.
 
-    With `days_apart`, all but that many of the latest days with runs may be added up under the first of them.
+    With `days_apart`, only so many of the latest days are sure to be told apart. The earlier ones may be
+    added up, under the first of them.
     """
     if wanted.tags or wanted.recipient:
         return _from_runs(session, wanted)
     dates = RunFilter(wanted.assistant, since=wanted.since, until=wanted.until)
+    # The counts know only whole days: those from `first` until `end`.
     first = wanted.since and _midnight(wanted.since - timedelta.resolution) + timedelta(days=1)
     end = wanted.until and _midnight(wanted.until)
     if first and end and first > end:
@@ -64,7 +66,6 @@ def tallies_of(session: Session, wanted: RunFilter, *, days_apart: int | None = 
         # Which days are the latest with runs that fit is known only after filtering.
         apart = days_apart if wanted == dates or days_apart == 0 else None
         found = _from_counts(session, wanted.assistant, first, end, apart)
-        # The counts know only whole days.
         if first != wanted.since:
             found += _from_runs(session, replace(dates, until=first))
         if end != wanted.until:
@@ -111,25 +112,24 @@ def _from_counts(
 ) -> list[Tally]:
     day = col(CountRow.day)
     within = [] if assistant is None else [col(CountRow.assistant) == assistant]
-    within += ([day >= first.date()] if first else []) + ([day < end.date()] if end else [])
-    stretches: list[tuple[list[ColumnElement[bool]], list[Any]]] = [(within, [day])]
+    if first:
+        within.append(day >= first.date())
+    if end:
+        within.append(day < end.date())
     if apart == 0:
-        stretches = [(within, [])]
-    elif apart:
-        days = select(day).where(*within).distinct().order_by(day.desc())
-        if folded := session.connection().scalar(days.offset(apart).limit(1)):
-            stretches = [([*within, day <= folded], []), ([*within, day > folded], [day])]
-    return [tally for where, by in stretches for tally in _added_up(session, where, by)]
+        return _added_up(session, within)
+    days = select(day).where(*within).distinct().order_by(day.desc())
+    if apart and (last_added := session.connection().scalar(days.offset(apart).limit(1))):
+        earlier = _added_up(session, [*within, day <= last_added])
+        return earlier + _added_up(session, [*within, day > last_added], by=[day])
+    return _added_up(session, within, by=[day])
 
 
-def _added_up(
-    session: Session, where: Iterable[ColumnElement[bool]], by: Iterable[Any] = ()
-) -> Iterator[Tally]:
+def _added_up(session: Session, where: Iterable[ColumnElement[bool]], by: Iterable[Any] = ()) -> list[Tally]:
     traits = col(CountRow.traits)
     query = select(*_COUNTED, func.min(CountRow.day), traits).where(*where).group_by(*by, traits)
     rows: Iterable[Any] = session.connection().execute(query).all()
-    for runs, messages, day, written in rows:
-        yield Tally(runs, messages, day, *_read(written))
+    return [Tally(runs, messages, day, *_read(written)) for runs, messages, day, written in rows]
 
 
 @lru_cache(maxsize=4096)
@@ -149,7 +149,7 @@ def _midnight(moment: datetime) -> datetime:
 
 def imported_since(session: Session, assistant: str, since: datetime) -> list[Tally]:
     """The runs imported on that day or later, not told apart by day."""
-    return list(_added_up(session, _recent(assistant, since)))
+    return _added_up(session, _recent(assistant, since))
 
 
 def _recent(assistant: str, since: datetime) -> list[ColumnElement[bool]]:

@@ -9,11 +9,11 @@ from enum import StrEnum
 from sqlmodel import Field, Session, col, select
 
 from gradeloop.core.errors import InputError, RefusalError, did_you_mean
-from gradeloop.store.columns import Label, UtcTime
+from gradeloop.store.columns import SafeText, UtcTime
 from gradeloop.store.tables import Table
 
 # Lets people and secret scanners tell what a leaked one is.
-PREFIX = "glp_"
+_PREFIX = "glp_"
 
 
 class Role(StrEnum):
@@ -28,11 +28,11 @@ class TokenRow(Table, table=True):
     __tablename__ = "tokens"
 
     hash: str = Field(primary_key=True)
-    name: str = Field(sa_type=Label)
-    assistant: str | None = Field(default=None, sa_type=Label)
+    name: str = Field(sa_type=SafeText)
+    assistant: str | None = Field(default=None, sa_type=SafeText)
     created_at: datetime = Field(sa_type=UtcTime)
     revoked_at: datetime | None = Field(default=None, sa_type=UtcTime)
-    role: str = Field(sa_type=Label, sa_column_kwargs={"server_default": Role.ASSISTANT.value})
+    role: str = Field(sa_type=SafeText, sa_column_kwargs={"server_default": Role.ASSISTANT.value})
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +52,7 @@ def add_token(session: Session, name: str, role: Role, assistant: str | None, no
     """Returns the secret, which cannot be had again."""
     if name in _live(session):
         raise RefusalError(f'A token is already named "{name}". Revoke it first, or choose another name.')
-    secret = PREFIX + secrets.token_urlsafe(32)
+    secret = _PREFIX + secrets.token_urlsafe(32)
     session.add(TokenRow(hash=hash_of(secret), name=name, role=role, assistant=assistant, created_at=now))
     return secret
 

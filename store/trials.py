@@ -14,8 +14,8 @@ from gradeloop.core.instructions import Version
 from gradeloop.core.results import Result
 from gradeloop.core.runs import Run
 from gradeloop.core.trials import Bar, Tally
-from gradeloop.store.columns import JsonText, Label, UtcTime
-from gradeloop.store.tables import HAS_TEXT, RunRow, Table
+from gradeloop.store.columns import JsonText, SafeText, UtcTime
+from gradeloop.store.tables import HAS_TEXT, NEWEST_FIRST, RunRow, Table
 
 # The arm of the active instructions. Every other arm has its candidate's number.
 ACTIVE = 0
@@ -26,7 +26,7 @@ class TrialRow(Table, table=True):
     __tablename__ = "trials"
 
     key: int = Field(default=None, primary_key=True)
-    assistant: str = Field(sa_type=Label)
+    assistant: str = Field(sa_type=SafeText)
     base: int
     plan: dict[str, Any] = Field(sa_type=JsonText)
     started_at: datetime = Field(sa_type=UtcTime)
@@ -45,7 +45,7 @@ class EntryRow(Table, table=True):
 
 
 class ReplayRow(Table, table=True):
-    """Holds text from its run, and is deleted with it."""
+    """Holds text from its run, which is erased with the run's."""
 
     __tablename__ = "trial_replays"
     __table_args__ = (Index("trial_replays_by_run", "run"),)
@@ -178,8 +178,7 @@ def keep_outcome(session: Session, replay: Replay, outcome: Outcome) -> None:
 
 
 def newest_run_keys(session: Session, assistant: str, limit: int) -> list[int]:
-    newest_first = col(RunRow.started_at).desc(), col(RunRow.key).desc()
-    query = select(RunRow.key).where(RunRow.assistant == assistant, HAS_TEXT).order_by(*newest_first)
+    query = select(RunRow.key).where(RunRow.assistant == assistant, HAS_TEXT).order_by(*NEWEST_FIRST)
     return list(session.exec(query.limit(limit)))
 
 

@@ -8,8 +8,8 @@ from scripted_model import disapproves, error, for_message
 
 from gradeloop.core.settings_file import load_settings
 from gradeloop.grading import drops as watching
-from gradeloop.grading import tracks
-from gradeloop.grading.kept_drops import watch_of
+from gradeloop.grading import intake, tracks
+from gradeloop.grading.watches import watch_of
 from gradeloop.store.database import open_store
 
 BLANK = "Hi [name], all is well."
@@ -209,3 +209,23 @@ def test_with_no_drop_the_report_still_compares_the_versions(project, old, new, 
     promote(project, old, new)
     report = project.ok("report").out
     assert ("v2 against v1" in report, said in report, "rollback" in report) == (True, True, False)
+
+
+def untimed(prefix, pattern, **fields):
+    return [run(f"{prefix}{n}", BLANK if mark == "x" else CLEAN, **fields) for n, mark in enumerate(pattern)]
+
+
+@pytest.mark.parametrize("fields", [{}, {"started_at": str(START.date())}], ids=["no time", "only a date"])
+def test_the_order_of_a_file_raises_no_alarm_among_runs_with_one_time(project, monkeypatch, fields):
+    monkeypatch.setattr(intake, "BATCH_RUNS", 20)
+    project.grade(*untimed("r", "." * 100 + "x" * 20, **fields))
+    checks = watch(project).tracks[0]
+    assert (checks.standing, checks.ended_lately, checks.baseline.total > 100) == (None, (), True)
+
+
+def test_an_import_without_times_is_held_against_the_imports_before_it(project):
+    project.grade(*untimed("old", "." * 97 + "xxx"))
+    project.grade(*untimed("new", "x" * 10 + "." * 10))
+    [first] = drops(project)
+    project.grade(*untimed("next", "x."))
+    assert (first.before.count, first.after.count, drops(project)[0].key) == (3, 10, first.key)

@@ -25,7 +25,7 @@ from gradeloop.store.database import Store, open_store
 from gradeloop.store.gradings import add_gradings
 from gradeloop.store.labels import put_label
 from gradeloop.store.nights import nights_turn
-from gradeloop.store.recorded_text import Holds, column_names
+from gradeloop.store.recorded_text import ColumnText, column_names
 from gradeloop.store.runs import run_by_id
 from gradeloop.store.tables import ExchangeRow
 
@@ -61,7 +61,7 @@ def figures(project):
 def test_after_a_whole_loop_no_byte_of_her_text_is_left_and_his_is_whole(loop, erase):
     his = {id: row for id, row in loop.results().items() if id.startswith("w")}
     quoting = {line["table"] for line in loop.ok("export").rows if HERS in json.dumps(line)}
-    of_runs = {name.split(".")[0] for name in column_names(Holds.RECORDED)}
+    of_runs = {name.split(".")[0] for name in column_names(ColumnText.RECORDED)}
     assert quoting == of_runs - {"runs", "run_counts", "facets"}
     # A server keeps the store open, so that closing it does not clear the log.
     with open_store(loop.folder):

@@ -86,3 +86,14 @@ def test_each_bad_row_is_named_and_the_rest_are_kept(project):
 def test_a_file_that_cannot_be_read_says_why(project, name, content, complaint):
     outcome = from_file(project, name, content)
     assert (outcome.status, complaint in outcome.err) == (2, True)
+
+
+def test_numbers_and_labels_are_read_as_a_spreadsheet_or_a_person_writes_them(project):
+    project.grade(run("one", "Ring us."), run("two", calls=run("")["calls"] + run("", "Call.")["calls"]))
+    rows = "run,message_number,label\none,,Pass.\ntwo,2.0,ｆａｉｌ\ntwo,1.5,pass\n"
+    outcome = from_file(project, "labels.csv", rows)
+    assert {(one.specimen.text, one.passed) for one in stored(project)} == {
+        ("Ring us.", True),
+        ("Call.", False),
+    }
+    assert 'labels.csv:4: message_number is "1.5", and the run sent 2 messages.' in outcome.err

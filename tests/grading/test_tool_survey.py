@@ -28,7 +28,7 @@ def captured(tool, *arguments):
     run = run_calling(tool, *arguments)
     guess = guess_of(run)
     assert guess.likeness is Likeness.DELIVERS
-    paths = DeliveryTool(body=guess.shape.body, to=guess.shape.to, subject=guess.shape.subject)
+    paths = DeliveryTool(body=guess.paths.body, to=guess.paths.to, subject=guess.paths.subject)
     messages = capture(run, AssistantSettings(tools={tool: paths})).messages
     return [(message.text, message.to, message.subject) for message in messages]
 

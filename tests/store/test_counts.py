@@ -17,7 +17,7 @@ from gradeloop.store.database import open_store
 from gradeloop.store.facets import FacetRow, result_facets, tag_facets
 from gradeloop.store.gradings import add_gradings, graded_otherwise
 from gradeloop.store.runs import add_runs, replace_run, run_by_id
-from gradeloop.store.search import RunFilter
+from gradeloop.store.search_filter import RunFilter
 from gradeloop.store.tables import RunRow
 from gradeloop.store.tallies import Tally, active_days, blind_spots_since, tallies, tallies_of
 from gradeloop.store.versions import UnmatchedRun, set_run_versions

@@ -22,7 +22,7 @@ def test_the_migration_fills_in_what_writing_the_runs_would_have(project, judge)
             return [set(sql(f"SELECT * FROM {table}").all()) for table in FILLED]
 
         written = contents()
-        for table in (*FILLED, "kept_drops"):
+        for table in (*FILLED, "watches"):
             sql(f"DROP TABLE {table}")
         for index in ("runs_by_version", "runs_by_reason"):
             sql(f"DROP INDEX {index}")

@@ -1,7 +1,7 @@
 from sqlalchemy import Boolean, Date, DateTime, Float, Integer, TypeDecorator
 
 from gradeloop.store.every_table import every_table
-from gradeloop.store.recorded_text import Holds, column_names
+from gradeloop.store.recorded_text import ColumnText, column_names
 
 
 def may_hold_text(column):
@@ -11,4 +11,4 @@ def may_hold_text(column):
 
 def test_every_text_column_is_classed_once_as_holding_recorded_text_or_not():
     columns = [str(column) for table in every_table().values() for column in table.c if may_hold_text(column)]
-    assert sorted(name for holds in Holds for name in column_names(holds)) == sorted(columns)
+    assert sorted(name for holds in ColumnText for name in column_names(holds)) == sorted(columns)

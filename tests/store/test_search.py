@@ -13,7 +13,8 @@ from gradeloop.grading.grader import Grader
 from gradeloop.grading.labelling import random_queue
 from gradeloop.grading.report import build_report
 from gradeloop.store.database import open_store
-from gradeloop.store.search import RunFilter, Tag, matching_runs, page_of_runs
+from gradeloop.store.search import matching_runs, page_of_runs
+from gradeloop.store.search_filter import RunFilter, Tag
 
 START = datetime(2026, 3, 1, tzinfo=UTC)
 TIMES = st.none() | st.integers(0, 40).map(lambda hours: START + timedelta(hours=hours))

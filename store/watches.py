@@ -5,22 +5,22 @@ from typing import Any
 from sqlalchemy import func, select
 from sqlmodel import Field, Session, col
 
-from gradeloop.store.columns import JsonText, Label
+from gradeloop.store.columns import JsonText, SafeText
 from gradeloop.store.counts import CountRow
 from gradeloop.store.false_alarms import FalseAlarmRow
 from gradeloop.store.tables import RunRow, Table
 
 
-class KeptDropsRow(Table, table=True):
+class WatchRow(Table, table=True):
     """It holds no text of any run, and can be made again at any time."""
 
-    __tablename__ = "kept_drops"
+    __tablename__ = "watches"
 
-    assistant: str = Field(sa_type=Label, primary_key=True)
+    assistant: str = Field(sa_type=SafeText, primary_key=True)
     # A hash of what the look went by.
     grounds: str
-    # With all else that the look showed.
-    drops: Any = Field(sa_type=JsonText, nullable=False)
+    # A `Watch`, as JSON.
+    content: Any = Field(sa_type=JsonText, nullable=False)
 
 
 def state_of_verdicts(session: Session, assistant: str) -> list[str]:

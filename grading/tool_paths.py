@@ -12,9 +12,9 @@ from gradeloop.capture.arguments import as_text, find
 from gradeloop.grading.tool_names import words_of
 
 Arguments = dict[str, Any]
-# The keys down to a value, with EACH for the entries of a list.
+# The keys down to a value, with _EACH for the entries of a list.
 Steps = tuple[str | None, ...]
-EACH = None
+_EACH = None
 
 _MAX_DEPTH = 10
 _MAX_VALUES_OF_A_CALL = 300
@@ -40,7 +40,7 @@ _OF_AN_ADDRESS = frozenset({"id", "ids", "name", "number", "numbers", "address",
 
 
 @dataclass(frozen=True)
-class Shape:
+class MessagePaths:
     """JMESPath expressions, as the settings take them."""
 
     body: str | None = None
@@ -53,7 +53,7 @@ class Shape:
     calls_with_body: int = 0
 
 
-def shape_of(calls: Sequence[Arguments]) -> Shape:
+def paths_in(calls: Sequence[Arguments]) -> MessagePaths:
     values: dict[Steps, list[str]] = defaultdict(list)
     for call in calls:
         for steps, value in islice(_leaves(call, ()), _MAX_VALUES_OF_A_CALL):
@@ -66,7 +66,7 @@ def shape_of(calls: Sequence[Arguments]) -> Shape:
     named = _ranked(spare, _body_rank)
     prose = [steps for steps in spare if any(_is_prose(value) for value in values[steps])]
     body = _covering(_bodies(named, calls) or [_path(steps) for steps in prose[:1]], calls)
-    return Shape(
+    return MessagePaths(
         body=body,
         subject=_covering([_path(steps) for steps in subjects], calls),
         to=_covering([_path(_addressee(steps)) for steps in recipients], calls),
@@ -84,7 +84,7 @@ def _leaves(value: object, steps: Steps) -> Iterator[tuple[Steps, str]]:
             yield from _leaves(inner, (*steps, key))
     elif isinstance(value, list):
         for inner in value:
-            yield from _leaves(inner, (*steps, EACH) if isinstance(inner, dict | list) else steps)
+            yield from _leaves(inner, (*steps, _EACH) if isinstance(inner, dict | list) else steps)
     elif (text := as_text(value)) is not None:
         yield steps, text
 
@@ -150,7 +150,7 @@ def _bodies(named: list[Steps], calls: Sequence[Arguments]) -> list[str]:
     """A path for each, where the texts in one list's entries, such as Slack's blocks, make one body."""
     groups: dict[Steps, list[Steps]] = defaultdict(list)
     for steps in named:
-        split = steps.index(EACH) + 1 if EACH in steps else len(steps)
+        split = steps.index(_EACH) + 1 if _EACH in steps else len(steps)
         groups[steps[:split]].append(steps[split:])
     bodies = []
     for head, tails in groups.items():

@@ -1,9 +1,9 @@
 import pytest
 from projects import CLEAN, days_ago, run
 
-from gradeloop.grading import kept_drops
+from gradeloop.grading import watches
 from gradeloop.store.database import open_store
-from gradeloop.store.kept_drops import KeptDropsRow
+from gradeloop.store.watches import WatchRow
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def drop(project):
 def test_the_look_that_grading_took_serves_until_a_verdict_changes(risen, monkeypatch):
     risen.ok("import", risen.runs_file(run("ungraded")))
     with monkeypatch.context() as patch:
-        patch.delattr(kept_drops, "look")
+        patch.delattr(watches, "look")
         assert drop(risen)["after"]["count"] == 8
         assert "ALARM since" in risen.ok("report").out
     risen.ok("false-alarm", "r67")
@@ -39,5 +39,5 @@ def test_a_mark_that_moves_to_another_run_is_seen(risen):
 def test_a_look_kept_in_another_shape_is_taken_again(risen):
     before = drop(risen)
     with open_store(risen.folder) as store, store.writing() as session:
-        session.get(KeptDropsRow, "weekly").drops = []
+        session.get(WatchRow, "weekly").content = []
     assert drop(risen) == before
