@@ -10,6 +10,7 @@ from gradeloop.cli.trial_text import say_trial
 from gradeloop.core.erasure import ERASED
 from gradeloop.core.instructions import CandidateStatus, Source, candidate_id, version_name
 from gradeloop.core.text import counted, shorten
+from gradeloop.web import sentences
 
 _CONTEXT_LINES = 4
 _SHOWN_OF_EACH = 10
@@ -60,7 +61,7 @@ def say_evidence(review: Review) -> None:
     else:
         say(f"{review.candidate.id} has had no trial, so nothing shows that it is better.")
     if review.worse and review.worse != review.trial:
-        say(("In another trial of this text, ", "bold red"), review.worse.headline)
+        say((sentences.WORSE_ELSEWHERE, "bold red"), review.worse.headline)
 
 
 def _say_guards(review: Review) -> None:

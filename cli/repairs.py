@@ -15,6 +15,7 @@ from gradeloop.core.settings import Settings
 from gradeloop.core.text import counted
 from gradeloop.repair.planning import follow_branches, repository_of
 from gradeloop.store.repairs import as_json, find_repairs, repair_by_id
+from gradeloop.web import sentences
 
 Id = Annotated[str | None, Parameter(help="The repair's id, such as 1. Without one, the repairs are listed.")]
 
@@ -106,7 +107,7 @@ def _say_proof(proof: Proof) -> None:
         say("  It would have sent:")
         say(f"  | {barred(message)}")
     if proof.run and proof.exit_status == 0 and proof.messages is None:
-        say("  It did not go through the client, so whether a message would be sent is not known.")
+        say(f"  {sentences.NOT_THROUGH_THE_CLIENT}")
 
 
 def _say_quoted(text: str) -> None:

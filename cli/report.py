@@ -17,6 +17,7 @@ from gradeloop.grading.doctor_alerts import Alert, Gravity
 from gradeloop.grading.funnel import Funnel, Stage
 from gradeloop.grading.judge_health import JudgeHealth
 from gradeloop.grading.report import AssistantReport, Report, Slice, build_report
+from gradeloop.web import sentences
 
 _GROUPS_SHOWN = 50
 _RATES = ("check failures (95% interval)", "judge failures (95% interval)")
@@ -109,7 +110,7 @@ def _say_judge(judge: JudgeHealth) -> None:
         spent = ", spent" if one.spent else ""
         say(f"  calibrated:   {one.conclusion} ({one.started_at:%Y-%m-%d}, {one.split} labels{spent})")
     if not judge.calibrations:
-        say("  calibrated:   never, so nothing shows that it beats always-pass")
+        say(f"  calibrated:   {sentences.NEVER_CALIBRATED}")
     if judge.raw.total:
         say(f"  pass rate:    {judge.raw} of distinct judged messages, raw")
         if isinstance(judge.corrected, str):

@@ -21,6 +21,7 @@ from gradeloop.grading.versions import match_runs_to_versions
 from gradeloop.store.false_alarms import marks_on
 from gradeloop.store.gradings import history
 from gradeloop.store.runs import run_by_id
+from gradeloop.web import sentences
 
 _READINGS = {True: ("met", "green"), False: ("unmet", "red"), None: ("undecided, no quote", "yellow")}
 
@@ -44,7 +45,7 @@ def show(
     version = f", instructions {version_name(stored.version)}" if stored.version else ""
     say((stored.run.id, "bold"), f"  {stored.run.assistant}, {stored.started_at:%Y-%m-%d %H:%M} UTC{version}")
     if stored.erased_at:
-        say(f"{erased_words(stored.erased_at)}. Its verdict and findings stay as they were.")
+        say(f"{erased_words(stored.erased_at)}. {sentences.ERASED_RUN}")
     if stored.result:
         _say_result(stored.result, _suffixes(stored.result, marks))
     else:

@@ -1,4 +1,4 @@
-"""Shows the characters that have no shape of their own, so that none can hide or reorder text on a page."""
+"""Shows the characters that have no shape of their own, so that none can hide or reorder text."""
 
 import re
 import unicodedata

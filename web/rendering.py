@@ -14,16 +14,17 @@ from gradeloop.candidates.failures import Fault
 from gradeloop.core import addresses
 from gradeloop.core.instructions import candidate_id, version_name
 from gradeloop.core.results import Finding, Reading
+from gradeloop.core.settings import AssistantSettings
 from gradeloop.core.statistics import Rate
 from gradeloop.core.text import counted, shorten
-from gradeloop.web import wording
+from gradeloop.web import sentences, wording
 from gradeloop.web.cookies import secret_of
 from gradeloop.web.forms import csrf_token
 from gradeloop.web.hidden_characters import evidence, spelt_out
 from gradeloop.web.limits import MAX_REASON
 
 _MARK = Markup('<mark class="bad">{}</mark>')
-_COMMAND = re.compile(r"`(gradeloop [^`\n]+)`")
+_COMMAND_OR_SETTING = re.compile(rf"`(gradeloop [^`\n]+|{'|'.join(AssistantSettings.model_fields)})`")
 
 
 def _shown(value: object) -> object:
@@ -46,8 +47,8 @@ def _percent(rate: Rate) -> Markup:
 
 
 def _with_commands(text: str) -> Markup:
-    """The product's sentences put its commands in backticks. Other backticks may be a quote's, and stay."""
-    pieces = _COMMAND.split(text)
+    """Our sentences put commands and settings in backticks. Other backticks may be a quote's, and stay."""
+    pieces = _COMMAND_OR_SETTING.split(text)
     return Markup().join(
         Markup("<code>{}</code>").format(evidence(piece)) if place % 2 else evidence(piece)
         for place, piece in enumerate(pieces)
@@ -103,6 +104,7 @@ templates.globals.update(
     candidate_address=addresses.candidate_address,
     repair_address=addresses.repair_address,
     run_address=addresses.run_address,
+    sentences=sentences,
     wording=wording,
     MAX_REASON=MAX_REASON,
 )

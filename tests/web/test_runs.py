@@ -255,7 +255,7 @@ def test_a_run_says_when_its_criteria_may_have_been_worded_otherwise(project, ju
 
 
 def test_a_token_for_one_assistant_cannot_tell_anothers_tag_or_rule_from_none(project, visit):
-    rule = '[assistants.other.rules.rebate]\nforbid = ["rebate"]'
+    rule = '[assistants.other.rules.rebate]\npattern = "rebate"'
     project.settings(SETTINGS, SETTINGS.replace("weekly", "other"), rule)
     project.grade(run("ours", tags={"plan": "pro"}), run("theirs", assistant="other", tags={"merger": "x"}))
     olu = visit("Olu", assistant="weekly")

@@ -1,0 +1,6 @@
+"""Sentences that both the pages and the commands say. It imports nothing, so a command pays nothing."""
+
+ERASED_RUN = "Its verdict and findings stay as they were."
+NEVER_CALIBRATED = "never, so nothing shows that it beats always-pass"
+NOT_THROUGH_THE_CLIENT = "It did not go through the client, so whether a message would be sent is not known."
+WORSE_ELSEWHERE = "In another trial of this text, "
