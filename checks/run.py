@@ -9,6 +9,7 @@ from gradeloop.checks.numbers.check import check_numbers
 from gradeloop.checks.rules import RULES, TextRule
 from gradeloop.checks.view import view
 from gradeloop.core.results import (
+    BLOCKED,
     Blindness,
     BlindSpot,
     Capture,
@@ -149,7 +150,7 @@ class _Checking:
             one.check == Check.UNWANTED_SEND for one in deciding
         ):
             return []
-        return [Finding("blocked", "the guard stopped a message in which the checks now find no fault")]
+        return [Finding(BLOCKED, "the guard stopped a message in which the checks now find no fault")]
 
     def _apply_to(self, text: str, index: int, part: Part, rules: Mapping[str, TextRule]) -> None:
         for check, rule in rules.items():

@@ -28,6 +28,10 @@ class Check(StrEnum):
     NUMBERS = "numbers"
 
 
+# In place of a check's name, on the finding that the guard stopped a message which is now clean.
+BLOCKED = "blocked"
+
+
 class Blindness(StrEnum):
     """Why the harness could not see what was sent."""
 

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, ValidationInfo, model_validator
 
 from gradeloop.core.errors import nearest_or_choices
-from gradeloop.core.results import Check, Part
+from gradeloop.core.results import BLOCKED, Check, Part, Verdict
 from gradeloop.core.setting_types import Choice, Section, Text
 
 _FUNCTION = re.compile(r"(?:.+\.py|\w+(?:\.\w+)*):[^\W\d]\w*")
@@ -67,6 +67,9 @@ def _free_names(rules: dict[str, OwnRule]) -> dict[str, OwnRule]:
     for name in rules:
         if name.lower() in _BUILT_IN:
             raise ValueError(f'has "{name}", which is a built-in check; give your rule another name')
+        # Results and notices list these two beside the checks.
+        if name.lower() in (BLOCKED, Verdict.FAIL):
+            raise ValueError(f'has "{name}", which is a name that gradeloop uses; give your rule another')
         if not _RULE_NAME.fullmatch(name):
             raise ValueError(
                 f'has "{name}"; name a rule with up to 60 letters, digits, hyphens and underscores'

@@ -71,3 +71,11 @@ def test_settings_as_windows_saves_them_and_people_type_them_read_the_same(tmp_p
 def test_a_criterion_says_whether_it_forbids_and_whether_it_needs_the_task(written, forbids, needs_task):
     criterion = Criterion.model_validate(written)
     assert (criterion.forbids, criterion.needs_task) == (forbids, needs_task)
+
+
+@pytest.mark.parametrize("name", ["blocked", "Fail"])
+def test_a_rule_may_not_take_a_name_that_stands_beside_the_checks(tmp_path, name):
+    path = tmp_path / "gradeloop.toml"
+    path.write_text(f"[assistants.a]\nrules.{name}.pattern = 'x'\n")
+    with pytest.raises(InputError, match="a name that gradeloop uses"):
+        load_settings(path)
