@@ -14,9 +14,9 @@ from gradeloop.llm.prompts import PromptTemplate, closed_object, json_object
 from gradeloop.repair.edits import CodeEdit
 from gradeloop.repair.faults import Fault
 
-MAX_EDITS = 20
-FRAMES_SHOWN = 3
-CHARACTERS_QUOTED = 500
+_MAX_EDITS = 20
+_FRAMES_SHOWN = 3
+_CHARACTERS_QUOTED = 500
 
 _TEXT = {"type": "string"}
 _EDIT = closed_object({"file": _TEXT, "find": _TEXT, "replace": _TEXT})
@@ -26,7 +26,7 @@ _EDITS = TypeAdapter(list[CodeEdit])
 
 
 @dataclass(frozen=True, slots=True)
-class Offer:
+class OfferedPatch:
     why: str
     edits: tuple[CodeEdit, ...]
 
@@ -39,7 +39,7 @@ def prompt_for(
     return _TEMPLATE.render(_SCHEMA, code=code, traceback=_in_brief(fault), limits=limits, earlier=earlier)
 
 
-def offer_in(reply: str) -> Offer | Unanswered:
+def offer_in(reply: str) -> OfferedPatch | Unanswered:
     content = json_object(reply)
     if isinstance(content, Unanswered):
         return content
@@ -49,23 +49,25 @@ def offer_in(reply: str) -> Offer | Unanswered:
         "".join(edit.file + edit.find + edit.replace for edit in edits).encode()
     except (ValidationError, UnicodeEncodeError):
         return Unanswered(NoAnswer.BAD_JSON, "the reply is not a list of edits")
-    if not 0 < len(edits) <= MAX_EDITS:
-        return Unanswered(NoAnswer.BAD_JSON, f"the reply has {len(edits):,} edits; expected 1 to {MAX_EDITS}")
-    return Offer(shorten(str(content.get("why") or ""), CHARACTERS_QUOTED), edits)
+    if not 0 < len(edits) <= _MAX_EDITS:
+        return Unanswered(
+            NoAnswer.BAD_JSON, f"the reply has {len(edits):,} edits; expected 1 to {_MAX_EDITS}"
+        )
+    return OfferedPatch(shorten(str(content.get("why") or ""), _CHARACTERS_QUOTED), edits)
 
 
 def _in_brief(fault: Fault) -> str:
     lines = ["Traceback (most recent call last):"]
-    for frame in list(dict.fromkeys(fault.frames[::-1]))[:FRAMES_SHOWN][::-1]:
+    for frame in list(dict.fromkeys(fault.frames[::-1]))[:_FRAMES_SHOWN][::-1]:
         lines += [f'  File "{frame.file}", in {frame.function}', f"    {shorten(frame.source, 200)}"]
-    return "\n".join([*lines, shorten(f"{fault.raised.kind}: {fault.raised.message}", CHARACTERS_QUOTED)])
+    return "\n".join([*lines, shorten(f"{fault.raised.kind}: {fault.raised.message}", _CHARACTERS_QUOTED)])
 
 
 def _changed_lines(diff: str) -> str:
     changed = [line for line in diff.split("\n") if line[:1] in ("+", "-") and line[:3] not in ("+++", "---")]
-    return "\n".join(changed)[:CHARACTERS_QUOTED]
+    return "\n".join(changed)[:_CHARACTERS_QUOTED]
 
 
 def _reason(attempt: Attempt, *, is_last: bool) -> str:
-    output = attempt.proofs[-1].output[-CHARACTERS_QUOTED:] if is_last and attempt.proofs else ""
+    output = attempt.proofs[-1].output[-_CHARACTERS_QUOTED:] if is_last and attempt.proofs else ""
     return f"{attempt.reason}\n{output}".strip()

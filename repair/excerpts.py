@@ -11,11 +11,11 @@ from gradeloop.repair.repository import Repository
 from gradeloop.repair.swallowing import names_in
 from gradeloop.repair.tracebacks import Frame
 
-MAX_CHARACTERS = 4000
-FRAMES_SHOWN = 2
-LINES_AROUND = 20
+_MAX_CHARACTERS = 4000
+_FRAMES_SHOWN = 2
+_LINES_AROUND = 20
 # For a frame that is in no function.
-LINES_OUTSIDE = 2
+_LINES_OUTSIDE = 2
 
 _GAP = "...\n"
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -26,14 +26,14 @@ def code_near(fault: Fault, repository: Repository, bounds: Bounds) -> dict[str,
     frames = [frame for frame in dict.fromkeys(fault.frames[::-1]) if not bounds.objection_to(frame.file)]
     if not frames:
         return {}
-    innermost, *callers = frames[:FRAMES_SHOWN]
+    innermost, *callers = frames[:_FRAMES_SHOWN]
     wanted = [_around(innermost, repository), *_used_by(innermost, repository, bounds)]
     wanted += (_around(frame, repository) for frame in callers)
     shown: dict[str, dict[int, str]] = {}
-    room = MAX_CHARACTERS
+    room = _MAX_CHARACTERS
     for file, numbers in wanted:
         lines = dict(enumerate(lines_of(repository.text(file)), start=1))
-        new = {n: lines[n][:MAX_CHARACTERS] for n in numbers if n in lines and n not in shown.get(file, ())}
+        new = {n: lines[n][:_MAX_CHARACTERS] for n in numbers if n in lines and n not in shown.get(file, ())}
         if (size := sum(map(len, new.values()))) <= room or not shown:
             shown.setdefault(file, {}).update(new)
             room -= size
@@ -43,8 +43,8 @@ def code_near(fault: Fault, repository: Repository, bounds: Bounds) -> dict[str,
 def _around(frame: Frame, repository: Repository) -> tuple[str, range]:
     """The frame's function, or the part of a long one that is near the frame's line."""
     if not (function := _function_of(frame, _tree(repository, frame.file))):
-        return frame.file, range(frame.line - LINES_OUTSIDE, frame.line + LINES_OUTSIDE + 1)
-    lines, near = _lines(function), range(frame.line - LINES_AROUND, frame.line + LINES_AROUND)
+        return frame.file, range(frame.line - _LINES_OUTSIDE, frame.line + _LINES_OUTSIDE + 1)
+    lines, near = _lines(function), range(frame.line - _LINES_AROUND, frame.line + _LINES_AROUND)
     if len(lines) > len(near):
         lines = range(max(lines.start, near.start), min(lines.stop, near.stop))
     return frame.file, lines

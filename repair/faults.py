@@ -10,7 +10,7 @@ from gradeloop.repair.repository import Repository
 from gradeloop.repair.tracebacks import Chain, Frame, Raised, chains_in, traceback_of
 from gradeloop.store.runs import StoredRun
 
-RUNS_REPLAYED = 3
+_RUNS_REPLAYED = 3
 
 
 class LeftOut(StrEnum):
@@ -68,7 +68,7 @@ class Group:
         distinct: dict[str, StoredRun] = {}
         for one in by_age:
             distinct.setdefault(digest([one.run.input, one.run.facts, one.run.variables]), one)
-        self.examples = list(distinct.values())[:RUNS_REPLAYED]
+        self.examples = list(distinct.values())[:_RUNS_REPLAYED]
 
 
 def group_runs(runs: Iterable[StoredRun], repository: Repository) -> tuple[list[Group], Counter[LeftOut]]:
@@ -76,7 +76,7 @@ def group_runs(runs: Iterable[StoredRun], repository: Repository) -> tuple[list[
     groups: dict[str, Group] = {}
     left_out: Counter[LeftOut] = Counter()
     for stored in runs:
-        fault = fault_in(traceback_of(stored.run), repository)
+        fault = _fault_in(traceback_of(stored.run), repository)
         if isinstance(fault, LeftOut):
             left_out[fault] += 1
         else:
@@ -84,7 +84,7 @@ def group_runs(runs: Iterable[StoredRun], repository: Repository) -> tuple[list[
     return sorted(groups.values(), key=lambda group: -group.count), left_out
 
 
-def fault_in(traceback: str, repository: Repository) -> Fault | LeftOut:
+def _fault_in(traceback: str, repository: Repository) -> Fault | LeftOut:
     """Of several in a group it takes the same one, in whatever order they came."""
     if not (chains := chains_in(traceback)):
         return LeftOut.NO_TRACEBACK

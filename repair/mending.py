@@ -9,7 +9,7 @@ from gradeloop.core.repairs import MAX_ATTEMPTS, Attempt, Fate, Repair, RepairSt
 from gradeloop.core.results import NoAnswer, Unanswered
 from gradeloop.core.runs import Run
 from gradeloop.llm.client import Model
-from gradeloop.repair.asking import Offer, offer_in, prompt_for
+from gradeloop.repair.asking import OfferedPatch, offer_in, prompt_for
 from gradeloop.repair.edits import BadPatchError
 from gradeloop.repair.excerpts import code_near
 from gradeloop.repair.faults import Fault
@@ -20,7 +20,7 @@ from gradeloop.store.database import Store
 from gradeloop.store.exchanges import Occasion, keep_exchange
 from gradeloop.store.repairs import find_repairs, keep_repair
 
-MAX_DIFF_KEPT = 250_000
+_MAX_DIFF_KEPT = 250_000
 # The model did answer. Any other fault is an outage, and uses up no attempt.
 _BAD_ANSWERS = (NoAnswer.BAD_JSON, NoAnswer.REPLY_CUT_OFF, NoAnswer.REFUSAL)
 _USED_UP = f"none of {MAX_ATTEMPTS} attempts held. It is tried again after the next commit"
@@ -35,6 +35,8 @@ class Mending:
     model: Model
     notice: Callable[[str], None]
     repair: Repair
+    # False where the last commit, or a branch that waits, mends the fault already.
+    is_needed: bool = True
 
     def run(self, runs: Sequence[Run]) -> Repair:
         try:
@@ -52,12 +54,15 @@ class Mending:
         head = self.prover.workspace.repository.head
         replays = [(run, self.prover.reproduce(head, run)) for run in runs]
         failing = [(run, seen) for run, seen in replays if seen.repeated]
-        run, first = (failing or replays)[0]
+        failing_otherwise = [(run, seen) for run, seen in replays if seen.failure]
+        run, first = (failing or failing_otherwise or replays)[0]
         self._keep(before=tuple(seen.proof for _, seen in failing or replays))
         if not (fault := first.repeated):
+            self.is_needed = bool(failing_otherwise)
             self._keep(status=RepairStatus.STOPPED, reason=_why_not_reproduced(run, first))
             return None
         if other := self._waiting_mend(failing):
+            self.is_needed = False
             reason = f"the branch {other.branch}, of repair {other.id}, mends this too"
             self._keep(status=RepairStatus.STOPPED, reason=reason)
             return None
@@ -113,7 +118,7 @@ class Mending:
         self._keep(status=RepairStatus.GAVE_UP, reason=_USED_UP)
 
     def _patch(
-        self, offer: Offer, fault: Fault, shown: Sequence[str], runs: Sequence[Run]
+        self, offer: OfferedPatch, fault: Fault, shown: Sequence[str], runs: Sequence[Run]
     ) -> tuple[str, list[str]]:
         """The commit, which only the workspace has, and its files."""
         prover, workspace = self.prover, self.prover.workspace
@@ -122,7 +127,7 @@ class Mending:
         credit = f"Written by {self.model.settings.model}, as gradeloop's repair {self.repair.id}."
         commit = workspace.commit(texts, f"Mend {fault.title}\n\n{credit}\n")
         diff = workspace.diff(commit)
-        self._note(diff=diff[:MAX_DIFF_KEPT])
+        self._note(diff=diff[:_MAX_DIFF_KEPT])
         require_small(diff, len(texts), prover.own)
         instructions = [text for text in (prover.template, *(run.instructions for run in runs)) if text]
         require_sound(texts, workspace.repository, fault, instructions)
@@ -164,7 +169,7 @@ class Mending:
 
 def _why_not_reproduced(run: Run, seen: Seen) -> str:
     if not seen.failure:
-        return f"run {run.id} does not fail on the last commit. It may be mended already"
+        return f"run {run.id} does not fail on the last commit. It is mended, or `reproduce` misses the fault"
     return seen.failure if seen.is_flawed else f"run {run.id} does not fail the same way: {seen.failure}"
 
 

@@ -19,7 +19,7 @@ from gradeloop.repair.swallowing import how_it_swallows, names_in
 from gradeloop.repair.workspace import Workspace
 
 # A longer line counts as several, so that the limit cannot be dodged by joining lines.
-CHARACTERS_IN_A_LINE = 200
+_CHARACTERS_IN_A_LINE = 200
 
 # `__wrapped__` leads past a stub to the real tool.
 _OF_TRIALS = {"in_trial", "delivers", "TRIAL_VARIABLE", "__wrapped__"}
@@ -51,7 +51,7 @@ def require_small(diff: str, files: int, limits: RepairSettings) -> None:
     for line in lines_of(diff):
         in_hunk = line.startswith("@@") or (in_hunk and not line.startswith("diff "))
         if in_hunk and line.startswith(("+", "-")):
-            lines += 1 + len(line) // CHARACTERS_IN_A_LINE
+            lines += 1 + len(line) // _CHARACTERS_IN_A_LINE
     if lines > limits.max_lines:
         raise BadPatchError(f"it adds and removes {counted(lines, 'line')}; the limit is {limits.max_lines}")
 

@@ -23,8 +23,8 @@ from gradeloop.repair.tracebacks import chains_in, traceback_of
 from gradeloop.repair.workspace import Workspace
 
 CHARACTERS_KEPT = 4000
-CHARACTERS_IN_A_REASON = 400
-MESSAGES_KEPT = 10
+_CHARACTERS_IN_A_REASON = 400
+_MESSAGES_KEPT = 10
 
 _NAMES = {"reproduce": "the reproduction", "test": "the test command"}
 
@@ -141,7 +141,7 @@ class Prover:
         return replace(
             seen,
             proof=replace(proof, output=output.strip()[-CHARACTERS_KEPT:], messages=messages),
-            failure=shorten(failure, CHARACTERS_IN_A_REASON) or None,
+            failure=shorten(failure, _CHARACTERS_IN_A_REASON) or None,
             repeated=fault and replace(fault, raised=replace(fault.raised, message=said)),
         )
 
@@ -171,8 +171,9 @@ class Prover:
 
     def _messages(self, runs: Sequence[Run]) -> tuple[str, ...]:
         own = self.settings.assistants[self.assistant]
+        # No stub fails, so the settings' signs of a failed send are not looked for.
         sent = [one.text for run in runs for one in capture(run, own).messages if not one.blocked]
-        return tuple(text for text in sent[:MESSAGES_KEPT] if text.strip())
+        return tuple(text for text in sent[:_MESSAGES_KEPT] if text.strip())
 
 
 def _failure(
@@ -180,7 +181,7 @@ def _failure(
 ) -> str | None:
     raised = f"{faults[-1].title}: {faults[-1].raised.message}".removesuffix(": ") if faults else ""
     if proof.exit_status != 0:
-        return proof.ending + f" ({raised})" * bool(raised)
+        return f"{proof.ending} ({raised})" if raised else proof.ending
     if proof.run and (failed := next((run for run in runs if run.failed), None)):
         return f"ended its run in an error ({raised or failed.error})"
     return f"went on after {repeated.title}" if repeated else None

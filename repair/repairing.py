@@ -29,7 +29,7 @@ from gradeloop.store.versions import active_version
 Notice = Callable[[str], None]
 
 
-def set_up(settings: Settings, only: str | None) -> dict[str, RepairSettings]:
+def _set_up(settings: Settings, only: str | None) -> dict[str, RepairSettings]:
     found = {
         name: own.repair for name, own in settings.assistants.items() if own.repair and only in (None, name)
     }
@@ -57,8 +57,8 @@ def what_is_missing(settings: Settings, assistant: str, own: RepairSettings) -> 
 def repair_all(
     settings: Settings, store: Store, *, live: bool, budget: Budget, notice: Notice, only: str | None = None
 ) -> Generator[Plan | Repair, None, None]:
-    """Each assistant's plan and, with `live`, each repair as it ends."""
-    chosen = set_up(settings, only)
+    """Each assistant's plan and, with `live`, each repair as it ends, unless no patch was needed."""
+    chosen = _set_up(settings, only)
     if not live:
         yield from (plan_for(settings, store, name, own) for name, own in chosen.items())
         return
@@ -95,6 +95,9 @@ def _carry_out(
                 )
                 mending = Mending(store, prover, model, notice, _record_for(plan, job))
                 repair = mending.run([stored.run for stored in job.group.examples])
+            if not mending.is_needed:
+                notice(f"  No patch is needed (repair {repair.id}): {repair.reason}.")
+                continue
             yield repair
             if model.stopped.is_set() and repair.status is RepairStatus.UNFINISHED and job is not jobs[-1]:
                 notice(f"The other faults of {plan.assistant} wait until {chosen.model} can be used.")

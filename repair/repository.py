@@ -13,7 +13,8 @@ from gradeloop.repair.tracebacks import Frame
 _PLAIN_FILES = ("100644", "100755")
 _NAME_A_CHECKOUT = "Set repair.repository to a git checkout, or to a folder in one."
 _COMMIT_FIRST = "A repair starts from the last commit, so commit the assistant's code."
-_INSTALLED = re.compile(r"(?:^|/)(?:site-packages|dist-packages|lib(?:64)?/python[\d.]+t?|Python\d+/Lib)/")
+_INSTALLED = re.compile(r"(?:^|/)(?:site|dist)-packages/")
+_STANDARD_LIBRARY = re.compile(r"(?:^|/)(?:lib(?:64)?/python[\d.]+t?|Python\d+/Lib)/")
 
 
 class Repository:
@@ -53,9 +54,11 @@ class Repository:
     def own(self, frame: Frame) -> Frame | None:
         """The frame under the name that its file has here, wherever that was deployed."""
         path = frame.file.replace("\\", "/")
-        if _INSTALLED.search(path):
-            return None
-        fitting = [file for file in self._by_name.get(path.rpartition("/")[2], ()) if self._has(file, frame)]
+        fitting = [
+            file
+            for file in self._by_name.get(path.rpartition("/")[2], ())
+            if self._may_be_deployed_as(file, path) and self._has(file, frame)
+        ]
         ranks = {file: (_shared_ending(file, path), f"/{path}".endswith(f"/{file}")) for file in fitting}
         highest = max(ranks.values(), default=None)
         best = [file for file in fitting if ranks[file] == highest]
@@ -81,6 +84,17 @@ class Repository:
         """Fails rather than move a branch that exists."""
         git(self.folder, "unpack-objects", "-q", given=pack)
         git(self.folder, "update-ref", "-m", "gradeloop repair", f"refs/heads/{branch}", commit, "")
+
+    def _may_be_deployed_as(self, file: str, path: str) -> bool:
+        """An installed file must have the same name for imports, or a library's `utils.py` would fit."""
+        *folders, module = _INSTALLED.split(path)
+        if not folders:
+            return not _STANDARD_LIBRARY.search(path)
+        if not f"/{file}".endswith(f"/{module}") or _INSTALLED.search(file):
+            return False
+        root = file.removesuffix(module)
+        # Some projects make a package of `src` by habit.
+        return f"{root}__init__.py" not in self.files or root in ("", "src/")
 
     def _has(self, file: str, frame: Frame) -> bool:
         text = self.text(file)

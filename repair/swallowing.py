@@ -13,11 +13,11 @@ _STREAMS = {"stdout", "stderr"}
 _JUMPS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 _RETURNS = "it returns early, and leaves the work undone"
 
-Trees = Sequence[ast.Module]
-Function = ast.FunctionDef | ast.AsyncFunctionDef
+_Trees = Sequence[ast.Module]
+_Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
-def how_it_swallows(before: Trees, after: Trees, failing: Collection[str]) -> str | None:
+def how_it_swallows(before: _Trees, after: _Trees, failing: Collection[str]) -> str | None:
     """`failing` names the functions that the exception passed through."""
     procedures = {one.name for one in _functions(before) if all(map(_is_idle, _returns(one)))}
     if gained := Counter(_hiding(after, procedures)) - Counter(_hiding(before, procedures)):
@@ -40,7 +40,7 @@ def names_in(node: ast.AST) -> set[str]:
     return {name for inner in ast.walk(node) if (name := _name(inner))}
 
 
-def _hiding(trees: Trees, procedures: Collection[str]) -> Iterator[tuple[str, str]]:
+def _hiding(trees: _Trees, procedures: Collection[str]) -> Iterator[tuple[str, str]]:
     """Each construct that can hide a failure, with what tells it from others of its kind."""
     read = _read(trees)
     for node in _nodes(trees):
@@ -72,7 +72,7 @@ def _hiding(trees: Trees, procedures: Collection[str]) -> Iterator[tuple[str, st
                 yield _RETURNS, ""
 
 
-def _early_returns(procedure: Function) -> list[ast.Return]:
+def _early_returns(procedure: _Function) -> list[ast.Return]:
     """A guard is let through if all that it skips needs the very value that it finds missing."""
     returns = _returns(procedure)
     if not all(_is_literal(one.value) for one in returns):
@@ -87,7 +87,7 @@ def _early_returns(procedure: Function) -> list[ast.Return]:
     return [one for one in returns if one not in harmless]
 
 
-def _covered(trees: Trees) -> Counter[str]:
+def _covered(trees: _Trees) -> Counter[str]:
     """The work whose exceptions are dropped."""
     read, blocks = _read(trees), []
     for node in _nodes(trees):
@@ -166,28 +166,28 @@ def _is_literal(value: ast.expr | None) -> bool:
     return value is None or not names_in(value)
 
 
-def _called(trees: Trees) -> set[str]:
+def _called(trees: _Trees) -> set[str]:
     """A function's calls of itself are left out, since a loop may take their place."""
     own = {node for one in _functions(trees) for node in ast.walk(one) if _name(node) == one.name}
     calls = (node.func for node in _nodes(trees) if isinstance(node, ast.Call))
     return {_name(function) or "" for function in calls if function not in own}
 
 
-def _checks(trees: Trees) -> int:
+def _checks(trees: _Trees) -> int:
     return sum(isinstance(node, ast.Raise | ast.Assert) for node in _nodes(trees))
 
 
-def _read(trees: Trees) -> set[str]:
+def _read(trees: _Trees) -> set[str]:
     return {
         node.id for node in _nodes(trees) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
     }
 
 
-def _functions(trees: Trees) -> Iterator[Function]:
-    return (node for node in _nodes(trees) if isinstance(node, Function))
+def _functions(trees: _Trees) -> Iterator[_Function]:
+    return (node for node in _nodes(trees) if isinstance(node, _Function))
 
 
-def _returns(function: Function) -> list[ast.Return]:
+def _returns(function: _Function) -> list[ast.Return]:
     return [node for node in ast.walk(function) if isinstance(node, ast.Return)]
 
 
