@@ -170,5 +170,5 @@ def _local(name: str, config: str | os.PathLike[str] | None) -> tuple[Destinatio
     # It loads SQLModel, which an assistant that talks to a server should not wait for.
     from gradeloop.client._local import Local
 
-    path = Path(config or DEFAULT_PATH).expanduser().resolve()
+    path = Path(config or DEFAULT_PATH).expanduser().absolute()
     return Local(name, path), path.parent / ".gradeloop"

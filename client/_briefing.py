@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from gradeloop.client._destination import Destination, Document, Subject, UnavailableError
+from gradeloop.client._destination import Destination, Document, DocumentKind, UnavailableError
 from gradeloop.client._spool import Spool
 from gradeloop.core.settings import SettingsFile
 
@@ -50,7 +50,7 @@ class Briefer:
 
     def __init__(self, destination: Destination, spool: Spool, timeout: float) -> None:
         self._destination, self._spool, self._timeout = destination, spool, timeout
-        self._known = {subject: self._kept(subject) for subject in Subject}
+        self._known = {kind: self._kept(kind) for kind in DocumentKind}
         self._known_since = dict.fromkeys(self._known, 0.0)
         self._complaints: dict[str, str] = {}
         self._overdue: _Revalidation | None = None
@@ -67,7 +67,7 @@ class Briefer:
         return self._briefing(revalidation)
 
     def known_settings(self) -> SettingsFile:
-        return self._destination.settings(self._known[Subject.SETTINGS])
+        return self._destination.settings(self._known[DocumentKind.SETTINGS])
 
     def _start(self) -> _Revalidation | None:
         """None while the server has asked for a pause, or an earlier question hangs and so would this."""
@@ -95,48 +95,48 @@ class Briefer:
             self._complaints.pop("time", None)
         # Read first: the thread may confirm a newer version at any moment.
         stale = not (revalidation and revalidation.confirmed)
-        known = self._known[Subject.INSTRUCTIONS]
+        known = self._known[DocumentKind.INSTRUCTIONS]
         content = (known and known.content) or {}
         return Briefing(self.known_settings(), content.get("version"), content.get("text"), stale)
 
     def _revalidate(self, revalidation: _Revalidation) -> None:
         try:
-            revalidation.confirmed = self._refresh(Subject.INSTRUCTIONS, revalidation.started)
-            if revalidation.confirmed or self._known[Subject.SETTINGS] is None:
-                self._refresh(Subject.SETTINGS, revalidation.started)
+            revalidation.confirmed = self._refresh(DocumentKind.INSTRUCTIONS, revalidation.started)
+            if revalidation.confirmed or self._known[DocumentKind.SETTINGS] is None:
+                self._refresh(DocumentKind.SETTINGS, revalidation.started)
         finally:
             revalidation.done.set_result(None)
 
-    def _refresh(self, subject: Subject, started: float) -> bool:
+    def _refresh(self, kind: DocumentKind, started: float) -> bool:
         try:
-            document = self._checked(subject, self._destination.read(subject, self._known[subject]))
+            document = self._checked(kind, self._destination.read(kind, self._known[kind]))
         except Exception as error:
             if isinstance(error, UnavailableError):
                 self._not_before = time.monotonic() + min(error.retry_after, MAX_SECONDS_UNASKED)
-            instead = "the last known are used" if self._known[subject] else "none are known yet"
-            self._complain(subject, f"gave no {subject}, and {instead}: {error}")
+            instead = "the last known are used" if self._known[kind] else "none are known yet"
+            self._complain(kind, f"gave no {kind}, and {instead}: {error}")
             return False
-        if subject is Subject.SETTINGS and document.content is None:
-            self._complain(subject, "has no such assistant in its settings, so the guard uses the defaults.")
+        if kind is DocumentKind.SETTINGS and document.content is None:
+            self._complain(kind, "has no such assistant in its settings, so the guard uses the defaults.")
         else:
-            self._complaints.pop(subject, None)
+            self._complaints.pop(kind, None)
         # A slow answer from before a rollback must not replace a later one.
-        if started >= self._known_since[subject]:
-            self._known_since[subject] = started
-            if document != self._known[subject]:
-                self._known[subject] = document
+        if started >= self._known_since[kind]:
+            self._known_since[kind] = started
+            if document != self._known[kind]:
+                self._known[kind] = document
                 with suppress(OSError):
-                    self._spool.keep(f"{subject}.json", json.dumps(asdict(document)).encode())
+                    self._spool.keep(f"{kind}.json", json.dumps(asdict(document)).encode())
         return True
 
-    def _kept(self, subject: Subject) -> Document | None:
+    def _kept(self, kind: DocumentKind) -> Document | None:
         try:
-            return self._checked(subject, Document(**json.loads(self._spool.kept(f"{subject}.json"))))
+            return self._checked(kind, Document(**json.loads(self._spool.kept(f"{kind}.json"))))
         except (OSError, ValueError, TypeError, KeyError):
             return None
 
-    def _checked(self, subject: Subject, document: Document) -> Document:
-        if subject is Subject.SETTINGS:
+    def _checked(self, kind: DocumentKind, document: Document) -> Document:
+        if kind is DocumentKind.SETTINGS:
             self._destination.settings(document)
         elif document.content and not all(isinstance(document.content[k], str) for k in ("version", "text")):
             raise ValueError("the answer holds no version and text")

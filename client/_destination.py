@@ -20,7 +20,7 @@ class RefusedError(Exception):
     """At least one of the runs will never be taken. Any other exception leaves that open."""
 
 
-class Subject(StrEnum):
+class DocumentKind(StrEnum):
     """What a store can be asked about an assistant."""
 
     INSTRUCTIONS = "instructions"
@@ -41,7 +41,7 @@ class Destination(Protocol):
     def send(self, lines: Sequence[bytes]) -> None:
         """Returns once every run is stored. A run that is sent twice is stored once."""
 
-    def read(self, subject: Subject, known: Document | None) -> Document:
+    def read(self, kind: DocumentKind, known: Document | None) -> Document:
         """`known` is the last that was read, which a server need not send again."""
 
     def settings(self, known: Document | None) -> SettingsFile:

@@ -4,10 +4,10 @@ import logging
 from collections.abc import Sequence
 
 from gradeloop.client._errors import BlockedError, Finding
+from gradeloop.core.recipients import recipients_in
 from gradeloop.core.results import Blindness, Check
 from gradeloop.core.runs import Call, Run
 from gradeloop.core.settings import SettingsFile
-from gradeloop.core.text import flatten
 from gradeloop.grading.examine import examine
 
 _UNCHECKED = (Blindness.RULE_CRASHED, Blindness.MESSAGE_TOO_LONG, Blindness.UNREADABLE_BODY)
@@ -58,4 +58,4 @@ class Unreplaced:
 
 def _readers(tool: str, to: Sequence[str]) -> list[tuple[str, str]]:
     """Where a tool names no recipient, it stands for its one reader."""
-    return [("to", flatten(recipient)) for recipient in to] or [("tool", tool)]
+    return [("to", one) for written in to for one in recipients_in(written)] or [("tool", tool)]

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from gradeloop.capture.files import read_stream
-from gradeloop.client._destination import Document, RefusedError, Subject, UnavailableError
+from gradeloop.client._destination import Document, DocumentKind, RefusedError, UnavailableError
 from gradeloop.client._errors import SetupError
 from gradeloop.core.errors import InputError, RefusalError, did_you_mean
 from gradeloop.core.settings import Settings
@@ -87,8 +87,8 @@ class Local:
         if imported.new + imported.known < len(lines):
             raise RefusedError(" ".join(complaints))
 
-    def read(self, subject: Subject, known: Document | None) -> Document:
-        if subject is Subject.SETTINGS:
+    def read(self, kind: DocumentKind, known: Document | None) -> Document:
+        if kind is DocumentKind.SETTINGS:
             self._follow_edits()
             # They are read from the file, so the spool keeps no copy.
             return Document({})

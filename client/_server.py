@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 import httpx
 
-from gradeloop.client._destination import Document, RefusedError, Subject, UnavailableError
+from gradeloop.client._destination import Document, DocumentKind, RefusedError, UnavailableError
 from gradeloop.client._errors import SetupError
 from gradeloop.core.settings import AssistantSettings, SettingsFile
 from gradeloop.core.text import shorten
@@ -48,8 +48,8 @@ class Server:
         if response.status_code != HTTPStatus.OK or "stored" not in _object_in(response):
             raise self._unavailable(response)
 
-    def read(self, subject: Subject, known: Document | None) -> Document:
-        path = f"v1/assistants/{quote(self._assistant, safe='')}/{subject}"
+    def read(self, kind: DocumentKind, known: Document | None) -> Document:
+        path = f"v1/assistants/{quote(self._assistant, safe='')}/{kind}"
         headers = {"If-None-Match": known.etag} if known and known.etag else {}
         response = self._request("GET", path, headers, SECONDS_TO_READ)
         if response.status_code == HTTPStatus.NOT_MODIFIED and known:
@@ -72,7 +72,8 @@ class Server:
             self._http.close()
 
     def _parse(self, known: Document | None) -> SettingsFile:
-        own = AssistantSettings.model_validate((known and known.content) or {})
+        # A newer server may send settings that this release does not know.
+        own = AssistantSettings.model_validate((known and known.content) or {}, extra="ignore")
         # A server may name patterns, and never code for this process to run.
         patterns = {name: rule for name, rule in own.rules.items() if not rule.function}
         return SettingsFile.model_construct(

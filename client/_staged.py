@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from gradeloop.client._destination import Document, Subject, UnavailableError
+from gradeloop.client._destination import Document, DocumentKind, UnavailableError
 from gradeloop.core.settings import AssistantSettings, SettingsFile
 
 
@@ -18,9 +18,9 @@ class Staged:
     def send(self, lines: Sequence[bytes]) -> None:
         raise UnavailableError("nothing is stored during a repair")
 
-    def read(self, subject: Subject, known: Document | None) -> Document:
+    def read(self, kind: DocumentKind, known: Document | None) -> Document:
         """The instructions come with the scene."""
-        return Document({} if subject is Subject.SETTINGS else None)
+        return Document({} if kind is DocumentKind.SETTINGS else None)
 
     def settings(self, known: Document | None) -> SettingsFile:
         return self._settings

@@ -1,11 +1,14 @@
 import asyncio
 import logging
+from contextlib import closing
 
 import pytest
 from assistants import BAD, FACTS, dead_server, mailer, odd_server, stored
 from servers import served
 
 from gradeloop.client import InstructionsError
+from gradeloop.client._destination import Document
+from gradeloop.client._server import Server
 from gradeloop.core.filling import fill
 
 FIRST = "Write a short weekly review for {owner}, in plain words.\nReply STOP to opt out\n"
@@ -33,6 +36,21 @@ def test_a_promotion_and_a_rollback_each_reach_the_next_run(make, project, by_se
     assert seen == [(first, "v1", False), (second, "v2", False), (first, "v1", False)]
     assert [(run.instructions, run.instructions_version, run.instructions_stale) for run in runs] == seen
     assert runs[0].variables == {"owner": "Ana"}
+
+
+def test_linked_settings_lead_to_the_store_beside_the_link_as_they_do_for_commands(make, project):
+    project.set_instructions(FIRST)
+    link = project.folder / "gradeloop.toml"
+    (project.folder / "shared").mkdir()
+    link.symlink_to(link.rename(project.folder / "shared/gradeloop.toml"))
+    assert read(make())[1] == "v1"
+
+
+def test_settings_that_only_a_newer_server_knows_are_passed_over():
+    sent = {"numbers": "off", "later": 1, "tools": {"send": {"body": "text", "later": 2}}}
+    with dead_server() as server, closing(Server("weekly", server.url, server.token)) as client:
+        own = client.settings(Document(sent)).assistants["weekly"]
+    assert (own.numbers, own.tools["send"].body) == ("off", "text")
 
 
 def test_unchanged_instructions_are_revalidated_and_not_fetched_again(make, project, caplog):

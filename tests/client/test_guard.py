@@ -162,6 +162,7 @@ def test_the_server_s_settings_guard_through_an_outage_and_a_restart(make, proje
     [
         ([("ana", BAD)], [BAD]),
         ([("ana", BAD), ("Ana", GOOD)], []),
+        ([("ana@example.com", BAD), ("Ana <ana@example.com>", GOOD)], []),
         ([("ana", GOOD), ("ana", BAD)], [BAD]),
         ([("ana", BAD), ("bo", GOOD)], [BAD]),
         ([(["ana", "bo"], BAD), ("bo", GOOD)], [BAD]),
