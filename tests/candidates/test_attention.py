@@ -83,7 +83,8 @@ def test_a_drop_after_a_promotion_comes_with_its_rollback(project):
 
 
 def test_a_rise_in_silent_runs_leads_to_those_runs(project):
-    project.grade(*varied(60), *(run(f"s{n}", None, due=False) for n in range(15)))
+    steady = [one | {"started_at": days_ago(2)} for one in varied(60)]
+    project.grade(*steady, *(run(f"s{n}", None, due=False, started_at=days_ago(1)) for n in range(15)))
     [need] = needs(project)
     assert (need.title, need.path) == (
         "weekly more often sends nothing",
