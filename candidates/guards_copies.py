@@ -1,6 +1,7 @@
 """The guard against names, addresses and figures that a draft takes from the failing runs."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -60,7 +61,12 @@ def copied_from_runs(revision: Revision) -> Iterator[str]:
 def _copied_details(revision: Revision) -> Iterator[Detail]:
     units = _units_in(revision.draft)
     details = {_key(one): one for one in revision.new_details if _could_be_copied(one, units)}
+    hints = set(map(_bare, details))
     for text in revision.failing if details else ():
+        # Finding details is slow, and most texts lack even their letters and digits.
+        bare = _bare(text)
+        if not any(hint in bare for hint in hints):
+            continue
         theirs = _units_in(text)
         for key in details.keys() & map(_key, details_in(text)):
             if not _is_common(details[key], units) or units.get(key, set()) & theirs.get(key, set()):
@@ -127,6 +133,10 @@ def _is_capitalised(token: str) -> bool:
 def _number(written: str) -> str:
     """The same for "$1,250.00" in a message and 1250 in its facts."""
     return re.sub(r"\.0+$", "", re.sub(r"[$€£¥₹,]", "", written).rstrip("."))
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"\W+", "", unicodedata.normalize("NFKC", text)).casefold()
 
 
 def _key(detail: Detail) -> str:
