@@ -130,6 +130,7 @@ def _call_json(at: datetime, occasion: Occasion, exchange: Exchange) -> dict[str
         "model": exchange.model,
         "served": exchange.served,
         "outcome": _outcome(exchange),
+        "calls": usage.calls,
         "input_tokens": usage.input_tokens,
         "output_tokens": usage.output_tokens,
         "seconds": usage.seconds,

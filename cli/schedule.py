@@ -1,6 +1,7 @@
 """`schedule` and `deploy`: nights that start by themselves."""
 
 import shlex
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Annotated
 
@@ -31,7 +32,7 @@ def schedule(*, live: Live = False, config: Config = None) -> None:
         notice(f"Serving {deployment.full_name}. Ctrl-C stops it.")
         if catch_up:
             notice("A night was missed or cut short, so one starts now.")
-        _notice_next_night(settings, live)
+        _tell_next_night(settings, live, notice)
 
     serve(deployment, catch_up=catch_up, notice=notice, ready=ready)
 
@@ -53,9 +54,9 @@ def deploy(
             name, found = deployments.deploy(settings, store, pool, live=live)
         is_sqlite = deployments.is_sqlite(store)
     say(f"Deployed {name} to the pool {found.name}.")
+    _tell_next_night(settings, live, say)
     say(f"  Start a worker:  {shlex.join(['prefect', 'worker', 'start', '--pool', found.name])}")
     say(f"  Run a night now: prefect deployment run {name}")
-    _notice_next_night(settings, live)
     if is_sqlite:
         notice("The store is SQLite, so the workers must run on this machine. Others need PostgreSQL.")
     else:
@@ -67,9 +68,9 @@ def deploy(
         notice("The pool is paused, so nothing runs until you resume it.")
 
 
-def _notice_next_night(settings: Settings, live: bool) -> None:
+def _tell_next_night(settings: Settings, live: bool, write: Callable[[str], None]) -> None:
     own = settings.schedule
     next_night = when(own.next_after(datetime.now(UTC)))
-    notice(f'The next night is at {next_night} ("{own.cron}" in {own.timezone}).')
+    write(f'The next night is at {next_night} ("{own.cron}" in {own.timezone}).')
     if not live and any(settings.judge_of(name) or settings.drafter_of(name) for name in settings.assistants):
         notice("Without --live, these nights call no model.")

@@ -79,6 +79,7 @@ def test_after_a_schedule_is_killed_its_server_ends_and_its_night_goes_on_to_the
             "GRADELOOP_HEARTBEAT_URL": monitor.address,
         }
         with running(project, home, "schedule", "--live", **told) as schedule:
+            assert "Apprise cannot read it" in line_with("URL 2 in GRADELOOP_NOTICE_URLS", schedule)
             assert '03:00 UTC ("0 3 * * *" in UTC)' in line_with("The next night is at", schedule)
             eventually(lambda: gate.held)
             children, server = descendants(schedule.pid), server_of(schedule)
@@ -90,7 +91,6 @@ def test_after_a_schedule_is_killed_its_server_ends_and_its_night_goes_on_to_the
             finally:
                 # It would take minutes to give up on telling Prefect.
                 kill_all(children)
-            assert "URL 2 in GRADELOOP_NOTICE_URLS" in schedule.stderr.readline()
 
     night = ended_night(project, after=earlier.key)
     assert (night.outcome, night.counts.graded, len(monitor.requests)) == ("done", 5, 1)
