@@ -142,7 +142,7 @@ class Grader:
             with self._store.reading() as session:
                 batch = runs_by_key(session, some)
                 # A mark that is made later adds a grading, and `add_gradings` then leaves the run alone.
-                marked = marked_in(session, [stored.key for stored in batch])
+                marked = marked_in(session, {stored.key for stored in batch})
             yield [
                 (stored, self._examine(stored.run, marked.get(stored.key)))
                 for stored in batch

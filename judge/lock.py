@@ -4,6 +4,7 @@ import json
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import Final, Literal
 
 from pydantic import BaseModel
 
@@ -12,11 +13,11 @@ from gradeloop.core.settings_file import read_text
 from gradeloop.judge.pin import Pin
 
 LOCK_NAME = "judge.lock"
-_LOCK_FORMAT = 1
+_LOCK_FORMAT: Final = 1
 
 
 class _Content(BaseModel):
-    format: int
+    format: Literal[1]
     pins: dict[str, Pin]
 
 

@@ -11,7 +11,7 @@ from gradeloop.core.exchanges import Exchange, Prompt, Usage
 from gradeloop.core.model_settings import Api, ModelSettings
 from gradeloop.core.results import NoAnswer, Unanswered
 from gradeloop.llm.budget import Budget, at_most
-from gradeloop.llm.failures import Failure, NextStep
+from gradeloop.llm.failures import FailedCall, NextStep
 from gradeloop.llm.health import Health
 from gradeloop.llm.keys import Key
 from gradeloop.llm.prompts import closed_object
@@ -97,7 +97,7 @@ class Asker:
             self._refused.update(refused)
         return attempt
 
-    def _to_drop(self, failure: Failure, question: _Question) -> str | None:
+    def _to_drop(self, failure: FailedCall, question: _Question) -> str | None:
         if self._settings.api is not Api.OPENAI:
             return None
         # Not every server names what it objects to.

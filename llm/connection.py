@@ -13,7 +13,7 @@ import httpx
 
 from gradeloop.core.results import NoAnswer, Unanswered
 from gradeloop.llm.failures import INTERRUPTED as INTERRUPTED
-from gradeloop.llm.failures import Failure, NextStep
+from gradeloop.llm.failures import FailedCall, NextStep
 from gradeloop.llm.keys import Key
 
 _CONNECT_SECONDS = 5
@@ -69,23 +69,23 @@ class Connection:
         self._key = key
         self._pool = _Pool(headers)
         self._lock = threading.Lock()
-        self._in_flight: set[Future[Response | Failure]] = set()
+        self._in_flight: set[Future[Response | FailedCall]] = set()
         self._interrupted = False
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
 
-    def send(self, url: str, body: dict[str, Any] | None, seconds: float) -> Response | Failure:
+    def send(self, url: str, body: dict[str, Any] | None, seconds: float) -> Response | FailedCall:
         """A POST of the body, or a GET without one."""
         with self._lock:
             if self._interrupted:
-                return Failure(INTERRUPTED, NextStep.STOP)
+                return FailedCall(INTERRUPTED, NextStep.STOP)
             future = asyncio.run_coroutine_threadsafe(self._guarded(url, body, seconds), self._loop)
             self._in_flight.add(future)
         try:
             return future.result()
         except CancelledError:
-            return Failure(INTERRUPTED, NextStep.STOP, maybe_billed=True)
+            return FailedCall(INTERRUPTED, NextStep.STOP, maybe_billed=True)
         finally:
             future.cancel()
             with self._lock:
@@ -111,27 +111,27 @@ class Connection:
         await self._pool.close()
         await self._loop.shutdown_asyncgens()
 
-    async def _guarded(self, url: str, body: dict[str, Any] | None, seconds: float) -> Response | Failure:
+    async def _guarded(self, url: str, body: dict[str, Any] | None, seconds: float) -> Response | FailedCall:
         try:
             async with asyncio.timeout(seconds):
                 with self._pool.client() as http:
                     return await self._fetch(http, url, body)
         except TimeoutError:
             fault = Unanswered(NoAnswer.TIMED_OUT, f"no answer in {seconds:g} seconds; see timeout_seconds")
-            return Failure(fault, NextStep.RETRY, doubts_server=True, maybe_billed=True)
+            return FailedCall(fault, NextStep.RETRY, doubts_server=True, maybe_billed=True)
         except httpx.ConnectTimeout:
             fault = Unanswered(
                 NoAnswer.UNREACHABLE, f"{url} took no connection in {_CONNECT_SECONDS} seconds"
             )
-            return Failure(fault, NextStep.RETRY, doubts_server=True)
+            return FailedCall(fault, NextStep.RETRY, doubts_server=True)
         except (httpx.ConnectError, httpx.ProxyError, httpx.InvalidURL, UnicodeError) as error:
-            return Failure(self._unreachable(f"{url} cannot be reached", error), NextStep.RETRY)
+            return FailedCall(self._unreachable(f"{url} cannot be reached", error), NextStep.RETRY)
         except (httpx.HTTPError, OSError) as error:
-            return Failure(self._unreachable(f"{url} broke off", error), NextStep.RETRY, maybe_billed=True)
+            return FailedCall(self._unreachable(f"{url} broke off", error), NextStep.RETRY, maybe_billed=True)
 
     async def _fetch(
         self, http: httpx.AsyncClient, url: str, body: dict[str, Any] | None
-    ) -> Response | Failure:
+    ) -> Response | FailedCall:
         request = (
             http.stream("GET", url)
             if body is None
@@ -145,7 +145,7 @@ class Connection:
                 content += chunk
                 if len(content) > _LARGEST_REPLY_MB * 2**20:
                     fault = Unanswered(NoAnswer.SERVER_ERROR, f"the reply is over {_LARGEST_REPLY_MB} MB")
-                    return Failure(fault, NextStep.MOVE_ON, maybe_billed=True)
+                    return FailedCall(fault, NextStep.MOVE_ON, maybe_billed=True)
             return Response(response.status_code, response.headers, bytes(content))
 
     def _unreachable(self, words: str, error: Exception) -> Unanswered:

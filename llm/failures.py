@@ -30,7 +30,7 @@ class NextStep(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Failure:
+class FailedCall:
     fault: Unanswered
     next_step: NextStep
     # Whether to find out at once if the server or this one message is at fault.
@@ -69,14 +69,14 @@ _UNKNOWN_MODEL = re.compile(r"model_not_found|deploymentnotfound|not a valid mod
 _STATUS_OF_TYPE = {"authentication_error": 401, "invalid_api_key": 401, "rate_limit": 429}
 
 
-def failure_in(status: int, content: bytes, key: Key) -> Failure:
+def failure_in(status: int, content: bytes, key: Key) -> FailedCall:
     """For any response that is not a completion."""
     complaint = _complaint(status, content)
     reason, next_step, words = _meaning(complaint)
     refused = _refused_parameter(complaint)
     quoted = key.quotable(complaint.text)
     place = f"HTTP {status}" if status >= 300 else f"inside an HTTP {status}"
-    return Failure(
+    return FailedCall(
         Unanswered(reason, f"{words} ({place}{': ' if quoted else ''}{quoted})"),
         next_step,
         doubts_server=reason is NoAnswer.KEY_REFUSED and not refused,

@@ -8,13 +8,13 @@ from email.utils import mktime_tz, parsedate_tz
 import httpx
 
 from gradeloop.core.results import NoAnswer
-from gradeloop.llm.failures import Failure, NextStep
+from gradeloop.llm.failures import FailedCall, NextStep
 
 _LONGEST_WAIT_SECONDS = 120
 _NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?([eE]\+?[0-9]+)?")
 
 
-def as_advised(failure: Failure, headers: httpx.Headers) -> Failure:
+def as_advised(failure: FailedCall, headers: httpx.Headers) -> FailedCall:
     advice = headers.get("x-should-retry")
     if advice == "false" and failure.next_step is NextStep.RETRY:
         return replace(failure, next_step=NextStep.MOVE_ON)
@@ -32,7 +32,7 @@ def as_advised(failure: Failure, headers: httpx.Headers) -> Failure:
             f"{failure.fault.detail}; it asks for a wait of {wait:,.0f} seconds, "
             f"and the limit is {_LONGEST_WAIT_SECONDS}"
         )
-        return Failure(replace(failure.fault, detail=detail), NextStep.STOP)
+        return FailedCall(replace(failure.fault, detail=detail), NextStep.STOP)
     return replace(failure, wait=wait)
 
 

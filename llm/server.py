@@ -13,7 +13,7 @@ from gradeloop.llm import anthropic, ollama, openai
 from gradeloop.llm.budget import at_most, one_call
 from gradeloop.llm.connection import Connection, Response
 from gradeloop.llm.dialect import NO_TEXT, Completion, Dialect
-from gradeloop.llm.failures import Failure, NextStep, failure_in
+from gradeloop.llm.failures import FailedCall, NextStep, failure_in
 from gradeloop.llm.keys import Key
 from gradeloop.llm.retries import as_advised
 from gradeloop.llm.tokens import likely_input, likely_tokens
@@ -27,7 +27,7 @@ _REQUESTS = TypeAdapter(tuple[ToolRequest, ...])
 class Attempt:
     exchange: Exchange
     # Set whenever the exchange has a fault.
-    failure: Failure | None = None
+    failure: FailedCall | None = None
 
 
 class Server:
@@ -54,14 +54,14 @@ class Server:
         if isinstance(outcome, Completion):
             exchange = self._answered(prompt, outcome)
             next_step = NextStep.RETRY if exchange.fault is NO_TEXT else NextStep.MOVE_ON
-            failure = Failure(exchange.fault, next_step) if exchange.fault else None
+            failure = FailedCall(exchange.fault, next_step) if exchange.fault else None
         else:
             usage = at_most(self._settings, prompt) if outcome.maybe_billed else one_call(self._settings)
             exchange = Exchange(prompt, self._settings.model, fault=outcome.fault, usage=usage)
             failure = outcome
         return Attempt(replace(exchange, usage=replace(exchange.usage, seconds=latency)), failure)
 
-    def _read(self, response: Response, prompt: Prompt) -> Completion | Failure:
+    def _read(self, response: Response, prompt: Prompt) -> Completion | FailedCall:
         if response.status < 300:
             with suppress(ValidationError):
                 return self._dialect.read(response.content, free=not prompt.schema)

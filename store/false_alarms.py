@@ -78,10 +78,12 @@ def remove_mark(session: Session, run: int, fingerprint: str) -> None:
 
 def marked_in(session: Session, runs: Collection[int]) -> dict[int, set[str]]:
     """The marked fingerprints of each of these runs that has any."""
-    query = select(FalseAlarmRow.run, FalseAlarmRow.fingerprint).where(col(FalseAlarmRow.run).in_(runs))
+    # Marks are few, and a range is cheaper to send than every key.
+    near = col(FalseAlarmRow.run).between(min(runs, default=0), max(runs, default=0))
     marked = defaultdict(set)
-    for run, fingerprint in session.exec(query):
-        marked[run].add(fingerprint)
+    for run, fingerprint in session.exec(select(FalseAlarmRow.run, FalseAlarmRow.fingerprint).where(near)):
+        if run in runs:
+            marked[run].add(fingerprint)
     return dict(marked)
 
 

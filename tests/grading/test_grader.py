@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 from projects import CLEAN, SETTINGS, days_ago, failures, run
 from scripted_model import Response, for_message
 
@@ -122,3 +125,13 @@ def test_a_warning_is_shown_and_neither_decides_nor_drafts(project, judge):
     assert (result["verdict"], result["findings"][0]["level"]) == ("pass", "warn")
     assert "3 blank (warn)" in project.ok("report").out
     assert "0 failures" in project("draft").err
+
+
+def test_grading_without_a_model_loads_no_http_client_template_engine_or_migration(project, judge):
+    project.grade(run("r"))
+    code = (
+        "import sys; from gradeloop.cli.main import main; main(['grade']); "
+        "print({'httpx', 'stamina', 'jinja2', 'alembic', 'prefect'} & sys.modules.keys())"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=project.folder, text=True)
+    assert printed.splitlines() == ["Nothing is pending.", "set()"]

@@ -210,3 +210,11 @@ def test_canaries_that_all_get_one_answer_are_flagged(project, judge, script, fl
     judge.script = script
     project.grade(run("r"), live=True)
     assert ("every canary the same answer" in project.ok("report").out) == flagged
+
+
+@pytest.mark.parametrize(
+    ("written", "said"), [("2", "newer release"), ('"one"', "is damaged"), ("0", "is damaged")]
+)
+def test_only_a_later_format_of_the_lock_is_taken_for_a_newer_release(project, judge, written, said):
+    project.write("judge.lock", f'{{"format": {written}, "pins": {{}}}}')
+    assert said in project("grade").err
