@@ -69,7 +69,7 @@ def commands_page() -> str:
 def command_blocks(command: App, name: str) -> Iterator[str]:
     yield f"### `{name}`"
     yield f"`{usage_of(name, command)}`"
-    yield _described(command.help, name)
+    yield inspect.cleandoc(_described(command.help, name))
     rows = []
     for one in arguments_of(command):
         if one.name.startswith("-") and not one.is_flag():

@@ -54,3 +54,7 @@ def test_it_lists_each_of_gradeloops_variables_that_the_source_names():
 def test_a_commands_help_has_its_summary_and_its_details(project):
     said = " ".join(project.ok("rollback", "--help").out.split())
     assert "Restore the version that the active one replaced. With --from it does not ask first" in said
+
+
+def test_no_help_text_is_indented_into_a_block_of_code():
+    assert "\n    " not in generate.commands_page()
