@@ -28,6 +28,7 @@ BY = ("--by", "the benchmark", "--yes")
 SETTINGS = """
 [assistants.weekly-review.trial]
 function = "improvement_memory.py:replay"
+sends_nothing = true
 runs = {runs}
 timeout_seconds = 1800
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from enum import StrEnum
 
 from sqlmodel import Session
 
@@ -14,6 +13,7 @@ from gradeloop.candidates.review import worse_trial
 from gradeloop.candidates.trial_results import conclusion_of
 from gradeloop.core.addresses import address, assistant_address, candidate_address, repair_address
 from gradeloop.core.instructions import Candidate, candidate_id, version_name
+from gradeloop.core.notice_settings import NoticeKind
 from gradeloop.core.repairs import Repair, RepairStatus
 from gradeloop.core.results import Verdict
 from gradeloop.core.settings import Settings
@@ -32,27 +32,9 @@ from gradeloop.store.repairs import find_repairs
 from gradeloop.store.trials import trials_of
 
 
-class Kind(StrEnum):
-    """In the order of their gravity."""
-
-    BROKEN_HARNESS = "broken_harness"
-    GONE_QUIET = "gone_quiet"
-    MISSED_NIGHT = "missed_night"
-    FAILED_NIGHT = "failed_night"
-    DROP = "drop"
-    CANDIDATE = "candidate"
-    REPAIR = "repair"
-    DIAGNOSIS = "diagnosis"
-    # It has drifted, or has stopped for another reason, or its answers look wrong.
-    JUDGE = "judge"
-    # Runs do not use the active version.
-    VERSION = "version"
-    SETUP = "setup"
-
-
 @dataclass(frozen=True, slots=True)
 class Need:
-    kind: Kind
+    kind: NoticeKind
     # The same for as long as it stands, and no other's. A fault that is mended and returns may have it again.
     key: str
     # None for a night, which is every assistant's.
@@ -69,12 +51,14 @@ class Need:
     rollback: str | None = None
     # For any drop: the page of the runs that it is about.
     runs_path: str | None = None
+    # For a night: it has not even begun.
+    is_overdue: bool = False
 
-
-FAILURES = FAILING
 
 _OVERVIEW = "/"
 _PASS_IT_ON = "Whoever runs gradeloop can mend it; `gradeloop doctor` says how."
+_OVERDUE = "The nightly check is overdue, so new runs are not being graded"
+_UNFINISHED = "The last nightly check did not finish its work"
 _TRIED: dict[Conclusion | None, str] = {
     Conclusion.BETTER: "did better than {base}",
     Conclusion.WORSE: "did worse than {base}",
@@ -95,18 +79,22 @@ def needs_in(
             needs += (_of_candidate(session, one) for one in pending_candidates(session, name))
             needs += map(_of_repair, find_repairs(session, name, RepairStatus.WAITING))
             needs += _of_diagnoses(session, settings, name)
-    return sorted(needs, key=lambda need: list(Kind).index(need.kind))
+    return sorted(needs, key=lambda need: list(NoticeKind).index(need.kind))
 
 
 def _of_nights(settings: Settings, last: NightRecord | None) -> Iterator[Need]:
     for alert in night_alerts(settings, last, datetime.now(UTC)) if last else ():
-        kind, title = (
-            (Kind.MISSED_NIGHT, "The nightly check is overdue, so new runs are not being graded")
-            if alert.topic is Topic.MISSED_NIGHT
-            else (Kind.FAILED_NIGHT, "The last nightly check did not finish its work")
+        is_overdue = alert.topic is Topic.MISSED_NIGHT
+        yield Need(
+            NoticeKind.FAILED_NIGHT,
+            f"{'missed' if is_overdue else 'failed'}_night/{last and last.key}",
+            None,
+            _OVERDUE if is_overdue else _UNFINISHED,
+            _sentence(alert.problem),
+            alert.mend,
+            _OVERVIEW,
+            is_overdue=is_overdue,
         )
-        key = f"{kind}/{last and last.key}"
-        yield Need(kind, key, None, title, _sentence(alert.problem), alert.mend, _OVERVIEW)
 
 
 def _of_alerts(name: str, alerts: Sequence[Alert]) -> Iterator[Need]:
@@ -114,8 +102,8 @@ def _of_alerts(name: str, alerts: Sequence[Alert]) -> Iterator[Need]:
     of_setup = [alert for alert in alerts if alert.topic is Topic.SETUP]
     if blind := [alert for alert in of_setup if alert.gravity is Gravity.BLIND]:
         yield Need(
-            Kind.BROKEN_HARNESS,
-            f"{Kind.BROKEN_HARNESS}/{name}",
+            NoticeKind.BROKEN_HARNESS,
+            f"{NoticeKind.BROKEN_HARNESS}/{name}",
             name,
             f"gradeloop cannot see all that {name} sends",
             "The harness is broken: messages may be reaching people unchecked, "
@@ -128,12 +116,13 @@ def _of_alerts(name: str, alerts: Sequence[Alert]) -> Iterator[Need]:
         title = f"The set-up of {name} needs a look"
         words = f"It has {counted(len(flaws), 'problem')} that may weaken the checks."
         details = tuple(map(_in_full, flaws))
-        yield Need(Kind.SETUP, f"{Kind.SETUP}/{name}", name, title, words, _PASS_IT_ON, overview, details)
+        key = f"{NoticeKind.SETUP}/{name}"
+        yield Need(NoticeKind.SETUP, key, name, title, words, _PASS_IT_ON, overview, details)
     runs, judge = address("/runs", assistant=name), assistant_address(name, "judge")
     in_own_words = {
-        Topic.SILENCE: (Kind.GONE_QUIET, f"No runs are arriving from {name}", runs),
-        Topic.JUDGE: (Kind.JUDGE, f"The judge of {name} needs a look", judge),
-        Topic.VERSION: (Kind.VERSION, f"Some runs of {name} may not use its active instructions", runs),
+        Topic.SILENCE: (NoticeKind.GONE_QUIET, f"No runs are arriving from {name}", runs),
+        Topic.JUDGE: (NoticeKind.JUDGE, f"The judge of {name} needs a look", judge),
+        Topic.VERSION: (NoticeKind.VERSION, f"Some runs of {name} may not use its active instructions", runs),
     }
     for alert in alerts:
         if alert.topic in in_own_words:
@@ -145,11 +134,11 @@ def _of_alerts(name: str, alerts: Sequence[Alert]) -> Iterator[Need]:
 def _of_drop(drop: Drop) -> Need:
     name, is_silence = drop.assistant, drop.series == SILENT_RUNS
     runs = address(
-        "/runs", assistant=name, verdict=(Verdict.SILENT, Verdict.HARNESS_BROKEN) if is_silence else FAILURES
+        "/runs", assistant=name, verdict=(Verdict.SILENT, Verdict.HARNESS_BROKEN) if is_silence else FAILING
     )
     return Need(
-        Kind.DROP,
-        f"{Kind.DROP}/{drop.key}",
+        NoticeKind.DROP,
+        f"{NoticeKind.DROP}/{drop.key}",
         name,
         f"{name} more often sends nothing" if is_silence else f"{name} has got worse",
         _sentence(drop.words),
@@ -162,8 +151,8 @@ def _of_drop(drop: Drop) -> Need:
 
 def _of_candidate(session: Session, candidate: Candidate) -> Need:
     return Need(
-        Kind.CANDIDATE,
-        f"{Kind.CANDIDATE}/{candidate.id}",
+        NoticeKind.CANDIDATE,
+        f"{NoticeKind.CANDIDATE}/{candidate.id}",
         candidate.assistant,
         f"New instructions for {candidate.assistant} wait for a decision ({candidate.id})",
         _trial_in_brief(session, candidate),
@@ -191,8 +180,8 @@ def _trial_in_brief(session: Session, candidate: Candidate) -> str:
 
 def _of_repair(repair: Repair) -> Need:
     return Need(
-        Kind.REPAIR,
-        f"{Kind.REPAIR}/{repair.id}",
+        NoticeKind.REPAIR,
+        f"{NoticeKind.REPAIR}/{repair.id}",
         repair.assistant,
         f"A patch to the code of {repair.assistant} waits for a merge (repair {repair.id})",
         f"{repair.title} failed {counted(repair.failed_runs, 'run')}. "
@@ -206,7 +195,7 @@ def _of_diagnoses(session: Session, settings: Settings, name: str) -> Iterator[N
     for one in open_diagnoses(session, name, settings):
         title = f"No draft could mend a failure of {name}"
         path = candidate_address(candidate_id(max(one.refused)))
-        yield Need(Kind.DIAGNOSIS, one.key, name, title, one.headline, one.advice, path, (one.opinion,))
+        yield Need(NoticeKind.DIAGNOSIS, one.key, name, title, one.headline, one.advice, path, (one.opinion,))
 
 
 def _without_counts(problem: str) -> str:

@@ -38,7 +38,7 @@ class PieceKind(StrEnum):
 
 @dataclass(frozen=True)
 class Piece:
-    change: PieceKind
+    kind: PieceKind
     text: str
 
 
@@ -53,7 +53,7 @@ def word_diff(old: str, new: str) -> list[Piece]:
         old_end, new_end = old_tokens[i].end(), new_tokens[j].end()
     pieces += _replacement(old[old_end:], new[new_end:])
     runs = groupby((piece for piece in pieces if piece[1]), key=lambda piece: piece[0])
-    return [Piece(change, "".join(text for _, text in run)) for change, run in runs]
+    return [Piece(kind, "".join(text for _, text in run)) for kind, run in runs]
 
 
 def _replacement(old: str, new: str) -> list[tuple[PieceKind, str]]:

@@ -80,5 +80,5 @@ def _changes(base: Version, candidate: Candidate) -> Iterator[str]:
             yield f'Replace "{edit.find}" with "{edit.replace}"' if edit.find else f'Add "{edit.replace}"'
         return
     for piece in word_diff(base.text, candidate.draft.text):
-        if piece.change is not PieceKind.KEPT and (words := piece.text.strip()):
-            yield f'{"Add" if piece.change is PieceKind.ADDED else "Delete"} "{words}"'
+        if piece.kind is not PieceKind.KEPT and (words := piece.text.strip()):
+            yield f'{"Add" if piece.kind is PieceKind.ADDED else "Delete"} "{words}"'

@@ -108,9 +108,13 @@ def _require_what_a_trial_needs(settings: Settings, candidate: Candidate, *, liv
             "or your own function, which takes the run and the instructions:\n\n"
             f'[assistants.{key}.trial]\nfunction = "replay.py:replay"\n\n{_REALLY_RUNS}'
         )
+    if own.trial.function and not own.trial.sends_nothing:
+        raise RefusalError(
+            f"{_REALLY_RUNS} Once you are sure that {own.trial.function} reaches nobody, "
+            f"set sends_nothing = true beside it in {settings.path.name}."
+        )
     if not live:
-        what = _REALLY_RUNS if own.trial.function else "A trial calls a model."
-        raise RefusalError(f"{what} That may cost money. Pass --live.")
+        raise RefusalError("A trial calls a model or your function, which may cost money. Pass --live.")
 
 
 def _pinned(judge: Judge) -> Judge:

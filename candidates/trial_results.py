@@ -69,10 +69,10 @@ class TrialResult:
         return said + [f"{counted(runs, 'run')}: {shorten(why, 300).rstrip('.')}." for why, runs in commonest]
 
     @property
-    def count_sentences(self) -> list[str]:
+    def count_sentence(self) -> str:
         tally, name = self.tally, candidate_id(self.candidate)
         compared = counted(tally.paired.total, "run")
-        return [f"{name} fixed {tally.fixed:,} and broke {tally.broken:,} of {compared}."]
+        return f"{name} fixed {tally.fixed:,} and broke {tally.broken:,} of {compared}."
 
     @property
     def difference(self) -> str:

@@ -86,14 +86,14 @@ def _say_guards(review: Review) -> None:
 def _marked(pieces: Sequence[Piece]) -> Iterator[Styled]:
     for index, piece in enumerate(pieces):
         last = index == len(pieces) - 1
-        if piece.change is PieceKind.KEPT:
+        if piece.kind is PieceKind.KEPT:
             yield from _folded(piece.text.rstrip() if last else piece.text)
             continue
-        opening, closing, colour = _MARKS[piece.change]
+        opening, closing, colour = _MARKS[piece.kind]
         words = piece.text.strip()
         # Line breaks around added words read better outside the marks.
         before, _, after = piece.text.partition(words) if words else ("", "", "")
-        outside = piece.change is PieceKind.ADDED and "\n" in before + after
+        outside = piece.kind is PieceKind.ADDED and "\n" in before + after
         yield before if outside else ""
         yield f"{opening}{words if outside else piece.text}{closing}", colour
         yield after if outside and not last else ""

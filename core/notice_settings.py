@@ -14,6 +14,8 @@ JUDGE_FAILED = "fail"
 
 
 class NoticeKind(Choice):
+    """What may need a person, the gravest first."""
+
     BROKEN_HARNESS = "broken_harness"
     GONE_QUIET = "gone_quiet"
     FAILED_NIGHT = "failed_night"

@@ -26,6 +26,9 @@ class TrialSettings(Section):
     function: FunctionName | None = None
     """[Replays through your function](trials.md#through-your-function): `FILE.py:NAME` or
     `package.module:NAME`. Give this or `model`."""
+    sends_nothing: bool = False
+    """Your word that `function` reaches nobody but through marked delivery tools. No trial runs it without
+    this."""
     runs: int = Field(default=40, ge=1, le=MAX_RUNS)
     """The runs that a trial draws. None can conclude on fewer than 6."""
     sent_by: Sender | None = None

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from gradeloop.candidates.attention import Kind, Need
+from gradeloop.candidates.attention import Need
 from gradeloop.core.notice_settings import NoticeKind
 from gradeloop.core.settings import Settings
 from gradeloop.core.settings_file import DEFAULT_PATH
@@ -67,7 +67,7 @@ def of_needs(settings: Settings, needs: Iterable[Need]) -> Iterator[Notice]:
     for need in needs:
         if need.assistant in settings.assistants:
             yield _of_need(settings, need)
-        elif need.kind is Kind.BROKEN_HARNESS:
+        elif need.kind is NoticeKind.BROKEN_HARNESS:
             strangers.append(need.assistant or "")
     if strangers:
         yield _of_strangers(settings, strangers)
@@ -127,11 +127,11 @@ def _of_need(settings: Settings, need: Need) -> Notice:
 
 
 def _command_for(need: Need) -> list[str]:
-    if need.kind is Kind.REPAIR:
+    if need.kind is NoticeKind.REPAIR:
         return ["repairs", need.path.rpartition("/")[2]]
-    if need.kind in (Kind.CANDIDATE, Kind.DIAGNOSIS):
+    if need.kind in (NoticeKind.CANDIDATE, NoticeKind.DIAGNOSIS):
         return ["diff", need.path.rpartition("/")[2]]
-    return ["report" if need.kind is Kind.DROP else "doctor", f"--assistant={need.assistant}"]
+    return ["report" if need.kind is NoticeKind.DROP else "doctor", f"--assistant={need.assistant}"]
 
 
 def _of_strangers(settings: Settings, names: Sequence[str]) -> Notice:

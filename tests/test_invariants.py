@@ -162,4 +162,4 @@ def test_only_the_commands_that_need_them_load_prefect_and_the_store(project):
 
     assert loaded("check", project.runs_file(run("r"))) == "[]"
     assert not (project.folder / ".gradeloop").exists()
-    assert loaded("grade") == "['httpx', 'sqlmodel']"
+    assert loaded("grade") == "['sqlmodel']"

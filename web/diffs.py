@@ -30,7 +30,7 @@ class Row:
 
     @property
     def changes(self) -> set[PieceKind]:
-        return {piece.change for piece in self.pieces}
+        return {piece.kind for piece in self.pieces}
 
     @property
     def is_changed(self) -> bool:
@@ -64,8 +64,8 @@ def lay_out(pieces: Sequence[Piece]) -> Layout:
     stretches: list[Stretch] = []
     for place, (changed, group) in enumerate(groups):
         stretches += [Stretch(group)] if changed else _folded(group, place > 0, place < len(groups) - 1)
-    added = _words(piece for piece in pieces if piece.change is PieceKind.ADDED)
-    return Layout(stretches, added, _words(piece for piece in pieces if piece.change is PieceKind.DELETED))
+    added = _words(piece for piece in pieces if piece.kind is PieceKind.ADDED)
+    return Layout(stretches, added, _words(piece for piece in pieces if piece.kind is PieceKind.DELETED))
 
 
 def _words(pieces: Iterable[Piece]) -> int:
@@ -77,7 +77,7 @@ def _at_natural_breaks(pieces: Sequence[Piece]) -> list[Piece]:
     slid = list(pieces)
     for place in range(1, len(slid) - 1):
         before, piece, after = slid[place - 1 : place + 2]
-        if before.change is after.change is PieceKind.KEPT and piece.change is not PieceKind.KEPT:
+        if before.kind is after.kind is PieceKind.KEPT and piece.kind is not PieceKind.KEPT:
             whole = before.text + piece.text + after.text
             start = _best_start(before.text, piece.text, after.text)
             end = start + len(piece.text)
@@ -103,19 +103,19 @@ def _shared_start(one: str, other: str) -> str:
 
 
 def _rows(pieces: Sequence[Piece]) -> Iterator[Row]:
-    lines = [Piece(piece.change, line) for piece in pieces for line in _LINE.findall(piece.text)]
+    lines = [Piece(piece.kind, line) for piece in pieces for line in _LINE.findall(piece.text)]
     row: list[Piece] = []
     changes: set[PieceKind] = set()
     old_line = new_line = 1
     for place, line in enumerate(lines, 1):
         row.append(line)
-        changes.add(line.change)
-        ends_both = line.text.endswith("\n") and (line.change is PieceKind.KEPT or len(changes) == 1)
+        changes.add(line.kind)
+        ends_both = line.text.endswith("\n") and (line.kind is PieceKind.KEPT or len(changes) == 1)
         if ends_both or place == len(lines):
             in_old, in_new = changes != {PieceKind.ADDED}, changes != {PieceKind.DELETED}
             yield Row(tuple(row), old_line if in_old else None, new_line if in_new else None)
-            old_line += sum(one.text.endswith("\n") for one in row if one.change is not PieceKind.ADDED)
-            new_line += sum(one.text.endswith("\n") for one in row if one.change is not PieceKind.DELETED)
+            old_line += sum(one.text.endswith("\n") for one in row if one.kind is not PieceKind.ADDED)
+            new_line += sum(one.text.endswith("\n") for one in row if one.kind is not PieceKind.DELETED)
             row, changes = [], set()
 
 
@@ -124,7 +124,7 @@ def _long_line_apart(row: Row) -> Iterator[Row]:
     parts: list[list[Piece]] = [[]]
     for place, piece in enumerate(row.pieces):
         text = piece.text
-        if not row.is_changed or piece.change is not PieceKind.KEPT or len(text) < 4 * _CONTEXT_CHARACTERS:
+        if not row.is_changed or piece.kind is not PieceKind.KEPT or len(text) < 4 * _CONTEXT_CHARACTERS:
             parts[-1].append(piece)
             continue
         start = _word_start(text, _CONTEXT_CHARACTERS) if place > 0 else 0

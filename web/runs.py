@@ -6,7 +6,7 @@ from functools import partial
 from fastapi import Request, Response
 from sqlmodel import Session
 
-from gradeloop.candidates.attention import FAILURES
+from gradeloop.candidates.failures import FAILING
 from gradeloop.core.errors import InputError
 from gradeloop.core.instructions import version_name
 from gradeloop.core.results import Check
@@ -66,7 +66,7 @@ def _choices(
     verdicts = {str(verdict or PENDING): signal.words for verdict, signal in wording.VERDICTS.items()}
     return {
         "assistant": {name: name for name in names},
-        "verdict": {",".join(FAILURES): "Any failure"} | verdicts,
+        "verdict": {",".join(FAILING): "Any failure"} | verdicts,
         "check": {name: wording.check(name) for name in (*Check, *sorted(rules))},
         "version": {name: name for name in map(version_name, sorted(versions, reverse=True))},
     }

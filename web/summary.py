@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property, partial
 
-from gradeloop.candidates.attention import Kind, Need, needs_in
+from gradeloop.candidates.attention import Need, needs_in
 from gradeloop.core.addresses import address
 from gradeloop.core.instructions import Change
 from gradeloop.core.results import Verdict
@@ -67,7 +67,7 @@ class Summary:
 
     @property
     def night_is_overdue(self) -> bool:
-        return any(need.kind is Kind.MISSED_NIGHT for need in self.needs)
+        return any(need.is_overdue for need in self.needs)
 
     @property
     def needs_alike(self) -> list[list[Need]]:

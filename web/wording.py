@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gradeloop.candidates.attention import Kind
+from gradeloop.core.notice_settings import NoticeKind
 from gradeloop.core.results import Blindness, Check, NoAnswer, NumberStatus, Verdict
 from gradeloop.store.nights import Outcome
 
@@ -38,17 +38,16 @@ NIGHTS = {
 }
 # With the words of the link to each one's page, where that is not the overview.
 NEEDS = {
-    Kind.BROKEN_HARNESS: Signal("bad", ""),
-    Kind.GONE_QUIET: Signal("bad", "See its last runs"),
-    Kind.MISSED_NIGHT: Signal("bad", ""),
-    Kind.FAILED_NIGHT: Signal("bad", ""),
-    Kind.DROP: Signal("bad", "See the runs"),
-    Kind.CANDIDATE: Signal("info", "Review"),
-    Kind.REPAIR: Signal("info", "Read the patch"),
-    Kind.DIAGNOSIS: Signal("warn", "See the last draft"),
-    Kind.JUDGE: Signal("warn", "See the judge"),
-    Kind.VERSION: Signal("warn", "See its runs"),
-    Kind.SETUP: Signal("warn", ""),
+    NoticeKind.BROKEN_HARNESS: Signal("bad", ""),
+    NoticeKind.GONE_QUIET: Signal("bad", "See its last runs"),
+    NoticeKind.FAILED_NIGHT: Signal("bad", ""),
+    NoticeKind.DROP: Signal("bad", "See the runs"),
+    NoticeKind.CANDIDATE: Signal("info", "Review"),
+    NoticeKind.REPAIR: Signal("info", "Read the patch"),
+    NoticeKind.DIAGNOSIS: Signal("warn", "See the last draft"),
+    NoticeKind.JUDGE: Signal("warn", "See the judge"),
+    NoticeKind.VERSION: Signal("warn", "See its runs"),
+    NoticeKind.SETUP: Signal("warn", ""),
 }
 _CHECKS: dict[str, str] = {
     Check.RUN_FAILED: "The run crashed",

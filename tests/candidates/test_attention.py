@@ -7,7 +7,7 @@ from attention import what_needs_a_person
 from projects import CLEAN, INSTRUCTIONS, SETTINGS, days_ago, failures, run, varied
 from scripted_model import disapproves
 
-from gradeloop.candidates.attention import Kind
+from gradeloop.core.notice_settings import NoticeKind
 from gradeloop.core.settings_file import load_settings
 from gradeloop.store.database import open_store
 from gradeloop.store.nights import Outcome, end_night, start_night
@@ -42,11 +42,12 @@ def test_a_broken_harness_and_a_missed_night_come_before_a_candidate(project):
     record_night(project, 3, Outcome.FAILED, ("grading failed",))
     found = needs(project)
     assert [need.kind for need in found] == [
-        Kind.BROKEN_HARNESS,
-        Kind.MISSED_NIGHT,
-        Kind.FAILED_NIGHT,
-        Kind.CANDIDATE,
+        NoticeKind.BROKEN_HARNESS,
+        NoticeKind.FAILED_NIGHT,
+        NoticeKind.FAILED_NIGHT,
+        NoticeKind.CANDIDATE,
     ]
+    assert [need.is_overdue for need in found] == [False, True, False, False]
     assert (found[-1].path, found[-1].words) == ("/candidates/c1", "It has not been tried on recorded runs.")
     assert len({need.key for need in found}) == len(found)
 
@@ -66,7 +67,7 @@ def test_a_key_stays_while_the_counts_grow(project):
     before = needs(project)
     project.grade(run("r3", instructions="Other words."), run("r4", None))
     after = needs(project)
-    assert [need.kind for need in before] == [Kind.BROKEN_HARNESS, Kind.VERSION]
+    assert [need.kind for need in before] == [NoticeKind.BROKEN_HARNESS, NoticeKind.VERSION]
     assert [need.key for need in after] == [need.key for need in before]
     assert after[1].words != before[1].words
 
@@ -78,7 +79,7 @@ def test_a_drop_after_a_promotion_comes_with_its_rollback(project):
     old = [run(f"r{n}", CLEAN, instructions_version="v1", started_at=days_ago(1)) for n in range(60)]
     project.grade(*old, *failures(20, instructions_version="v2"))
     found = needs(project)
-    assert {(need.kind, need.path) for need in found} == {(Kind.DROP, "/assistants/weekly/history")}
+    assert {(need.kind, need.path) for need in found} == {(NoticeKind.DROP, "/assistants/weekly/history")}
     assert found[0].rollback.startswith("gradeloop rollback weekly --from v2")
 
 
@@ -106,7 +107,7 @@ def test_a_models_opinion_stays_out_of_the_words_that_a_notice_sends(project, mo
     project.grade(*failures(3))
     model.script = drafts.drafts(drafts.BAD)
     project.ok("draft", "--live")
-    [need] = [need for need in needs(project) if need.kind is Kind.DIAGNOSIS]
+    [need] = [need for need in needs(project) if need.kind is NoticeKind.DIAGNOSIS]
     assert need.path == "/candidates/c3"
     assert drafts.OPINION["why"] in need.details[0]
     assert drafts.OPINION["why"] not in need.title + need.words + need.todo
@@ -115,4 +116,4 @@ def test_a_models_opinion_stays_out_of_the_words_that_a_notice_sends(project, mo
 def test_a_judge_that_fails_everything_needs_a_person(project, judge):
     judge.script = disapproves
     project.grade(*varied(6), live=True)
-    assert any(need.kind is Kind.JUDGE and "failed every run" in need.words for need in needs(project))
+    assert any(need.kind is NoticeKind.JUDGE and "failed every run" in need.words for need in needs(project))

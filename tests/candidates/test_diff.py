@@ -9,11 +9,11 @@ TEXTS = st.text() | st.lists(TOKENS).map("".join) | st.lists(TOKENS, min_size=20
 
 
 def marked(old, new):
-    return "".join(MARKS[piece.change].format(piece.text) for piece in word_diff(old, new))
+    return "".join(MARKS[piece.kind].format(piece.text) for piece in word_diff(old, new))
 
 
 def spelt(pieces, *changes):
-    return "".join(piece.text for piece in pieces if piece.change in changes)
+    return "".join(piece.text for piece in pieces if piece.kind in changes)
 
 
 @given(TEXTS, TEXTS)

@@ -7,7 +7,7 @@ from trials import BAD, BASE, GOOD, MARK, prepare, recorded, tried
 from gradeloop.client import Assistant
 from gradeloop.core.trial_mode import TRIAL_VARIABLE
 
-FUNCTION = '[assistants.weekly.trial]\nfunction = "replay.py:replay"'
+FUNCTION = '[assistants.weekly.trial]\nfunction = "replay.py:replay"\nsends_nothing = true'
 WRITE = f"def write(instructions):\n    return {GOOD!r} if {MARK!r} in instructions else {BAD!r}\n"
 APP = f"""
 import asyncio, multiprocessing, threading, time
@@ -136,6 +136,14 @@ def test_a_child_that_outlives_a_crashed_function_does_not_hold_the_trial_up(pro
     )
     with_function(project, source, setting="timeout_seconds = 1")
     assert "its process ended" in project("trial", "c1", "--live").out
+
+
+def test_no_function_is_loaded_until_the_settings_say_that_it_sends_nothing(project):
+    project.write("replay.py", "open('loaded', 'w')")
+    prepare(project, FUNCTION.replace("true", "false"))
+    outcome = project("trial", "c1", "--live")
+    assert (outcome.status, (project.folder / "loaded").exists()) == (1, False)
+    assert all(words in outcome.err for words in ("in_trial()", "set sends_nothing = true"))
 
 
 def test_a_function_that_cannot_be_loaded_is_named(project):

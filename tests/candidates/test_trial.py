@@ -67,7 +67,9 @@ def test_nothing_is_called_or_loaded_without_live_or_a_way_to_replay(project):
     prepare(project)
     assert "[assistants.weekly.trial.model]" in project("trial", "c1", "--live").err
     project.write("replay.py", "open('loaded', 'w')")
-    project.settings(SETTINGS, '[assistants.weekly.trial]\nfunction = "replay.py:replay"')
+    project.settings(
+        SETTINGS, '[assistants.weekly.trial]\nfunction = "replay.py:replay"', "sends_nothing = true"
+    )
     outcome = project("trial", "c1")
     assert (outcome.status, "--live" in outcome.err) == (1, True)
     assert not (project.folder / "loaded").exists()

@@ -10,9 +10,7 @@ import trials
 from projects import CLEAN, INSTRUCTIONS, SETTINGS, days_ago, failures, run, varied
 from scripted_model import disapproves
 
-from gradeloop.candidates.attention import Kind
 from gradeloop.core.errors import InputError
-from gradeloop.core.notice_settings import NoticeKind
 from gradeloop.notices.telling import tell_of_killed_nights, tell_of_night
 from gradeloop.store.database import open_store
 from gradeloop.store.nights import NIGHTS_REMEMBERED, Outcome, nights_turn
@@ -26,10 +24,6 @@ def with_a_candidate(project):
     project.set_instructions()
     project.grade(run("r1"))
     project.propose(INSTRUCTIONS + "Be brief.\r\n")
-
-
-def test_every_kind_of_need_can_be_chosen_but_the_one_that_no_night_can_tell():
-    assert set(Kind) - set(NoticeKind) == {Kind.MISSED_NIGHT}
 
 
 def test_a_quiet_night_sends_nothing_and_says_nothing(project, inbox, night):

@@ -5,8 +5,8 @@ from attention import what_needs_a_person
 from repositories import BUG, CODE, MEND, TRACEBACK, edit, failed
 from scripted_model import answer, error
 
-from gradeloop.candidates.attention import Kind
 from gradeloop.cli.project import opened
+from gradeloop.core.notice_settings import NoticeKind
 
 
 def fates(record):
@@ -65,7 +65,7 @@ def test_a_branch_needs_a_person_until_it_is_merged_or_deleted_and_is_paid_for_o
 ):
     def needs():
         with opened(checkout.project.folder / "gradeloop.toml") as both:
-            return [need.path for need in what_needs_a_person(*both) if need.kind is Kind.REPAIR]
+            return [need.path for need in what_needs_a_person(*both) if need.kind is NoticeKind.REPAIR]
 
     checkout.git("branch", "gradeloop-repair-1")
     branch = checkout.repair()["branch"]

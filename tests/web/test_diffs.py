@@ -19,8 +19,8 @@ def rows_of(old, new):
 def test_the_rows_spell_both_texts_and_no_change_is_folded(old, new):
     stretches = lay_out(word_diff(old, new)).stretches
     pieces = [piece for stretch in stretches for row in stretch.rows for piece in row.pieces]
-    assert "".join(piece.text for piece in pieces if piece.change is not PieceKind.ADDED) == old
-    assert "".join(piece.text for piece in pieces if piece.change is not PieceKind.DELETED) == new
+    assert "".join(piece.text for piece in pieces if piece.kind is not PieceKind.ADDED) == old
+    assert "".join(piece.text for piece in pieces if piece.kind is not PieceKind.DELETED) == new
     assert not any(row.is_changed for stretch in stretches if stretch.folded for row in stretch.rows)
 
 
