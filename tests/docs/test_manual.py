@@ -4,26 +4,31 @@ Each page gets a project of its own, and its code blocks are followed from the t
 
 - A TOML block is added to the settings, with every model's address turned to a scripted server.
 - A `gradeloop` command really runs. It must exit with 0, or as its comment says: `# exits with 1`.
-- `serve`, `schedule`, `deploy` and `nightly` start servers, and tests/web/ and tests/flows/ run them. Here
-  they only go through the real parser, and a night's work is done by the commands of its steps.
-- So does a bare `suites`, which is slow, and which `make test` runs by itself.
+- `nightly`, `deploy`, `schedule` and `serve` run as processes, with a real Prefect server. The last two are
+  stopped once they say that they are ready, and `serve` takes any free port.
+- A bare `suites` is only parsed: it is slow, and `make test` runs it by itself.
 - No other program runs. An exported store or destination is replaced by one of the test's own.
 """
 
 import os
 import re
 import shlex
+import signal
 import sys
 import tomllib
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
+import httpx
 import pytest
 import tomli_w
 import tracing
 from inboxes import Inbox
 from markdown_it import MarkdownIt
+from prefects import PrefectServer
+from processes import ended, started
 from projects import Project, days_ago, name_for, run
 from repositories import CODE, MEND, REPLAY, edit, failed, git_in
 from scripted_model import MODEL, completion, report
@@ -34,7 +39,8 @@ from gradeloop.core.settings_file import load_settings
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-SERVERS = ("serve", "schedule", "deploy", "nightly")
+# The commands that run as processes, and what those that never end say when they are ready.
+PROCESSES = {"nightly": None, "deploy": None, "schedule": "The next night is", "serve": "Serving on"}
 SCRIPTS = ("sh", "ini", "crontab")
 COMMAND = re.compile(r"""(?:^|[\s(/])gradeloop +((?:"[^"]*"|[^")|&>])+)""")
 
@@ -82,9 +88,9 @@ def script(request):
 class Reader:
     """Someone who follows a page, with the files and the history that it takes for granted."""
 
-    def __init__(self, folder, model, inbox, monkeypatch):
+    def __init__(self, folder, model, inbox, prefect, monkeypatch):
         self.project, self.model, self.inbox, self.patch = Project(folder), model, inbox, monkeypatch
-        self.settings = folder / "gradeloop.toml"
+        self.prefect, self.settings = prefect, folder / "gradeloop.toml"
         self.settings.unlink()
         model.script = script
 
@@ -156,22 +162,32 @@ class Reader:
         if line.startswith("export GRADELOOP_NOTICE_URLS="):
             self.patch.setenv("GRADELOOP_NOTICE_URLS", self.inbox.url)
         for words in commands_in(line):
-            if words[0] in SERVERS or words == ["suites"]:
+            if words == ["suites"]:
                 app.parse_args(words, exit_on_error=False)
-                if words[0] == "nightly":
-                    self.does_a_night([word for word in words if word == "--live"])
                 continue
-            outcome = self.project(*words, stdin="p\nq\n" if words[0] == "label" else "y\n")
+            if words[0] in PROCESSES:
+                outcome = self.starts(words)
+            else:
+                outcome = self.project(*words, stdin="p\nq\n" if words[0] == "label" else "y\n")
             said = re.search(r"#.*exits with (\d)", line)
             assert outcome.status == (int(said[1]) if said else 0), f"{line}\n{outcome.out}{outcome.err}"
 
-    def does_a_night(self, live):
-        if sources := load_settings(self.settings).sources:
-            self.project.ok("import", *sources)
-        self.project.ok("grade", *live)
-        # A night with nothing to draft is an ordinary one.
-        assert self.project("draft", *live).status in (0, 1)
-        self.project.ok("report")
+    def starts(self, words):
+        port = ["--port", "0"] if words[0] == "serve" else []
+        process = started(self.project, *words, *port, env=self.prefect.environment())
+        if ready := PROCESSES[words[0]]:
+            said = next((line for line in process.stderr if ready in line), None)
+            try:
+                if said and port:
+                    httpx.get(
+                        re.search(r"http://[\d.]+:\d+", said)[0] + "/sign-in", timeout=60
+                    ).raise_for_status()
+            finally:
+                process.terminate()
+            assert said, ended(process)
+        outcome = ended(process)
+        # The web server ends by the signal, as servers do.
+        return replace(outcome, status=0) if port and outcome.status == -signal.SIGTERM else outcome
 
 
 def kind_of(table):
@@ -182,13 +198,20 @@ def tables_of(page):
     return [tomllib.loads(text) for language, text in blocks_of(page) if language == "toml"]
 
 
+@pytest.fixture(scope="module")
+def prefect():
+    with PrefectServer() as server:
+        server.new_pool(name="quality")
+        yield server
+
+
 @pytest.mark.only_on("sqlite")
 @pytest.mark.usefixtures("store_url")
 @pages(commands_of)
-def test_the_commands_run_in_order(page, tmp_path, model, monkeypatch):
+def test_the_commands_run_in_order(page, tmp_path, model, prefect, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     with Inbox() as inbox:
-        reader = Reader(tmp_path / "loop", model, inbox, monkeypatch)
+        reader = Reader(tmp_path / "loop", model, inbox, prefect, monkeypatch)
         reader.prepare(commands_of(page))
         for language, text in blocks_of(page):
             if language == "toml" and kind_of(table := tomllib.loads(text)) == "settings":
