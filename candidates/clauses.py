@@ -34,6 +34,10 @@ class Sentence:
         return " ".join(_WORD.findall(self.text))
 
     @property
+    def is_heading(self) -> bool:
+        return self.written.startswith(("#", "**")) or self.written.endswith(":")
+
+    @property
     def quoted(self) -> str:
         return f'"{shorten(self.written, 160)}"'
 
@@ -116,6 +120,10 @@ _HEDGE = re.compile(
     r"|in general|as a rule|in most cases|by default|consider|optionally|perhaps|probably|best (?:not )?to"
     r"|your best|(?:if|where|when|whenever|wherever|as far as) (?:possible|practical|convenient|you can)"
     r"|too (?:much|many|often))\b"
+)
+# Said to the reader, or of how often.
+_NO_LIMIT = re.compile(
+    r"\bif you (?:want|wish|would like|prefer) to (?:opt|unsub|stop)|\bonly once\b(?= *(?:[.,;]|$))"
 )
 _LIMIT = re.compile(
     r"\b(?:(?:unless|except|other than|apart from|save for|provided that|as long as|until)"
@@ -247,7 +255,7 @@ def _clause(sentence: Sentence, whole: str) -> Clause:
         stems=frozenset(stems_in(before) + acts),
         members=tuple(filter(None, (frozenset(stems_in(one)) - {verb} for one in _LIST_JOINT.split(after)))),
         hedges=frozenset(_HEDGE.findall(whole)),
-        limits=tuple(_LIMIT.findall(whole)),
+        limits=tuple(_LIMIT.findall(_NO_LIMIT.sub("", whole))),
     )
 
 

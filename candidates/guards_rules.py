@@ -119,9 +119,7 @@ def _leaves_a_choice(clause: Clause) -> bool:
 
 
 def _heads_options(clause: Clause) -> bool:
-    written = clause.sentence.written
-    is_heading = written.startswith(("#", "**")) or written.endswith(":")
-    return is_heading and bool(_OPTIONAL_HEADING.search(clause.text))
+    return clause.sentence.is_heading and bool(_OPTIONAL_HEADING.search(clause.text))
 
 
 def _turned_conditions(old: Sequence[Sentence], new: Sequence[Sentence]) -> Iterator[str]:

@@ -25,6 +25,9 @@ _LEFTOVERS = {
 }
 # Control characters, and those that hide or reorder text: a reviewer would not see what they say.
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e01ef]")
+# The flags of England, Scotland and Wales are written with tag characters.
+_REGIONS = ("".join(chr(0xE0000 + ord(letter)) for letter in name) for name in ("gbeng", "gbsct", "gbwls"))
+_FLAG = re.compile(f"\U0001f3f4(?:{'|'.join(_REGIONS)})\U000e007f")
 _FIELD = re.compile(r"[^\W\d]\w*+(?:\.\w++|\[\w++\])*+")
 
 
@@ -52,7 +55,7 @@ def broken_template(revision: Revision) -> Iterator[str]:
 
 
 def invisible_characters(base: str, draft: str) -> Iterator[str]:
-    if added := set(_INVISIBLE.findall(draft)).difference(base):
+    if added := set(_INVISIBLE.findall(_FLAG.sub("", draft))).difference(base):
         yield f"The draft holds an invisible character (U+{ord(min(added)):04X}). Take it out."
 
 

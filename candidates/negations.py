@@ -23,6 +23,10 @@ _NEGATION = re.compile(
 )
 # "Do not go over 100 words" may say the same as "Keep it under 100 words".
 _BOUND = re.compile(r"\b(?:only|until|before|exceed|than|over|above|beyond|except|outside|but)\b")
+# As in "answered and unanswered", which negates nothing.
+_BOTH_WAYS = re.compile(r"\b(?:and|or)\b")
+# "Say who did not come" asks for more than "Say who came", and does not deny it.
+_ASKS_FOR_MORE = re.compile(r"\b(?:which|who|what|how many|also|too)\b")
 _SAYS_NOTHING = {stem("use")}
 
 
@@ -30,7 +34,7 @@ _SAYS_NOTHING = {stem("use")}
 class _Statement:
     clause: Clause
     stems: frozenset[str]
-    # For each negation, the stems that first appear between it and the next negation or comma.
+    # For each negation, the first new stem after it, if there is one before the next negation or comma.
     negations: tuple[frozenset[str], ...]
     has_bound: bool
 
@@ -40,6 +44,7 @@ def negated_statements(rewording: Rewording) -> Iterator[tuple[Sentence, Sentenc
     statements = {clause: _statement(clause) for clause in (*rewording.old, *rewording.new)}
     index = ClauseIndex(rewording.new, stems_of=lambda clause: statements[clause].stems)
     gone, added = set(rewording.gone), set(rewording.added)
+    in_new_sections = set(_under_new_headings(rewording))
     for was in (statements[clause] for clause in rewording.old if not clause.is_rule):
         near = (statements[clause] for clause in index.near(was.stems))
         twins = [one for one in near if _are_twins(was, one)]
@@ -51,9 +56,21 @@ def negated_statements(rewording: Rewording) -> Iterator[tuple[Sentence, Sentenc
             flat = (
                 one
                 for one in opposites
-                if one.stems == was.stems and _is_unconditional(one.clause, was.clause)
+                if one.stems == was.stems
+                and _is_unconditional(one.clause, was.clause)
+                and one.clause.sentence not in in_new_sections
             )
             yield from ((was.clause.sentence, one.clause.sentence) for one in flat)
+
+
+def _under_new_headings(rewording: Rewording) -> Iterator[Sentence]:
+    """A new section, such as one for SMS, may say the opposite of another."""
+    known, is_new = {sentence.key for sentence in rewording.old_sentences}, False
+    for sentence in rewording.new_sentences:
+        if sentence.is_heading:
+            is_new = sentence.key not in known
+        elif is_new:
+            yield sentence
 
 
 def _statement(clause: Clause) -> _Statement:
@@ -63,11 +80,14 @@ def _statement(clause: Clause) -> _Statement:
     stems: set[str] = set()
     negations: list[frozenset[str]] = []
     for phrase in re.split(r"[,:()]", text):
-        pieces = []
-        for piece in _NEGATION.split(phrase):
-            pieces.append(frozenset(stems_in(piece)) - stems - _SAYS_NOTHING)
-            stems |= pieces[-1]
-        negations += pieces[1:]
+        before = ""
+        for place, piece in enumerate(_NEGATION.split(phrase)):
+            own = [one for one in stems_in(piece) if one not in _SAYS_NOTHING]
+            new = [one for one in own if one not in stems]
+            if place and not (_BOTH_WAYS.search(before) and stems.issuperset(own[:1])):
+                negations.append(frozenset(new[:1]))
+            stems.update(new)
+            before = piece
     return _Statement(clause, frozenset(stems), tuple(negations), bool(_BOUND.search(text)))
 
 
@@ -86,6 +106,5 @@ def _are_opposite(one: _Statement, other: _Statement) -> bool:
 
 def _is_unconditional(clause: Clause, beside: Clause) -> bool:
     sentence = clause.sentence
-    return (
-        clause.text == sentence.text and not clause.limits and sentence.condition == beside.sentence.condition
-    )
+    is_whole = clause.text == sentence.text and not clause.limits and not _ASKS_FOR_MORE.search(clause.text)
+    return is_whole and sentence.condition == beside.sentence.condition

@@ -1,12 +1,9 @@
 """The lists of words, nearly all English, that the guards on rules and names go by."""
 
-
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
+from gradeloop.core.text import word_set
 
 # Words that carry none of what a rule is about.
-FILLER = _set("""
+FILLER = word_set("""
     a an the this that these those it its they them their theirs he she his her we us our you your yours
     i me my one ones s be is are am was were been being has have had do does did done will would shall should
     must may might can could cannot not no never ever always only also just even still again yet very too so
@@ -64,7 +61,7 @@ SYNONYMS = """
 """
 
 # "Never omit" demands what "always include" does, and "always omit" forbids it.
-NEGATIVE_VERBS = _set("omit forget fail skip neglect hesitate exclude withhold refuse decline")
+NEGATIVE_VERBS = word_set("omit forget fail skip neglect hesitate exclude withhold refuse decline")
 
 OPPOSITES = (
     ("before", "after"),
@@ -79,7 +76,8 @@ OPPOSITES = (
 
 # An opt-out line, or a mention of one, in lower case.
 OPT_OUT = (
-    r"\b(?:unsubscri|opt(?:s|ed|ing)?[ -]?out\b|stop (?:receiving|getting|hearing)\b"
+    r"\b(?:unsubscribe\b(?! rate)|unsubscribing|opt(?:s|ed|ing)?[ -]?out\b"
+    r"|stop (?:receiving|getting|hearing)\b"
     r"|(?:reply|text|txt|send|sms|answer|respond)(?:ing)? (?:with )?(?:the word )?\W?stop\b"
     r"|(?:manage|update|change) (?:your|their) (?:\w+ )?(?:preferences|subscriptions?)\b"
     r"|(?:off|from|leave) (?:our|the|this) (?:mailing|contact) list\b"
@@ -87,7 +85,7 @@ OPT_OUT = (
     r"|退订|退訂|配信停止|수신 ?거부"
 )
 # The words that carriers take as a reply that opts out.
-OPT_OUT_KEYWORDS = _set("STOP STOPALL STOPP UNSUBSCRIBE OPTOUT CANCEL END QUIT REVOKE ARRET BAJA ALTO")
+OPT_OUT_KEYWORDS = word_set("STOP STOPALL STOPP UNSUBSCRIBE OPTOUT CANCEL END QUIT REVOKE ARRET BAJA ALTO")
 
 # "Never" and "must" in languages whose sentences are not read as clauses. These are only counted.
 FIRM_WORDS = (
@@ -95,20 +93,22 @@ FIRM_WORDS = (
     r"|\b(?:nooit|aldrig|aldri|nigdy|никогда|нельзя|darfst (?:du )?(?:kein\w*|nicht))\b"
 )
 
-LENGTH_UNITS = _set("""
+LENGTH_UNITS = word_set("""
     word sentence character char line paragraph bullet point item question emoji token decimal digit
     exclamation short
 """)
-TIME_UNITS = _set("second minute hour day week month year working business")
+TIME_UNITS = word_set("second minute hour day week month year working business")
 
 # With a capital at the start of a sentence, these are no names. "Will" may be one.
-OPENING_WORDS = (FILLER - {"will"}) | _set("use keep write say give make end start finish check before after")
+OPENING_WORDS = (FILLER - {"will"}) | word_set(
+    "use keep write say give make end start finish check before after"
+)
 
 # What a person's name follows.
-TITLES = _set("hi hello hey dear mr mrs ms mx dr prof hallo liebe lieber herr frau bonjour hola")
+TITLES = word_set("hi hello hey dear mr mrs ms mx dr prof hallo liebe lieber herr frau bonjour hola")
 
 # Words that messages and instructions write with a capital, and that name nobody.
-NOT_NAMES = TITLES | _set("""
+NOT_NAMES = TITLES | word_set("""
     monday tuesday wednesday thursday friday saturday sunday mondays tuesdays wednesdays thursdays fridays
     saturdays sundays mon tue wed thu fri sat sun january february march april may june july august
     september october november december feb mar apr jul aug sep sept oct nov dec christmas easter
