@@ -25,7 +25,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gradeloop.capture.delivery import capture
-from gradeloop.capture.files import Located, read_runs
+from gradeloop.capture.files import read_runs
+from gradeloop.capture.places import Located
 from gradeloop.checks.numbers.check import check_numbers
 from gradeloop.core.results import Message, NumberStatus
 from gradeloop.core.runs import Role, Run

@@ -9,7 +9,8 @@ from pathlib import Path
 from time import process_time
 from typing import Any
 
-from gradeloop.capture.files import Located, read_runs
+from gradeloop.capture.files import read_runs
+from gradeloop.capture.places import Located
 from gradeloop.checks.rules import RULES
 from gradeloop.core.settings import SettingsFile
 from gradeloop.grading.examine import Examined, examine

@@ -38,7 +38,7 @@ def main():
         project, runs = Project(Path(folder)), varied(2 * RUNS_A_NIGHT)
         every_minute = '[schedule]\ncron = "* * * * *"'
         # The scripted judge passes everything, which would be told too.
-        one_kind = '[notices]\nkinds = "broken_harness"'
+        one_kind = '[notices]\nkinds = "harness_broken"'
         project.settings('sources = "*.jsonl"', SETTINGS, judge.section("judge"), every_minute, one_kind)
         runs[0] = run("uncaptured", None)
         project.runs_file(*runs[:RUNS_A_NIGHT], name="first.jsonl")

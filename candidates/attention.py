@@ -37,7 +37,7 @@ class Need:
     kind: NoticeKind
     # The same for as long as it stands, and no other's. A fault that is mended and returns may have it again.
     key: str
-    # None for a night, which is every assistant's.
+    # None for nights and notices, which are every assistant's.
     assistant: str | None
     # These three hold no text of any run. Commands stand in backticks.
     title: str
@@ -57,8 +57,8 @@ class Need:
 
 _OVERVIEW = "/"
 _PASS_IT_ON = "Whoever runs gradeloop can mend it; `gradeloop doctor` says how."
-_OVERDUE = "The nightly check is overdue, so new runs are not being graded"
-_UNFINISHED = "The last nightly check did not finish its work"
+_OVERDUE = "The nightly grading is overdue, so new runs are not being graded"
+_UNFINISHED = "The last nightly grading did not finish its work"
 _TRIED: dict[Conclusion | None, str] = {
     Conclusion.BETTER: "did better than {base}",
     Conclusion.WORSE: "did worse than {base}",
@@ -67,9 +67,15 @@ _TRIED: dict[Conclusion | None, str] = {
 
 
 def needs_in(
-    settings: Settings, store: Store, looks: Iterable[Checkup | AssistantReport], night: NightRecord | None
+    settings: Settings,
+    store: Store,
+    looks: Iterable[Checkup | AssistantReport],
+    night: NightRecord | None,
+    notice_faults: Sequence[Alert] = (),
 ) -> list[Need]:
     needs = list(_of_nights(settings, night))
+    if notice_faults:
+        needs.append(_of_notices(notice_faults))
     with store.reading() as session:
         for look in looks:
             name, drops = look.assistant, look.watch.drops
@@ -97,13 +103,26 @@ def _of_nights(settings: Settings, last: NightRecord | None) -> Iterator[Need]:
         )
 
 
+def _of_notices(faults: Sequence[Alert]) -> Need:
+    return Need(
+        NoticeKind.SETUP,
+        f"{NoticeKind.SETUP}/notices",
+        None,
+        "Notices are not getting through",
+        "The last one to some destination failed, so people may not hear of trouble.",
+        _PASS_IT_ON,
+        _OVERVIEW,
+        details=tuple(map(_in_full, faults)),
+    )
+
+
 def _of_alerts(name: str, alerts: Sequence[Alert]) -> Iterator[Need]:
     overview = address(_OVERVIEW, assistant=name)
     of_setup = [alert for alert in alerts if alert.topic is Topic.SETUP]
     if blind := [alert for alert in of_setup if alert.gravity is Gravity.BLIND]:
         yield Need(
-            NoticeKind.BROKEN_HARNESS,
-            f"{NoticeKind.BROKEN_HARNESS}/{name}",
+            NoticeKind.HARNESS_BROKEN,
+            f"{NoticeKind.HARNESS_BROKEN}/{name}",
             name,
             f"gradeloop cannot see all that {name} sends",
             "The harness is broken: messages may be reaching people unchecked, "

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from gradeloop.core.erasure import ERASED
-from gradeloop.core.results import Check, Finding, Part
+from gradeloop.core.results import AT_TOKEN_LIMIT, NOT_COUNTED, Check, Finding, Part
 from gradeloop.core.settings import Criterion
 
 
@@ -56,9 +56,9 @@ class Cause:
 
 
 def shape_of(finding: Finding, body: str) -> CauseShape | None:
-    if finding.check == Check.CUT_OFF and finding.detail == "the run hit its token limit":
+    if finding.check == Check.CUT_OFF and finding.detail == AT_TOKEN_LIMIT:
         return CauseShape.TOKEN_LIMIT
-    if finding.check == Check.NUMBERS and not finding.detail.startswith(("not in the counted set", ERASED)):
+    if finding.check == Check.NUMBERS and not finding.detail.startswith((NOT_COUNTED, ERASED)):
         return CauseShape.AGAINST_A_FACT
     if finding.part is Part.SUBJECT:
         return CauseShape.SUBJECT

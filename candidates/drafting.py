@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from gradeloop.candidates.diagnoses import ask_opinions, close_outdated, open_diagnoses, rest
 from gradeloop.candidates.drafter import Brief, Drafter, NoDraft
@@ -30,7 +30,7 @@ from gradeloop.llm.budget import Budget
 from gradeloop.llm.client import Model
 from gradeloop.store.candidates import failures_drafted_for
 from gradeloop.store.database import Store
-from gradeloop.store.locks import exclusive
+from gradeloop.store.locks import drafting_for, exclusive
 from gradeloop.store.versions import active_version
 
 
@@ -57,7 +57,7 @@ def draft_all(
                 if chosen not in models:
                     models[chosen] = stack.enter_context(closing(Model(chosen, live=live, budget=budget)))
                 model = ModelDrafter(models[chosen], store)
-            with exclusive(store, f"drafting for {name}") as held:
+            with exclusive(store, drafting_for(name)) as held:
                 busy = [Withheld(name, "another process is drafting for it")]
                 outcomes += _draft_for(settings, store, name, model) if held else busy
     return list(dict.fromkeys(outcomes))
@@ -69,7 +69,7 @@ def _draft_for(
     own = settings.assistants[name]
     match_runs_to_versions(store, name)
     close_outdated(store, settings, name)
-    since = datetime.now(UTC) - timedelta(days=own.recent_days)
+    since = own.recent_since(datetime.now(UTC))
     with store.reading() as session:
         base = active_version(session, name)
         failures = counting_failures(session, base, since, own.failures_to_draft) if base else []

@@ -44,7 +44,7 @@ def dropped_detail(revision: Revision) -> Iterator[str]:
         if wanted.strip() and fold(wanted) in fold(base) and fold(wanted) not in fold(draft):
             yield (
                 f'The draft drops the fixed detail "{shorten(declared, 200)}". '
-                "Put it back word for word, or take it out of `fixed` in the settings."
+                'Put it back word for word, or take it out of the setting "fixed".'
             )
     tightened = _tightened(base, draft)
     lost = [

@@ -10,6 +10,7 @@ from shlex import quote
 
 from gradeloop.core.instructions import Version
 from gradeloop.core.settings import Settings
+from gradeloop.store.whole_files import replacing
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,9 @@ def write(path: Path, version: Version, known: Iterable[str]) -> FileWrite:
         if has_edits(target, known):
             copy = shutil.copy2(target, target.with_name(f"{target.name}.edited-{secrets.token_hex(3)}"))
             saved = f" It held edits that match no version; they are saved in {copy}."
-        _replace(target, version.text.encode())
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(target) as file:
+            file.write(version.text.encode())
     except OSError as error:
         return FileWrite(
             False,
@@ -57,21 +60,6 @@ def write(path: Path, version: Version, known: Iterable[str]) -> FileWrite:
             f"> {quote(str(path))}",
         )
     return FileWrite(True, f"Wrote {version.name} to {path}. It is not live until it is deployed.{saved}")
-
-
-def _replace(target: Path, content: bytes) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".gradeloop-{secrets.token_hex(6)}")
-    try:
-        with partial.open("xb") as file:
-            if target.exists():
-                shutil.copymode(target, partial)
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _bare(content: bytes) -> bytes:

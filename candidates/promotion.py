@@ -11,7 +11,7 @@ from gradeloop.candidates.guards import GUARDS, check_text, objections_to
 from gradeloop.candidates.instructions_file import FileWrite, file_of, has_edits, same_text
 from gradeloop.candidates.review import find_candidate, objections_now, require_active, worse_trial
 from gradeloop.candidates.trial_results import latest_trial
-from gradeloop.core.errors import InputError, RefusalError
+from gradeloop.core.errors import RefusalError
 from gradeloop.core.instructions import (
     Action,
     Candidate,
@@ -23,7 +23,8 @@ from gradeloop.core.instructions import (
     Version,
     version_name,
 )
-from gradeloop.core.settings import AssistantSettings, Settings
+from gradeloop.core.settings import Settings
+from gradeloop.core.signing import named, noted
 from gradeloop.store import activation
 from gradeloop.store.candidates import add_candidate, close_candidate, make_pending_stale
 from gradeloop.store.database import Store
@@ -71,9 +72,9 @@ def adopt(
             return _activate(session, assistant, Action.ADOPT, 1, by=by, reason=reason)
         if same_text(base.text, text):
             return None
-        draft = Draft(text, Source.PERSON, _named(by), guards=tuple(GUARDS))
-        if noted := objections_to_shipped(session, settings, base, text):
-            draft = replace(draft, overridden=noted, override_reason="It had already shipped.")
+        draft = Draft(text, Source.PERSON, named(by), guards=tuple(GUARDS))
+        if objections := objections_to_shipped(session, settings, base, text):
+            draft = replace(draft, overridden=objections, override_reason="It had already shipped.")
         candidate = add_candidate(session, base, draft, CandidateStatus.PENDING, datetime.now(UTC))
         return _succeed(session, candidate, Action.ADOPT, by, reason)
 
@@ -81,7 +82,7 @@ def adopt(
 def objections_to_shipped(
     session: Session, settings: Settings, base: Version, text: str
 ) -> tuple[Objection, ...]:
-    own = settings.assistants.get(base.assistant, AssistantSettings())
+    own = settings.of(base.assistant)
     return tuple(one for one in objections_to(session, base, text, own) if one.guard in GUARDS)
 
 
@@ -134,7 +135,7 @@ def promotable(
 ) -> Candidate:
     """The guards run again, because the settings or a person's decisions may have changed since the draft."""
     candidate = pending(session, candidate_id)
-    own = settings.assistants.get(candidate.assistant, AssistantSettings())
+    own = settings.of(candidate.assistant)
     if objections := objections_now(session, own, candidate):
         reasons = " ".join(objection.detail for objection in objections)
         raise RefusalError(f"{candidate.id} no longer clears the guards. {reasons}")
@@ -143,7 +144,7 @@ def promotable(
             f"{candidate.id} has no finished trial, and the settings require one. "
             f"Run `gradeloop trial {candidate.id} --live`."
         )
-    if not (reason or "").strip() and (worse := worse_trial(session, candidate)):
+    if not noted(reason) and (worse := worse_trial(session, candidate)):
         raise RefusalError(f"{worse.headline} To promote {candidate.id} anyway, say why with --reason.")
     path, name = file_of(settings, candidate.assistant), quote(candidate.assistant)
     known = [version.text for version in versions(session, candidate.assistant).values()]
@@ -192,7 +193,9 @@ def _with_file(store: Store, settings: Settings, change: Change) -> Activated:
 def _close(
     session: Session, candidate: Candidate, status: CandidateStatus, by: str, reason: str | None
 ) -> None:
-    close_candidate(session, candidate.number, status, by=_named(by), reason=reason, now=datetime.now(UTC))
+    close_candidate(
+        session, candidate.number, status, by=named(by), reason=noted(reason), now=datetime.now(UTC)
+    )
 
 
 def _activate(
@@ -208,13 +211,9 @@ def _activate(
     """The audit record is what makes a version active, so there is no change without one."""
     trail = changes(session, assistant)
     before = trail[-1].after if trail else None
-    change = Change(assistant, action, before, version, _named(by), datetime.now(UTC), reason, candidate)
+    change = Change(
+        assistant, action, before, version, named(by), datetime.now(UTC), noted(reason), candidate
+    )
     activation.add_change(session, change, step=len(trail) + 1)
     make_pending_stale(session, assistant)
     return change
-
-
-def _named(by: str) -> str:
-    if not by.strip():
-        raise InputError("A change of instructions needs a person's name. Pass --by NAME.")
-    return by.strip()

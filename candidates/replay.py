@@ -8,24 +8,15 @@ from typing import Protocol
 from gradeloop.capture.delivery import REPLY, capture
 from gradeloop.capture.tool_results import as_settings_read_it
 from gradeloop.capture.trial_stage import SENT
-from gradeloop.core.results import Message, NoAnswer, Unanswered
+from gradeloop.core.recipients import recipients_of
+from gradeloop.core.results import BAD_ANSWERS, Message, NoAnswer, Unanswered
 from gradeloop.core.runs import Call, Role, Run, Sent, Turn
 from gradeloop.core.settings import AssistantSettings
-from gradeloop.core.text import flatten
 from gradeloop.store.trials import Outcome
 
 TRIES = 3
 # These may come of one run's own content, and then never pass. Any other reason is an outage.
-_MAYBE_THE_RUNS_OWN = {
-    NoAnswer.TIMED_OUT,
-    NoAnswer.SERVER_ERROR,
-    NoAnswer.REQUEST_REJECTED,
-    NoAnswer.REFUSAL,
-    NoAnswer.REPLY_CUT_OFF,
-    NoAnswer.BAD_JSON,
-    NoAnswer.WRONG_CRITERIA,
-    NoAnswer.NO_EVIDENCE,
-}
+_MAYBE_THE_RUNS_OWN = BAD_ANSWERS | {NoAnswer.TIMED_OUT, NoAnswer.SERVER_ERROR, NoAnswer.REQUEST_REJECTED}
 
 
 @dataclass(frozen=True)
@@ -101,7 +92,7 @@ class Replayer(Protocol):
 
 def readers(messages: Sequence[Message]) -> int:
     """Messages that name no recipient have one reader between them."""
-    return len({flatten(one) for message in messages for one in message.to}) or min(len(messages), 1)
+    return len({one for message in messages for one in recipients_of(message)}) or min(len(messages), 1)
 
 
 def with_error(outcome: Outcome, error: str) -> Outcome:

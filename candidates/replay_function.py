@@ -27,7 +27,7 @@ from gradeloop.core.settings import Settings
 from gradeloop.core.trial_mode import NO_TRACES, TRIAL_VARIABLE
 from gradeloop.core.trial_settings import Sender
 from gradeloop.llm.budget import Budget
-from gradeloop.llm.connection import INTERRUPTED
+from gradeloop.llm.failures import INTERRUPTED
 from gradeloop.store.trials import Outcome
 
 _SECONDS_TO_LOAD = 600

@@ -56,7 +56,7 @@ class Review:
 
 def review(session: Session, settings: SettingsFile, candidate_id: str) -> Review:
     candidate = find_candidate(session, candidate_id)
-    own = settings.assistants.get(candidate.assistant, AssistantSettings())
+    own = settings.of(candidate.assistant)
     base = versions(session, candidate.assistant)[candidate.base]
     waiting = candidate.status is CandidateStatus.PENDING
     objections = objections_now(session, own, candidate) if waiting else candidate.draft.objections

@@ -7,16 +7,17 @@ from dataclasses import dataclass
 
 from gradeloop.candidates.trial_plan import plan_trial, setup_of
 from gradeloop.candidates.trial_results import TrialResult, results_of
-from gradeloop.candidates.trial_running import Progress, Sitting
+from gradeloop.candidates.trial_running import Sitting
 from gradeloop.core.errors import InputError, RefusalError
 from gradeloop.core.instructions import Candidate, CandidateStatus, Source
 from gradeloop.core.settings import Settings
+from gradeloop.grading.progress import Progress
 from gradeloop.judge.judge import Judge
 from gradeloop.judge.panel import open_panel
 from gradeloop.llm.budget import Budget
 from gradeloop.store.candidates import find_candidates
 from gradeloop.store.database import Store
-from gradeloop.store.locks import exclusive
+from gradeloop.store.locks import exclusive, trial_of
 from gradeloop.store.trials import Trial, drop_trial, replays_in, trials_of
 
 _REALLY_RUNS = (
@@ -55,7 +56,7 @@ def try_candidate(
         return _results(store, last, candidate)
     _require_what_a_trial_needs(settings, candidate, live=live)
     with (
-        exclusive(store, f"trial {candidate.assistant}") as held,
+        exclusive(store, trial_of(candidate.assistant)) as held,
         open_panel(settings, store, budget, live=live) as panel,
     ):
         if not held:

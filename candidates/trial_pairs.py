@@ -9,7 +9,7 @@ from gradeloop.candidates.replay import TRIES, readers
 from gradeloop.core.results import Finding, Message, Reading, Result, Verdict
 from gradeloop.core.statistics import Rate
 from gradeloop.core.text import counted
-from gradeloop.core.trials import Failures, Lapse, Tally
+from gradeloop.core.trials import Failures, Lapse, TrialTally
 from gradeloop.store.trials import ACTIVE, Outcome, Replay
 
 _LAPSES = {
@@ -113,11 +113,11 @@ def pairs_of(replays: Sequence[Replay], candidate: int) -> list[Pair]:
     return pairs
 
 
-def tally_of(pairs: Sequence[Pair]) -> Tally:
+def tally_of(pairs: Sequence[Pair]) -> TrialTally:
     changes = Counter(pair.change for pair in pairs)
     compared = [pair for pair in pairs if pair.change not in (Effect.ERROR, Effect.WAITING)]
     both_sent = [pair for pair in compared if pair.active.length and pair.candidate.length]
-    return Tally(
+    return TrialTally(
         active=_failures([pair.active for pair in compared]),
         candidate=_failures([pair.candidate for pair in compared]),
         fixed=changes[Effect.FIXED],

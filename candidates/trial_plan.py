@@ -19,7 +19,7 @@ from gradeloop.grading.grader import basis_of
 from gradeloop.store.candidates import find_candidates
 from gradeloop.store.database import Store
 from gradeloop.store.runs import keys_of
-from gradeloop.store.trials import ACTIVE, Plan, Trial, add_trial, replays_in, trials_of
+from gradeloop.store.trials import ACTIVE, Trial, TrialPlan, add_trial, replays_in, trials_of
 from gradeloop.store.versions import versions
 
 
@@ -47,7 +47,7 @@ def plan_trial(
     }
     through = own.trial.model.model if own.trial.model else own.trial.function or ""
     notes = tuple(_notes(drawn, wanted, base, judged=pin is not None))
-    plan = Plan(seed, through, setup_of(settings, candidate.assistant, pin), notes)
+    plan = TrialPlan(seed, through, setup_of(settings, candidate.assistant, pin), notes)
     owed = {key: None if one.run.due is False else one.readers_reached for key, one in drawn.runs.items()}
     order = _interleaved(list(drawn.runs), [ACTIVE, *bars], seed)
     with store.writing() as session:

@@ -16,7 +16,7 @@ from gradeloop.core.trials import (
     Bar,
     Conclusion,
     Lapse,
-    Tally,
+    TrialTally,
     conclude,
     fewest_to_conclude,
     runs_to_settle,
@@ -30,7 +30,7 @@ _ERRORS_SHOWN = 3
 class TrialResult:
     trial: Trial
     candidate: int
-    tally: Tally
+    tally: TrialTally
     pairs: Sequence[Pair]
     # On all the trial's replays, without the judge.
     spent: Usage
@@ -81,8 +81,7 @@ class TrialResult:
 
     @property
     def p(self) -> str:
-        value = self.tally.paired.p_value
-        return "p < 0.0001" if value < 0.0001 else f"p = {value:.2g}"
+        return self.tally.paired.p_in_words
 
     @property
     def warnings(self) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, closing
+from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
@@ -21,6 +21,7 @@ from gradeloop.core.runs import Run
 from gradeloop.core.settings import Settings
 from gradeloop.grading.examine import examine
 from gradeloop.grading.privacy import masker_for
+from gradeloop.grading.progress import Progress
 from gradeloop.judge.judge import Judge
 from gradeloop.llm.budget import Budget
 from gradeloop.llm.client import Model
@@ -29,8 +30,6 @@ from gradeloop.store.candidates import find_candidates
 from gradeloop.store.database import Store
 from gradeloop.store.trials import ACTIVE, Outcome, Replay, Trial
 from gradeloop.store.versions import versions
-
-Progress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
 
 # With more errors than this, the runs that are left are no longer a fair sample.
 _MOST_ERRORS = 0.2

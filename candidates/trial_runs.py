@@ -13,6 +13,7 @@ from gradeloop.core.filling import InstructionsError, fill
 from gradeloop.core.instructions import Version
 from gradeloop.core.settings import AssistantSettings
 from gradeloop.core.text import counted, digest, flatten
+from gradeloop.store.bulk import batches
 from gradeloop.store.runs import runs_by_key
 from gradeloop.store.trials import newest_run_keys
 
@@ -67,8 +68,7 @@ def recorded_runs(
     session: Session, keys: Sequence[int], settings: AssistantSettings
 ) -> Iterator[tuple[int, Recorded]]:
     """In the order of the keys."""
-    for start in range(0, len(keys), _RUNS_PER_QUERY):
-        batch = keys[start : start + _RUNS_PER_QUERY]
+    for batch in batches(keys, _RUNS_PER_QUERY):
         found = {stored.key: stored.run for stored in runs_by_key(session, batch) if not stored.erased_at}
         yield from ((key, Recorded(found[key], settings)) for key in batch if key in found)
 

@@ -4,11 +4,12 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 
 from gradeloop.capture.calls import read_arguments
-from gradeloop.capture.fields import FieldNames, Fields, objects_in, quoted, wrong_kind
+from gradeloop.capture.fields import FieldNames, Fields, objects_in, wrong_kind
 from gradeloop.capture.outcomes import error_text, is_marked_failed, reads_as_failure, reason_in
 from gradeloop.capture.transcripts import Placed
 from gradeloop.core.errors import InputError
 from gradeloop.core.runs import Role
+from gradeloop.core.text import quoted
 
 _MESSAGE_FIELDS = FieldNames(
     [

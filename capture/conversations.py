@@ -8,7 +8,7 @@ from hashlib import blake2b
 from typing import Generic, TypeVar
 
 from gradeloop.capture.chat import history_of
-from gradeloop.capture.places import BadRecord, Located, Notice
+from gradeloop.capture.places import BadRecord, Located, Remark
 from gradeloop.capture.records import run_of_transcript
 from gradeloop.capture.transcripts import Transcript
 from gradeloop.core.errors import InputError
@@ -38,7 +38,7 @@ class Logged:
     continued: bool = False
 
 
-def joined(records: Iterable[Logged | Other]) -> Iterator[Other | Located | BadRecord | Notice]:
+def joined(records: Iterable[Logged | Other]) -> Iterator[Other | Located | BadRecord | Remark]:
     """The records in order, with the exchanges of one tool loop as one run."""
     log: _Log[Other] = _Log()
     for record in records:
@@ -49,7 +49,7 @@ def joined(records: Iterable[Logged | Other]) -> Iterator[Other | Located | BadR
             yield record
     yield from log.release(everything=True)
     if log.continued:
-        yield Notice(f"Joined {counted(log.continued, 'exchange')} to the next of the same run.")
+        yield Remark(f"Joined {counted(log.continued, 'exchange')} to the next of the same run.")
 
 
 class _Log(Generic[Other]):

@@ -5,15 +5,16 @@ from collections.abc import Callable, Iterator, Mapping
 from io import TextIOWrapper
 from typing import BinaryIO
 
-from gradeloop.capture.fields import Fields, folded, quoted, truth_of
+from gradeloop.capture.fields import Fields, folded, truth_of
 from gradeloop.capture.figures import read_figure
 from gradeloop.capture.json_text import decoded
 from gradeloop.capture.outcomes import read_status
-from gradeloop.capture.places import BadRecord, Notice, Record
+from gradeloop.capture.places import BadRecord, Record, Remark
 from gradeloop.capture.sheets import Sheet, column_name
 from gradeloop.core.column_settings import FACT, FIELDS
 from gradeloop.core.errors import InputError, did_you_mean
 from gradeloop.core.runs import Status
+from gradeloop.core.text import quoted
 
 _DEFAULT_TOOL = "send"
 
@@ -37,7 +38,7 @@ DecimalMarks = Callable[[str | None, str | None], str | None]
 
 def csv_records(
     name: str, file: BinaryIO, columns: Mapping[str, str], marks: DecimalMarks
-) -> Iterator[Record | BadRecord | Notice]:
+) -> Iterator[Record | BadRecord | Remark]:
     """`columns` gives the header of each field that has another name."""
     wanted = {folded(header) for header in (*_CONTENT, *map(columns.get, _CONTENT)) if header}
     try:
@@ -51,15 +52,15 @@ def csv_records(
             )
         headers_of = _headers_of_fields(name, sheet.header, columns)
         if unread := [header for header in sheet.header if header and header not in headers_of.values()]:
-            yield Notice(
+            yield Remark(
                 f"{name}: these columns are not read: {', '.join(map(quoted, unread[:10]))}. "
                 "To read one, pass --column FIELD=HEADER, or --column facts.NAME=HEADER for a figure."
             )
         for place, row in sheet.rows():
             if isinstance(row, InputError):
                 yield BadRecord(place, str(row))
-            elif _is_total(row):
-                yield Notice(f"{place}: is a row of totals, so it is not read as a run.")
+            elif _is_total(row, headers_of):
+                yield Remark(f"{place}: is a row of totals, so it is not read as a run.")
             else:
                 yield _record(place, row, headers_of, marks)
     except InputError as error:
@@ -84,8 +85,13 @@ def _headers_of_fields(name: str, headers: list[str], columns: Mapping[str, str]
     return own | mapped
 
 
-def _is_total(row: dict[str, str]) -> bool:
+def _is_total(row: dict[str, str], headers_of: dict[str, str]) -> bool:
     """Whether its only words are one label such as "Total", as under a spreadsheet's columns."""
+    # Nobody sums times or phone numbers.
+    if any(
+        re.search(r"\d", row.get(headers_of[one], "")) for one in ("started_at", "to") if one in headers_of
+    ):
+        return False
     worded = [cell.strip() for cell in row.values() if _LETTER.search(cell) and not _is_empty(cell)]
     return len(worded) == 1 and bool(_TOTAL.fullmatch(worded[0]))
 

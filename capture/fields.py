@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from gradeloop.core.errors import InputError
-from gradeloop.core.text import shorten
 from gradeloop.core.validation import kind_of
 
 Fields = dict[str, Any]
@@ -46,12 +45,6 @@ def truth_of(value: object) -> bool | None:
 
 def folded(name: str) -> str:
     return name.lower().replace("_", "").replace("-", "").replace(" ", "")
-
-
-def quoted(text: str) -> str:
-    """Recorded text for an error message: short, and with anything unprintable escaped."""
-    line = shorten(text, 60)
-    return f'"{line}"' if line.isprintable() else ascii(line)
 
 
 def wrong_kind(field: str, value: object, expected: str) -> InputError:

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-from gradeloop.capture.fields import quoted
 from gradeloop.core.errors import InputError
+from gradeloop.core.text import quoted
 
 _MAX_LENGTH = 60
 _TWO_MEANINGS = re.compile(r"([1-9]\d{0,2})([.,])(\d{3})")

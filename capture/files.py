@@ -13,29 +13,16 @@ from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
 from gradeloop.capture.conversations import Logged, joined
-from gradeloop.capture.fields import quoted
 from gradeloop.capture.formats import CSV, RUNS, Format, Holds, format_of
 from gradeloop.capture.json_records import json_records
 from gradeloop.capture.misspellings import misspelt_fields
-from gradeloop.capture.places import BadRecord, Located, Notice, Record
+from gradeloop.capture.places import BadRecord, Located, Record, Remark
 from gradeloop.capture.records import NotARunError, read_record, run_of_transcript
 from gradeloop.capture.spans import LocatedSpans
 from gradeloop.capture.transcripts import Transcript
 from gradeloop.core import export_format
 from gradeloop.core.errors import InputError
-
-__all__ = [
-    "STANDARD_INPUT",
-    "BadRecord",
-    "Found",
-    "Located",
-    "Notice",
-    "Reading",
-    "read_files",
-    "read_records",
-    "read_runs",
-    "read_stream",
-]
+from gradeloop.core.text import quoted
 
 STANDARD_INPUT = Path("-")
 _MAX_FOREIGN_RECORDS = 1000
@@ -46,12 +33,12 @@ _UTF16_OPENINGS = (BOM_UTF16_LE, BOM_UTF16_BE, b"{\0", b"\0{", b"[\0", b"\0[")
 _SHEET_ENDINGS = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
 _MAX_NOTICES = 20
 
-Found = Located | LocatedSpans | BadRecord | Notice
+Found = Located | LocatedSpans | BadRecord | Remark
 _Read = TypeVar("_Read")
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class FileOptions:
     """What a command or the settings say about a file."""
 
     # Names the runs that name none.
@@ -64,7 +51,7 @@ class Reading:
     decimal_marks: Callable[[str | None, str | None], str | None] = lambda assistant, locale: None
 
 
-def read_files(files: Iterable[tuple[Path, Reading] | BadRecord | Notice]) -> Iterator[Found]:
+def read_files(files: Iterable[tuple[Path, FileOptions] | BadRecord | Remark]) -> Iterator[Found]:
     """Each record's run or fault, in order. A conversation may go on from one file to the next."""
 
     def each() -> Iterator[Found | Logged]:
@@ -78,20 +65,20 @@ def read_files(files: Iterable[tuple[Path, Reading] | BadRecord | Notice]) -> It
 
 
 def read_runs(path: Path, assistant: str | None) -> Iterator[Found]:
-    return read_files([(path, Reading(assistant))])
+    return read_files([(path, FileOptions(assistant))])
 
 
 def read_stream(name: str, file: BinaryIO, assistant: str | None) -> Iterator[Found]:
     """An open stream, which places call `name`. It is not gunzipped, so a limit set on it holds."""
-    return joined(_read(name, file, Reading(assistant)))
+    return joined(_read(name, file, FileOptions(assistant)))
 
 
-def read_records(path: Path) -> Iterator[Record | BadRecord | Notice]:
+def read_records(path: Path) -> Iterator[Record | BadRecord | Remark]:
     """The JSON values in a file of something other than runs."""
-    return _opened(path, lambda name, file: _records(name, file, Reading(format=RUNS)))
+    return _opened(path, lambda name, file: _records(name, file, FileOptions(format=RUNS)))
 
 
-def _read_file(path: Path, reading: Reading) -> Iterator[Found | Logged]:
+def _read_file(path: Path, reading: FileOptions) -> Iterator[Found | Logged]:
     return _opened(path, lambda name, file: _read(name, file, reading))
 
 
@@ -109,12 +96,12 @@ def _opened(path: Path, read: Callable[[str, BinaryIO], Iterator[_Read]]) -> Ite
         yield BadRecord(name, f"cannot be read ({error.strerror}). Check the path.")
 
 
-def _records(name: str, source: BinaryIO, reading: Reading) -> Iterator[Record | BadRecord | Notice]:
+def _records(name: str, source: BinaryIO, reading: FileOptions) -> Iterator[Record | BadRecord | Remark]:
     opening, file = _peeked(source, _OPENING_BYTES)
     is_whole = len(opening) < _OPENING_BYTES
     opening = opening.removeprefix(BOM_UTF8).lstrip()
     if not opening and is_whole:
-        yield Notice(f"{name}: is empty.")
+        yield Remark(f"{name}: is empty.")
     elif opening.startswith(export_format.OPENING):
         yield BadRecord(name, "is an export of a whole store. Load it with `gradeloop restore`.")
     elif opening.startswith(_UTF16_OPENINGS):
@@ -131,12 +118,12 @@ def _is_sheet(name: str, opening: bytes) -> bool:
     return not (opening[:1] in b"[{" or b'\n{"' in opening or name.lower().endswith((".json", ".jsonl")))
 
 
-def _read(name: str, file: BinaryIO, reading: Reading) -> Iterator[Found | Logged]:
+def _read(name: str, file: BinaryIO, reading: FileOptions) -> Iterator[Found | Logged]:
     found = _each(_records(name, file, reading), reading)
     return _with_notices(_unless_foreign(name, found), reading.assistant)
 
 
-def _each(records: Iterable[Record | BadRecord | Notice], reading: Reading) -> Iterator[Found | Logged]:
+def _each(records: Iterable[Record | BadRecord | Remark], reading: FileOptions) -> Iterator[Found | Logged]:
     chosen = None if reading.format is CSV else reading.format
     for record in records:
         if not isinstance(record, Record):
@@ -191,14 +178,14 @@ def _with_notices(records: Iterable[Found | Logged], assistant: str | None) -> I
             continue
         if expected and record.run.assistant != expected:
             expected = None
-            yield Notice(
+            yield Remark(
                 f"{record.place}: names the assistant {quoted(record.run.assistant)}, which is kept: "
                 "--assistant applies only to lines that name none."
             )
         for doubt in misspelt_fields(record.run):
             if doubt not in said and len(said) < _MAX_NOTICES:
                 said.add(doubt)
-                yield Notice(f"{record.place}: {doubt}")
+                yield Remark(f"{record.place}: {doubt}")
 
 
 def _peeked(file: BinaryIO, size: int) -> tuple[bytes, BinaryIO]:

@@ -7,8 +7,9 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from gradeloop.capture.fields import Fields, quoted
+from gradeloop.capture.fields import Fields
 from gradeloop.core.errors import InputError, did_you_mean
+from gradeloop.core.text import quoted
 
 
 class Holds(Enum):
@@ -27,8 +28,6 @@ class Format:
     name: str
     holds: Holds
     module_name: str
-    # The name of the module's function that says whether a body has this format.
-    test: str = "fits"
     # The module is loaded only for a body that has one of these keys.
     marks: tuple[str, ...] = ()
 
@@ -39,7 +38,7 @@ class Format:
     def fits(self, body: Fields) -> bool:
         if self.marks and body.keys().isdisjoint(self.marks):
             return False
-        return bool(getattr(self.module, self.test)(body))
+        return bool(self.module.fits(body))
 
 
 RUNS = Format("gradeloop", Holds.RUNS, "records")
@@ -50,8 +49,8 @@ _FORMATS = (
     Format("anthropic", Holds.EXCHANGES, "anthropic_messages", marks=("messages", "type")),
     Format("openai-chat", Holds.EXCHANGES, "openai_chat", marks=("messages", "choices")),
     Format("openai-responses", Holds.EXCHANGES, "openai_responses", marks=("input", "output", "type")),
-    Format("otlp", Holds.SPANS, "otlp", test="is_otlp"),
-    Format("langfuse", Holds.SPANS, "langfuse", test="is_langfuse"),
+    Format("otlp", Holds.SPANS, "otlp"),
+    Format("langfuse", Holds.SPANS, "langfuse"),
     CSV,
 )
 

@@ -27,7 +27,7 @@ def parse_json(text: str) -> Any:
     except json.JSONDecodeError as error:
         raise InputError(
             f"is not valid JSON ({error.msg.removesuffix(' at')} at column {error.pos + 1}). "
-            "Write each run as one whole JSON object."
+            "Write each record as one whole JSON object."
         ) from None
     except RecursionError:
         raise InputError(_TOO_DEEP) from None

@@ -7,7 +7,7 @@ from datetime import timedelta
 from gradeloop.capture.fields import Fields, first, objects_in
 from gradeloop.capture.json_text import object_in, parsed
 from gradeloop.capture.outcomes import NO_REASON
-from gradeloop.capture.span_families import Recorded, recorded_in
+from gradeloop.capture.span_families import SpanContent, recorded_in
 from gradeloop.capture.span_messages import label
 from gradeloop.capture.span_reading import read_id, read_name, read_service, read_span
 from gradeloop.capture.spans import Span, SpanKind
@@ -20,7 +20,7 @@ _WHOLE_TRACE = "(trace)"
 _APPLICATIONS_OWN = ("input", "output", "metadata", "userId", "user_id", "sessionId", "session_id")
 
 
-def is_langfuse(value: object) -> bool:
+def fits(value: object) -> bool:
     """A trace with its observations, one observation, or a page of either from the API."""
     if not isinstance(value, dict):
         return False
@@ -86,7 +86,7 @@ def _entry(place: str, entry: Fields) -> list[Span]:
     trace_id = read_id(f"{place}id", trace.get("id"))
     metadata = object_in(trace.get("metadata")) or {}
     whole = read_span(
-        Recorded(),
+        SpanContent(),
         None,
         _own(metadata),
         trace=trace_id,
@@ -107,7 +107,7 @@ def _observation(place: str, observation: Fields, trace_id: str | None) -> Span:
     kind = _KINDS.get(str(observation.get("type")).upper())
     # Langfuse keeps the attributes of a span that reached it by OTLP. They say more than its own fields.
     recorded = recorded_in(object_in(metadata.get("attributes")) or {}, []).over(
-        Recorded(
+        SpanContent(
             model=first(observation, "model", "providedModelName"),
             tools=metadata.get("tools"),
             prompt=given,

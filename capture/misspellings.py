@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from gradeloop.capture.calls import CALL_FIELDS
-from gradeloop.capture.fields import FieldNames, quoted
+from gradeloop.capture.fields import FieldNames
 from gradeloop.capture.records import RUN_FIELDS
 from gradeloop.core.errors import nearest
 from gradeloop.core.runs import Call, Run
+from gradeloop.core.text import quoted
 
 
 def misspelt_fields(run: Run) -> Iterator[str]:

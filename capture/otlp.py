@@ -6,13 +6,14 @@ from base64 import b64decode
 from collections.abc import Iterator
 from typing import Any
 
-from gradeloop.capture.fields import Fields, first, objects_in, quoted, wrong_kind
+from gradeloop.capture.fields import Fields, first, objects_in, wrong_kind
 from gradeloop.capture.outcomes import NO_REASON
 from gradeloop.capture.span_families import Event, recorded_in
 from gradeloop.capture.span_messages import label
 from gradeloop.capture.span_reading import read_id, read_service, read_span
 from gradeloop.capture.spans import Span
 from gradeloop.core.errors import InputError
+from gradeloop.core.text import quoted
 
 # Grafana Tempo writes `batches`.
 _RESOURCE_LISTS = ("resourceSpans", "resource_spans", "batches")
@@ -24,7 +25,7 @@ _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,20}")
 _FAILED = (2, "2", "STATUS_CODE_ERROR", "ERROR")
 
 
-def is_otlp(value: object) -> bool:
+def fits(value: object) -> bool:
     """Jaeger's JSON is claimed too, so that its refusal can say what to export instead."""
     if not isinstance(value, dict):
         return False

@@ -3,10 +3,11 @@
 import json
 import re
 
-from gradeloop.capture.fields import Fields, quoted, wrong_kind
+from gradeloop.capture.fields import Fields, wrong_kind
 from gradeloop.capture.json_text import object_in
 from gradeloop.core.errors import InputError
 from gradeloop.core.runs import Status
+from gradeloop.core.text import quoted
 
 NO_REASON = "no reason was recorded"
 

@@ -42,7 +42,7 @@ class BadRecord:
 
 
 @dataclass(frozen=True, slots=True)
-class Notice:
+class Remark:
     """Something that looks like a mistake and stopped nothing. Said once a file."""
 
     text: str

@@ -8,8 +8,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
-from gradeloop.capture.fields import quoted
 from gradeloop.core.errors import InputError
+from gradeloop.core.text import quoted
 
 _MAX_ROW_CHARACTERS = 16_000_000
 _HEADER_WITHIN_LINES = 30

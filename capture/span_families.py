@@ -18,7 +18,7 @@ _SPEAKER_OF_EVENT = {f"gen_ai.{role}.message": role for role in ("system", "user
 
 
 @dataclass(frozen=True, slots=True)
-class Recorded:
+class SpanContent:
     """Values as they were recorded: structured, or JSON in a string. None where there is none."""
 
     kind: SpanKind | None = None
@@ -35,24 +35,24 @@ class Recorded:
     # The tool has not run yet, as when it waits for a person's approval.
     waiting: Any = None
 
-    def over(self, *others: "Recorded") -> "Recorded":
+    def over(self, *others: "SpanContent") -> "SpanContent":
         """These values, with each gap filled from the first of the others that can."""
-        return Recorded(**{name: _first_value(name, (self, *others)) for name in _NAMES})
+        return SpanContent(**{name: _first_value(name, (self, *others)) for name in _NAMES})
 
 
-_NAMES = [field.name for field in fields(Recorded)]
+_NAMES = [field.name for field in fields(SpanContent)]
 
 
-def _first_value(name: str, candidates: tuple[Recorded, ...]) -> Any:
+def _first_value(name: str, candidates: tuple[SpanContent, ...]) -> Any:
     return next((value for one in candidates if (value := getattr(one, name)) is not None), None)
 
 
-def recorded_in(attributes: Fields, events: list[Event]) -> Recorded:
+def recorded_in(attributes: Fields, events: list[Event]) -> SpanContent:
     """One span may mix families. The more particular come first."""
     if not any(
         name.startswith(("gen_ai.", "openinference.", "llm.", "traceloop.", "ai.")) for name in attributes
     ):
-        return Recorded()
+        return SpanContent()
     for name, details in events:
         if name.startswith(("gen_ai.content.", "gen_ai.client.")):
             attributes = details | attributes
@@ -61,7 +61,7 @@ def recorded_in(attributes: Fields, events: list[Event]) -> Recorded:
     )
 
 
-def _genai(attributes: Fields) -> Recorded:
+def _genai(attributes: Fields) -> SpanContent:
     """OpenTelemetry's conventions, with pydantic-ai's and Google ADK's names for a tool's values."""
     kind = None
     if operation := attributes.get("gen_ai.operation.name"):
@@ -70,7 +70,7 @@ def _genai(attributes: Fields) -> Recorded:
         kind = SpanKind.TOOL
     elif "gen_ai.request.model" in attributes or "gen_ai.input.messages" in attributes:
         kind = SpanKind.MODEL
-    return Recorded(
+    return SpanContent(
         kind=kind,
         model=first(attributes, "gen_ai.response.model", "gen_ai.request.model"),
         tools=attributes.get("gen_ai.tool.definitions"),
@@ -90,7 +90,7 @@ def _genai(attributes: Fields) -> Recorded:
     )
 
 
-def _genai_events(attributes: Fields, events: list[Event]) -> Recorded:
+def _genai_events(attributes: Fields, events: list[Event]) -> SpanContent:
     """The older conventions: an event for each message, on the span or listed in an attribute."""
     listed_events = (event for event in listed(attributes.get("events")) if isinstance(event, dict))
     prompt, choices = [], []
@@ -101,12 +101,12 @@ def _genai_events(attributes: Fields, events: list[Event]) -> Recorded:
         elif name == "gen_ai.choice":
             message = object_in(body.get("message")) or {"content": body.get("message"), **body}
             choices.append({"role": "assistant", "finish_reason": body.get("finish_reason"), **message})
-    return Recorded(prompt=prompt or None, answer=choices or None)
+    return SpanContent(prompt=prompt or None, answer=choices or None)
 
 
-def _openinference(attributes: Fields) -> Recorded:
+def _openinference(attributes: Fields) -> SpanContent:
     if not (kind := label(attributes.get("openinference.span.kind"))):
-        return Recorded()
+        return SpanContent()
     prompt = _entries(attributes, "llm.input_messages")
     answer = _entries(attributes, "llm.output_messages")
     for message in (*prompt, *answer):
@@ -118,7 +118,7 @@ def _openinference(attributes: Fields) -> Recorded:
     if "llm.input_messages.0.message.role" not in attributes and "messages" in (object_in(request) or {}):
         prompt = []
     choice = next(iter(listed((object_in(response) or {}).get("choices"))), None)
-    return Recorded(
+    return SpanContent(
         kind=SpanKind.TOOL if kind.upper() == "TOOL" else _model_if(kind.upper() == "LLM"),
         model=attributes.get("llm.model_name"),
         tools=[tool.get("json_schema") for tool in _entries(attributes, "llm.tools")] or None,
@@ -133,7 +133,7 @@ def _openinference(attributes: Fields) -> Recorded:
     )
 
 
-def _openllmetry(attributes: Fields) -> Recorded:
+def _openllmetry(attributes: Fields) -> SpanContent:
     prompt, answer = _entries(attributes, "gen_ai.prompt"), _entries(attributes, "gen_ai.completion")
     for message in prompt:
         # Content that is a list of parts is written as JSON.
@@ -147,7 +147,7 @@ def _openllmetry(attributes: Fields) -> Recorded:
         kind = _model_if(request_type in _MODEL_OPERATIONS)
     elif answer:
         kind = SpanKind.MODEL
-    return Recorded(
+    return SpanContent(
         kind=kind,
         tools=_entries(attributes, "llm.request.functions") or None,
         prompt=prompt or None,
@@ -158,13 +158,13 @@ def _openllmetry(attributes: Fields) -> Recorded:
     )
 
 
-def _vercel(attributes: Fields) -> Recorded:
+def _vercel(attributes: Fields) -> SpanContent:
     if not (operation := label(attributes.get("ai.operationId"))):
-        return Recorded()
+        return SpanContent()
     text = first(attributes, "ai.response.text", "ai.response.object")
     calls = attributes.get("ai.response.toolCalls")
     answer = {"role": "assistant", "content": text, "tool_calls": calls}
-    return Recorded(
+    return SpanContent(
         kind=SpanKind.TOOL if operation == "ai.toolCall" else _model_if("embed" not in operation),
         model=first(attributes, "ai.response.model", "ai.model.id"),
         tools=attributes.get("ai.prompt.tools"),

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from gradeloop.capture.fields import MAX_NAME_LENGTH, Fields, quoted, truth_of, wrong_kind
+from gradeloop.capture.fields import MAX_NAME_LENGTH, Fields, truth_of, wrong_kind
 from gradeloop.capture.json_text import decoded, object_in
 from gradeloop.capture.outcomes import is_marked_failed, reason_in
-from gradeloop.capture.span_families import Recorded
+from gradeloop.capture.span_families import SpanContent
 from gradeloop.capture.span_messages import (
     REDACTED,
     defined_tools,
@@ -19,10 +19,10 @@ from gradeloop.capture.span_messages import (
 from gradeloop.capture.spans import UNNAMED, Span, SpanKind, Speaker, TracedCall
 from gradeloop.core.errors import InputError
 from gradeloop.core.runs import Call
-from gradeloop.core.text import shorten
+from gradeloop.core.text import quoted, shorten
 
 
-def read_span(recorded: Recorded, name: object, own: Fields, **frame: Any) -> Span:
+def read_span(recorded: SpanContent, name: object, own: Fields, **frame: Any) -> Span:
     """`frame` is the span's ids, times and error. `own` is where to look for `gradeloop.*`."""
     content: Fields = {}
     if recorded.kind is SpanKind.MODEL:
@@ -58,7 +58,7 @@ def read_service(resource: Fields) -> str | None:
     return None if name is None or name.startswith(UNNAMED) else name
 
 
-def _model_call(recorded: Recorded) -> Fields:
+def _model_call(recorded: SpanContent) -> Fields:
     prompt = read_prompt(recorded.prompt)
     if all(said.speaker is not Speaker.SYSTEM for said in prompt):
         prompt = read_instructions(recorded.instructions) + prompt
@@ -72,7 +72,7 @@ def _model_call(recorded: Recorded) -> Fields:
     }
 
 
-def _tool_call(recorded: Recorded, span_name: object, error: str | None) -> Fields:
+def _tool_call(recorded: SpanContent, span_name: object, error: str | None) -> Fields:
     arguments, withheld = traced_arguments(_unwrapped(recorded.arguments))
     result = recorded.result
     # LangChain records the message that it made of the result.

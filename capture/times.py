@@ -5,8 +5,9 @@ from datetime import UTC, date, datetime, timedelta, timezone
 
 from dateutil.parser import parse
 
-from gradeloop.capture.fields import quoted, wrong_kind
+from gradeloop.capture.fields import wrong_kind
 from gradeloop.core.errors import InputError
+from gradeloop.core.text import quoted
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 

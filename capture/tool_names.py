@@ -4,32 +4,30 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
+from gradeloop.core.text import word_set
+
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _NAMESPACE = re.compile(r"__|[./:]")
 _MAX_NAME = 500
 
 
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-_SENDS = _set("send sendmail reply respond notify deliver forward broadcast tell remind announce tweet")
+_SENDS = word_set("send sendmail reply respond notify deliver forward broadcast tell remind announce tweet")
 # Verbs that send data to machines as often as words to people.
-_POSTS = _set("post publish push dispatch submit share")
-_MAKES = _set("create add write new make insert schedule queue")
-_NEVER_SENDS = _set(
+_POSTS = word_set("post publish push dispatch submit share")
+_MAKES = word_set("create add write new make insert schedule queue")
+_NEVER_SENDS = word_set(
     "get read search list find fetch query lookup look retrieve view show load download count check "
     "delete remove trash archive cancel update edit modify mark move set pin react "
     "compose generate prepare preview render format parse validate verify summarize summarise translate "
     "classify analyze analyse extract save store log record append wait listen monitor watch"
 )
 _VERBS = _SENDS | _POSTS | _MAKES | _NEVER_SENDS
-_MESSAGES = _set("message msg sms mms dm reply notification")
-_MEDIA = _MESSAGES | _set(
+_MESSAGES = word_set("message msg sms mms dm reply notification")
+_MEDIA = _MESSAGES | word_set(
     "email mail text comment reminder alert letter newsletter digest chat channel thread "
     "slack whatsapp telegram discord team gmail twilio"
 )
-_OTHER_THINGS = _set(
+_OTHER_THINGS = word_set(
     "event meeting file page webpage document money payment transaction request http api key keystroke "
     "command task issue job metric"
 )

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from gradeloop.capture.arguments import as_text, find
-from gradeloop.grading.tool_names import words_of
+from gradeloop.capture.tool_names import words_of
 
 Arguments = dict[str, Any]
 # The keys down to a value, with _EACH for the entries of a list.

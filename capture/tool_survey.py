@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from gradeloop.capture.tool_names import Sound, sound_of, words_of
+from gradeloop.capture.tool_paths import Arguments, MessagePaths, paths_in
 from gradeloop.core.runs import Run
 from gradeloop.core.text import counted
-from gradeloop.grading.tool_names import Sound, sound_of, words_of
-from gradeloop.grading.tool_paths import Arguments, MessagePaths, paths_in
 
 _CALLS_KEPT = 100
 

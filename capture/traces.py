@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import Any
 
-from gradeloop.capture.places import BadRecord, Located, Notice
+from gradeloop.capture.places import BadRecord, Located, Remark
 from gradeloop.capture.spans import UNNAMED, LocatedSpans, Said, Span, SpanKind, Speaker
 from gradeloop.capture.times import EPOCH
 from gradeloop.capture.trace_calls import join_calls
@@ -42,8 +42,8 @@ def gather(traces: dict[str, Trace], found: LocatedSpans) -> None:
 
 
 def whole_runs(
-    records: Iterable[Located | LocatedSpans | BadRecord | Notice],
-) -> Iterator[Located | BadRecord | Notice]:
+    records: Iterable[Located | LocatedSpans | BadRecord | Remark],
+) -> Iterator[Located | BadRecord | Remark]:
     """The records with each trace as one run. Those come last, since any record may add to a trace."""
     traces: dict[str, Trace] = {}
     for found in records:
@@ -58,7 +58,7 @@ def whole_runs(
         else:
             idle += 1
     if idle:
-        yield Notice(f"{idle:,} of {len(traces):,} traces had no call of a model or a tool, and made no run.")
+        yield Remark(f"{idle:,} of {len(traces):,} traces had no call of a model or a tool, and made no run.")
 
 
 def distinct(spans: Iterable[Span]) -> list[Span]:

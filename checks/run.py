@@ -9,6 +9,7 @@ from gradeloop.checks.numbers.check import check_numbers
 from gradeloop.checks.rules import RULES, TextRule
 from gradeloop.checks.view import view
 from gradeloop.core.results import (
+    AT_TOKEN_LIMIT,
     BLOCKED,
     Blindness,
     BlindSpot,
@@ -108,7 +109,7 @@ class _Checking:
         for index, message in enumerate(self._messages):
             if index == last or (cut_texts and message.text in cut_texts):
                 start, end = last_words(view(message.text))
-                detail = "the run hit its token limit"
+                detail = AT_TOKEN_LIMIT
                 self.findings.append(
                     Finding(Check.CUT_OFF, detail, index, message.text[start:end], start, end)
                 )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gradeloop.cli.terminal import say
 from gradeloop.core.cusum import FEWEST_IN_BASELINE, Ending, chart_for
 from gradeloop.core.instructions import version_name
-from gradeloop.core.text import counted
+from gradeloop.core.text import counted, to_the_minute
 from gradeloop.grading.comparison import Comparison
 from gradeloop.grading.drops import Watch
 from gradeloop.grading.tracks import ENDED_SHOWN_FOR, Track
@@ -25,7 +25,7 @@ def say_watch(watch: Watch) -> None:
 
 def _state(track: Track, false_alarm_every: int) -> str:
     if alarm := track.standing:
-        return f"ALARM since {alarm.since:%Y-%m-%d %H:%M} UTC"
+        return f"ALARM since {to_the_minute(alarm.since)} UTC"
     if chart_for(track.baseline, false_alarm_every):
         return f"no alarm; the baseline is {track.baseline}"
     if track.baseline.total < FEWEST_IN_BASELINE:
@@ -37,7 +37,7 @@ def _ended(track: Track) -> Iterator[str]:
     """An incident may come and go between two reports."""
     if ended := track.ended_lately:
         worst = max(ended, key=lambda one: one.rate.count)
-        start, end = (f"{time:%Y-%m-%d %H:%M}" for time in (worst.since, worst.until))
+        start, end = (to_the_minute(time) for time in (worst.since, worst.until))
         how = "cleared" if worst.ending is Ending.CLEARED else "became the baseline"
         yield f"{counted(len(ended), 'alarm')} ended in the last {ENDED_SHOWN_FOR.days} days"
         yield f"the largest began {start} and {how} {end}: {worst.rate}, against {worst.baseline}"
@@ -45,7 +45,7 @@ def _ended(track: Track) -> Iterator[str]:
 
 def _say_comparison(comparison: Comparison) -> None:
     new, old = version_name(comparison.new), version_name(comparison.old)
-    say(f"  {new} against {old}, on live runs (active since {comparison.since:%Y-%m-%d %H:%M} UTC):")
+    say(f"  {new} against {old}, on live runs (active since {to_the_minute(comparison.since)} UTC):")
     for one in comparison.contrasts:
         finding = one.shift if one.before.total and one.after.total else "nothing to compare yet"
         say(f"    {one.series.name + ':':16}{finding}: {comparison.rates(one)}")

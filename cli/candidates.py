@@ -17,6 +17,7 @@ from gradeloop.cli.options import (
 from gradeloop.cli.project import opened
 from gradeloop.cli.terminal import notice, say, say_json, say_table
 from gradeloop.core.instructions import Candidate, CandidateStatus, candidate_id, version_name
+from gradeloop.core.text import to_the_minute
 from gradeloop.core.trials import Conclusion
 from gradeloop.store.candidates import find_candidates
 from gradeloop.store.false_alarms import false_alarms_behind
@@ -43,7 +44,7 @@ def candidates(*, assistant: OnlyAssistant = None, json: Json = False, config: C
                     one.status,
                     version_name(one.base),
                     one.draft.author,
-                    f"{one.created_at:%Y-%m-%d %H:%M}",
+                    to_the_minute(one.created_at),
                     trials[one.number] or "none",
                     _flags(one, doubted[one.number]),
                 )

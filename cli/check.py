@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from json import JSONEncoder
 
-from gradeloop.capture.files import BadRecord, Located, Notice
+from gradeloop.capture.places import BadRecord, Located, Remark
 from gradeloop.capture.traces import whole_runs
 from gradeloop.cli.inputs import read_inputs
 from gradeloop.cli.options import Column, Config, DefaultAssistant, Files, FormatName, Json
@@ -51,7 +51,7 @@ def check(
     return 2 if bad else int(any(verdict not in _CLEAR for verdict in seen.verdicts))
 
 
-def _batches(records: Iterable[Located | BadRecord | Notice]) -> Iterator[list[Located] | BadRecord | Notice]:
+def _batches(records: Iterable[Located | BadRecord | Remark]) -> Iterator[list[Located] | BadRecord | Remark]:
     """Runs in lists, in order with what comes between. Taking a list through each step in turn is quicker."""
     batch: list[Located] = []
     size = 0

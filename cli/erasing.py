@@ -12,10 +12,10 @@ from gradeloop.cli.project import opened
 from gradeloop.cli.terminal import confirm, notice, progress, say
 from gradeloop.core.errors import InputError, RefusalError
 from gradeloop.core.settings import Settings
-from gradeloop.core.text import counted
+from gradeloop.core.text import counted, to_the_minute
 from gradeloop.grading import erasure
-from gradeloop.grading.erasure import Plan, Remains
-from gradeloop.grading.erasure_scope import Scope, count_runs, old_runs, runs_of
+from gradeloop.grading.erasure import ErasurePlan, Remains
+from gradeloop.grading.erasure_scope import ErasureScope, count_runs, old_runs, runs_of
 from gradeloop.grading.selection import read_moment
 from gradeloop.store.database import Store
 
@@ -60,7 +60,7 @@ def prune(
     """
     cutoff = _cutoff(before, older_than)
     with opened(config, assistant) as (settings, store):
-        notice(f"Looking for runs that started before {cutoff:%Y-%m-%d %H:%M} UTC.")
+        notice(f"Looking for runs that started before {to_the_minute(cutoff)} UTC.")
         scope = _erase(
             settings,
             store,
@@ -92,7 +92,7 @@ def forget(
     Verdicts and counts stay.
     """
 
-    def find(session: Session) -> Scope:
+    def find(session: Session) -> ErasureScope:
         with progress("Searching", count_runs(session)) as advance:
             return runs_of(session, settings, recipient, advance)
 
@@ -106,13 +106,13 @@ def forget(
 def _erase(
     settings: Settings,
     store: Store,
-    find: Callable[[Session], Scope],
+    find: Callable[[Session], ErasureScope],
     by: str | None,
     *,
     dry_run: bool,
     yes: bool,
-) -> Scope:
-    def plan() -> Plan:
+) -> ErasureScope:
+    def plan() -> ErasurePlan:
         with store.reading() as session:
             return erasure.plan(session, settings, find(session), progress)
 
@@ -138,7 +138,7 @@ def _erase(
     return planned.scope
 
 
-def _say_plan(verb: str, plan: Plan) -> None:
+def _say_plan(verb: str, plan: ErasurePlan) -> None:
     if plan.is_empty:
         say("There is no such text to erase.")
         return

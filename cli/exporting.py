@@ -30,7 +30,7 @@ def export(
     with opened(config) as (settings, store):
         path = None if file == STANDARD_INPUT else file
         with (
-            exporting.replacing(path) if path else nullcontext(sys.stdout.buffer) as output,
+            exporting.export_file(path) if path else nullcontext(sys.stdout.buffer) as output,
             progress("Exporting") as advance,
         ):
             counts = exporting.export(store, output, advance)

@@ -13,8 +13,8 @@ from gradeloop.core.errors import InputError
 from gradeloop.core.false_alarms import FalseAlarm
 from gradeloop.core.instructions import CandidateStatus
 from gradeloop.core.results import NoAnswer
-from gradeloop.core.settings import AssistantSettings, Settings
-from gradeloop.core.text import shorten
+from gradeloop.core.settings import Settings
+from gradeloop.core.text import shorten, to_the_minute
 from gradeloop.grading.false_alarms import Marking, mark, unmark
 from gradeloop.store.candidates import find_candidates
 from gradeloop.store.database import Store
@@ -74,7 +74,7 @@ def _list(store: Store, assistant: str | None, config: Path | None, *, json: boo
 
 
 def _row(one: FalseAlarm) -> tuple[str, ...]:
-    signed = shorten(one.by, 80), f"{one.at:%Y-%m-%d %H:%M}", shorten(one.reason or "", 200)
+    signed = shorten(one.by, 80), to_the_minute(one.at), shorten(one.reason or "", 200)
     return one.run, one.assistant, one.finding, *signed
 
 
@@ -96,7 +96,7 @@ def _say_marking(store: Store, settings: Settings, marking: Marking, config: Pat
         return
     _say_verdict(marking)
     name = marking.stored.run.assistant
-    needed = settings.assistants.get(name, AssistantSettings()).failures_to_draft
+    needed = settings.of(name).failures_to_draft
     with store.reading() as session:
         pending = [one for one in find_candidates(session, name) if one.status is CandidateStatus.PENDING]
         for candidate in pending:

@@ -12,7 +12,7 @@ from gradeloop.core.settings import Settings
 from gradeloop.grading.groups import Grouping, grouping_named
 from gradeloop.grading.selection import VERDICT_NAMES, run_filter
 from gradeloop.store.database import Store
-from gradeloop.store.search import RunFilter
+from gradeloop.store.search_filter import RunFilter
 
 
 @Parameter(name="*")

@@ -10,7 +10,7 @@ from gradeloop.cli.results import verdict_counts
 from gradeloop.cli.terminal import notice, notice_spent, progress, say, say_json, warn
 from gradeloop.core.exchanges import Usage
 from gradeloop.core.model_settings import BudgetSettings
-from gradeloop.core.results import NoAnswer, Unanswered
+from gradeloop.core.results import Unanswered
 from gradeloop.core.text import counted
 from gradeloop.grading.doctor import checkups
 from gradeloop.grading.dry_run import planned_calls
@@ -47,11 +47,13 @@ def grade(
             for name in settings.assistants:
                 match_runs_to_versions(store, name, advance)
         say(graded_summary(grader.graded))
+        if live and not any(map(settings.judge_of, settings.assistants)):
+            notice(f"No model was called: {settings.path.name} has no [judge].")
         notice_judging(grader.graded)
         notice_spent(grader.budget.spent)
         for own in checkups(settings, store):
             warn(own.assistant, own.alerts)
-    return int(judge_was_refused(grader.graded))
+    return int(grader.graded.judge_was_refused)
 
 
 def graded_summary(graded: Graded) -> str:
@@ -70,10 +72,6 @@ def notice_judging(graded: Graded) -> None:
         notice(f"{counted(runs, 'run')} not judged: {why.detail.rstrip('.')}.")
     if len(graded.unjudged) > _REASONS_SHOWN:
         notice("`gradeloop runs --verdict not_judged` gives the other reasons.")
-
-
-def judge_was_refused(graded: Graded) -> bool:
-    return any(why.reason is NoAnswer.MOVING_ALIAS for why in graded.unjudged)
 
 
 def _say_plan(grader: Grader, budget: BudgetSettings) -> None:

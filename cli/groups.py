@@ -1,7 +1,7 @@
 """Prints runs in groups, one a line."""
 
 from gradeloop.cli.terminal import notice, say, say_json
-from gradeloop.core.text import counted, shorten
+from gradeloop.core.text import counted, shorten, to_the_minute
 from gradeloop.grading.groups import Group, Grouped, Grouping, label_of
 from gradeloop.grading.selection import PENDING
 from gradeloop.store.facets import RECIPIENT
@@ -29,7 +29,7 @@ def say_groups(grouped: Grouped, by: Grouping, *, json: bool) -> bool:
                 }
             )
         else:
-            times = dict.fromkeys(f"{time:%Y-%m-%d %H:%M}" for time in (group.first, group.last))
+            times = dict.fromkeys(to_the_minute(time) for time in (group.first, group.last))
             sent = f"{counted(group.messages, 'message')} in {counted(len(group.ids), 'run')}"
             say(
                 (_label(group).ljust(width), "bold"),

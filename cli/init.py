@@ -8,7 +8,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from gradeloop.capture.files import STANDARD_INPUT, BadRecord, Found, Located
+from gradeloop.capture.files import STANDARD_INPUT, Found
+from gradeloop.capture.places import BadRecord, Located
+from gradeloop.capture.tool_survey import Likeness
 from gradeloop.capture.traces import whole_runs
 from gradeloop.cli.inputs import columns_named
 from gradeloop.cli.options import Column, Config, DefaultAssistant, command_line
@@ -17,10 +19,9 @@ from gradeloop.core.errors import InputError, RefusalError
 from gradeloop.core.settings import Settings
 from gradeloop.core.settings_file import DEFAULT_PATH
 from gradeloop.core.text import counted, shorten
-from gradeloop.grading.proposal import Proposal, Samples
-from gradeloop.grading.proposal_text import settings_text
+from gradeloop.grading.first_settings import Proposal, Samples
+from gradeloop.grading.first_settings_text import settings_text
 from gradeloop.grading.sources import read_named
-from gradeloop.grading.tool_survey import Likeness
 
 From = Annotated[
     tuple[Path, ...],

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from gradeloop.capture.fields import quoted
 from gradeloop.capture.files import Found
 from gradeloop.capture.formats import format_named
 from gradeloop.core.column_settings import known_fields
 from gradeloop.core.errors import InputError
 from gradeloop.core.settings import Settings
+from gradeloop.core.text import quoted
 from gradeloop.grading.sources import read_named
 
 

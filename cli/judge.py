@@ -13,9 +13,10 @@ from gradeloop.cli.scorecard import say_calibrated
 from gradeloop.cli.terminal import notice, notice_spent, progress, say, say_json, say_table
 from gradeloop.core.errors import InputError, RefusalError
 from gradeloop.core.exchanges import Exchange, Usage
-from gradeloop.core.labels import Bar, Split
+from gradeloop.core.labels import CalibrationBar, Split
 from gradeloop.core.results import Unanswered
 from gradeloop.core.settings import Settings
+from gradeloop.core.text import to_the_minute
 from gradeloop.grading.calibrating import calibrate as run_calibration
 from gradeloop.judge.judge import Judge
 from gradeloop.judge.panel import open_panel
@@ -24,6 +25,8 @@ from gradeloop.store.database import Store
 from gradeloop.store.exchanges import Occasion, find_exchanges
 
 Whose = Annotated[str | None, Parameter(help="The assistant's name. Needed where several have a judge.")]
+
+_USUAL_BAR = CalibrationBar()
 
 app = App(name="judge", version_flags=())
 
@@ -72,25 +75,25 @@ def calibrate(
         float,
         Parameter(
             metavar="POINTS",
-            help=f"The lead in accuracy that the judge needs over the baselines. Default: {Bar().margin:g}.",
+            help=f"The lead in accuracy that it needs over the baselines. Default: {_USUAL_BAR.margin:g}.",
             validator=validators.Number(gte=0, lte=100),
         ),
-    ] = Bar().margin,
+    ] = _USUAL_BAR.margin,
     significance: Annotated[
         float,
         Parameter(
             metavar="P",
-            help=f"The p-value that this lead must be under. Default: {Bar().significance:g}.",
+            help=f"The p-value that this lead must be under. Default: {_USUAL_BAR.significance:g}.",
             validator=validators.Number(gt=0, lt=1),
         ),
-    ] = Bar().significance,
+    ] = _USUAL_BAR.significance,
     config: Config = None,
 ) -> None:
     """Measure the judge against people's labels, beside always-pass and rules-only."""
     if held_out and all_:
         raise InputError("Give --held-out or --all, not both.")
     split = Split.HELD_OUT if held_out else Split.ALL if all_ else Split.WORKING
-    bar = Bar(margin, significance)
+    bar = CalibrationBar(margin, significance)
     with opened(config, assistant) as (settings, store), _judges(settings, store, assistant, live) as judges:
         if assistant is None and len(judges) > 1:
             raise InputError(f"Name the assistant: {', '.join(judge.assistant for judge in judges)}.")
@@ -145,7 +148,7 @@ def _call_json(at: datetime, occasion: Occasion, exchange: Exchange) -> dict[str
 def _call_row(at: datetime, occasion: Occasion, exchange: Exchange) -> tuple[str, ...]:
     usage = exchange.usage
     return (
-        f"{at:%Y-%m-%d %H:%M}",
+        to_the_minute(at),
         occasion.assistant,
         occasion.purpose,
         f"{_outcome(exchange)} (text erased)" if occasion.erased_at else _outcome(exchange),

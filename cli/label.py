@@ -8,8 +8,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from gradeloop.capture.files import BadRecord
 from gradeloop.capture.masking import Masker
+from gradeloop.capture.places import BadRecord
 from gradeloop.cli.options import Assistant, By, Config, person
 from gradeloop.cli.project import opened, settings_of
 from gradeloop.cli.terminal import ask, barred, notice, say

@@ -76,6 +76,8 @@ def _config_after_the_command(words: list[str]) -> list[str]:
     config, rest = words[:length], words[length:]
     if not rest:
         raise InputError("--config needs a file and a command, as in `gradeloop runs --config FILE`.")
+    if rest == ["--version"]:
+        return rest
     end_of_options = rest.index("--") if "--" in rest else len(rest)
     return rest[:end_of_options] + config + rest[end_of_options:]
 

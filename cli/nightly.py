@@ -5,7 +5,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from gradeloop.cli.drafting import say_drafts
-from gradeloop.cli.grading import graded_summary, judge_was_refused, notice_judging
+from gradeloop.cli.grading import graded_summary, notice_judging
 from gradeloop.cli.options import Config, Live
 from gradeloop.cli.prefect_settings import importing_prefect
 from gradeloop.cli.project import opened
@@ -16,7 +16,7 @@ from gradeloop.core.errors import InputError
 from gradeloop.grading.night_turn import NoTurnError
 from gradeloop.grading.nights import how_it_went
 from gradeloop.notices.telling import NO_PREFECT, NO_STORE, told_if_it_fails
-from gradeloop.store.nights import Outcome, last_night_now
+from gradeloop.store.nights import NightOutcome, last_night_now
 
 
 def nightly(
@@ -34,7 +34,7 @@ def nightly(
     """
     # Bad settings, a store from a newer release or a running night are met before the wait for Prefect.
     with told_if_it_fails(config, NO_STORE, notice), opened(config) as (settings, store):
-        if (last := last_night_now(store)) and last.outcome is Outcome.RUNNING:
+        if (last := last_night_now(store)) and last.outcome is NightOutcome.RUNNING:
             raise NoTurnError(last)
     with told_if_it_fails(config, NO_PREFECT, notice):
         with importing_prefect():
@@ -60,6 +60,6 @@ def nightly(
         notice(f"The night {how_it_went(night.outcome, night.troubles)}.")
     if night.counts.refused or any(isinstance(error, InputError) for error in night.errors.values()):
         return 2
-    if night.errors or (night.graded and judge_was_refused(night.graded)):
+    if night.errors or (night.graded and night.graded.judge_was_refused):
         return 1
     return int(strict and bool(night.troubles))

@@ -9,6 +9,7 @@ from gradeloop.cli.project import opened
 from gradeloop.cli.terminal import notice, say, say_json, say_table
 from gradeloop.core.errors import InputError
 from gradeloop.core.notice_settings import URLS_VARIABLE
+from gradeloop.core.text import to_the_minute
 from gradeloop.notices.destinations import destinations
 from gradeloop.notices.spare import has_spare, spare_store
 from gradeloop.notices.wording import of_test
@@ -33,8 +34,7 @@ def notices(*, json: Json = False, config: Config = None) -> None:
             say_json(_as_json(row))
     elif rows:
         cells = (
-            (f"{row.raised_at:%Y-%m-%d %H:%M}", row.kind, row.destination, _status(row), row.title)
-            for row in rows
+            (to_the_minute(row.raised_at), row.kind, row.destination, _status(row), row.title) for row in rows
         )
         say_table(("raised (UTC)", "kind", "to", "status", "title"), cells)
     else:

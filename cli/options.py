@@ -8,6 +8,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from gradeloop.core.errors import InputError
+from gradeloop.core.signing import named
 
 # The longest span that an option takes.
 MOST_DAYS = 36_500
@@ -44,10 +45,8 @@ Reason = Annotated[str | None, Parameter(metavar="TEXT", help="Why, for the audi
 
 
 def person(by: str | None) -> str:
-    if by is not None and not by.strip():
-        raise InputError("--by is blank, and the record needs a person's name. Pass --by NAME.")
     try:
-        return getpass.getuser() if by is None else by
+        return getpass.getuser() if by is None else named(by)
     except (KeyError, OSError):
         raise InputError("There is no login name to record. Pass --by NAME.") from None
 

@@ -1,15 +1,14 @@
 """Opens the settings and the store that a command works on."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from gradeloop.core.errors import InputError, did_you_mean
+from gradeloop.core.errors import InputError
 from gradeloop.core.settings import AssistantSettings, Settings
 from gradeloop.core.settings_file import load_settings
 from gradeloop.store.database import Store, open_store
-from gradeloop.store.runs import assistants_with_runs
-from gradeloop.store.versions import changes
+from gradeloop.store.versions import is_on_record
 
 
 @contextmanager
@@ -19,18 +18,12 @@ def opened(config: Path | None, assistant: str | None = None) -> Iterator[tuple[
     with open_store(settings.folder) as store:
         if assistant is not None and assistant not in settings.assistants:
             with store.reading() as session:
-                known = {*settings.assistants, *assistants_with_runs(session)}
-                if assistant not in known and not changes(session, assistant):
-                    raise _unknown(settings, assistant, known)
+                if not is_on_record(session, assistant):
+                    raise InputError(settings.lacks(assistant))
         yield settings, store
 
 
 def settings_of(settings: Settings, assistant: str) -> AssistantSettings:
     if assistant not in settings.assistants:
-        raise _unknown(settings, assistant, settings.assistants)
+        raise InputError(settings.lacks(assistant))
     return settings.assistants[assistant]
-
-
-def _unknown(settings: Settings, assistant: str, known: Iterable[str]) -> InputError:
-    hint = did_you_mean(assistant, known)
-    return InputError(f'{settings.path.name}: there is no assistant "{assistant}".{hint}')

@@ -12,7 +12,6 @@ from gradeloop.cli.instructions import read_instructions
 from gradeloop.cli.options import Assistant, By, Config, command_line, person
 from gradeloop.cli.project import opened
 from gradeloop.cli.terminal import say, warn
-from gradeloop.core.settings import AssistantSettings
 from gradeloop.grading.doctor_alerts import absent_details
 
 
@@ -36,7 +35,7 @@ def propose(
 ) -> int:
     """A draft that the guards refuse is kept with its reasons, and the command exits with 1."""
     with opened(config, assistant) as (settings, store):
-        own = settings.assistants.get(assistant, AssistantSettings())
+        own = settings.of(assistant)
         guards = [name.strip().lower().replace("-", "_") for names in override for name in names.split(",")]
         candidate = proposing.propose(
             store, assistant, own, read_instructions(file), person(by), override=guards, reason=reason

@@ -14,7 +14,7 @@ from gradeloop.core.repairs import RepairStatus
 from gradeloop.core.settings import Settings
 from gradeloop.core.text import counted
 from gradeloop.llm.budget import Budget
-from gradeloop.repair.planning import Plan
+from gradeloop.repair.planning import RepairPlan
 from gradeloop.repair.repairing import repair_all, what_is_missing
 
 RunsCode = Annotated[
@@ -30,7 +30,7 @@ def repair(*, live: RunsCode = False, assistant: OnlyAssistant = None, config: C
         outcomes = repair_all(settings, store, live=live, budget=budget, notice=notice, only=assistant)
         with closing(outcomes):
             for outcome in outcomes:
-                if isinstance(outcome, Plan):
+                if isinstance(outcome, RepairPlan):
                     _say_plan(outcome, settings, config, live=live)
                     continue
                 unmended += outcome.status is not RepairStatus.WAITING
@@ -42,7 +42,7 @@ def repair(*, live: RunsCode = False, assistant: OnlyAssistant = None, config: C
     return int(bool(unmended))
 
 
-def _say_plan(plan: Plan, settings: Settings, config: Path | None, *, live: bool) -> None:
+def _say_plan(plan: RepairPlan, settings: Settings, config: Path | None, *, live: bool) -> None:
     days = counted(settings.assistants[plan.assistant].recent_days, "day")
     say((plan.assistant, "bold"), f": {counted(len(plan.jobs), 'fault')} in its code in the last {days}.")
     otherwise = "to be tried" if live else "would be tried"

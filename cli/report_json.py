@@ -33,14 +33,14 @@ def report_json(own: AssistantReport) -> dict[str, object]:
 
 
 def _drop(drop: Drop) -> dict[str, object]:
-    rates = {"before": _rate(drop.before), "after": _rate(drop.after)}
+    rates = {"before": rate_json(drop.before), "after": rate_json(drop.after)}
     since = drop.since.isoformat()
     return {"key": drop.key, "series": drop.series, "since": since, **rates, "rollback": drop.rollback}
 
 
 def _comparison(comparison: Comparison) -> dict[str, object]:
     series = {
-        one.series.name: {"before": _rate(one.before), "after": _rate(one.after), "shift": one.shift}
+        one.series.name: {"before": rate_json(one.before), "after": rate_json(one.after), "shift": one.shift}
         for one in comparison.contrasts
     }
     return {"old": version_name(comparison.old), "new": version_name(comparison.new), "series": series}
@@ -49,11 +49,11 @@ def _comparison(comparison: Comparison) -> dict[str, object]:
 def _slice(part: Slice) -> dict[str, object]:
     return {
         "runs": part.runs,
-        "check_failures": _rate(part.checks),
-        "judge_failures": {pin: _rate(rate) for pin, rate in part.judge.items()},
+        "check_failures": rate_json(part.checks),
+        "judge_failures": {pin: rate_json(rate) for pin, rate in part.judge.items()},
     }
 
 
-def _rate(rate: Rate) -> dict[str, object]:
+def rate_json(rate: Rate) -> dict[str, object]:
     interval = rate.interval if rate.total else None
     return {"count": rate.count, "total": rate.total, "rate": rate.value, "interval": interval}

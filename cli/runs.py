@@ -15,10 +15,11 @@ from gradeloop.cli.project import opened
 from gradeloop.cli.results import result_json, result_line
 from gradeloop.cli.terminal import notice, say, say_json
 from gradeloop.core.instructions import version_name
-from gradeloop.core.text import counted
+from gradeloop.core.text import counted, to_the_minute
 from gradeloop.grading.groups import group_runs
 from gradeloop.store.runs import StoredRun, assistants_with_runs
-from gradeloop.store.search import RunFilter, matching_runs
+from gradeloop.store.search import matching_runs
+from gradeloop.store.search_filter import RunFilter
 from gradeloop.store.tallies import tallies_of
 
 
@@ -59,7 +60,7 @@ def _say_runs(matching: Iterable[StoredRun], *, json: bool) -> bool:
             say_json(stored_json(stored))
         else:
             say(
-                (f"{stored.started_at:%Y-%m-%d %H:%M}  ", "dim"),
+                (f"{to_the_minute(stored.started_at)}  ", "dim"),
                 *result_line(stored.run, stored.result),
                 ("  (text erased)" if stored.erased_at else "", "dim"),
             )

@@ -52,12 +52,11 @@ def deploy(
             from gradeloop.flows.launch import explained
         with explained("register the flows"):
             name, found = deployments.deploy(settings, store, pool, live=live)
-        is_sqlite = deployments.is_sqlite(store)
     say(f"Deployed {name} to the pool {found.name}.")
     _tell_next_night(settings, live, say)
     say(f"  Start a worker:  {shlex.join(['prefect', 'worker', 'start', '--pool', found.name])}")
     say(f"  Run a night now: prefect deployment run {name}")
-    if is_sqlite:
+    if store.is_sqlite:
         notice("The store is SQLite, so the workers must run on this machine. Others need PostgreSQL.")
     else:
         notice(

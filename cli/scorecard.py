@@ -36,7 +36,7 @@ def say_calibrated(judge: Judge, calibrated: Calibrated) -> None:
         points = duel.difference
         say(
             f"Against {baseline}: {duel.wins:,} won, {duel.losses:,} lost; {points.value * 100:+.1f} points "
-            f"({points.low * 100:+.1f} to {points.high * 100:+.1f}), p = {duel.p_value:.2g}"
+            f"({points.low * 100:+.1f} to {points.high * 100:+.1f}), {duel.p_in_words}"
         )
     say(f"Flips when asked again: {card.repeat_flips}")
     say(f"Flips with the answers in the other order: {card.order_flips}")

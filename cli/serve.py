@@ -9,7 +9,7 @@ from gradeloop.cli.options import By, Config, command_line, person
 from gradeloop.cli.project import opened
 from gradeloop.cli.terminal import notice
 from gradeloop.core.errors import InputError
-from gradeloop.store.tokens import Role, all_tokens
+from gradeloop.store.tokens import TokenRole, all_tokens
 from gradeloop.web.app import build_app
 from gradeloop.web.owners_link import OwnersLink
 from gradeloop.web.server import is_loopback, listen, serve_on, url_of
@@ -36,14 +36,14 @@ def serve(*, port: Port = 8321, host: Host = "127.0.0.1", by: By = None, config:
         with store.reading() as session:
             roles = {token.role for token in all_tokens(session) if not token.revoked_at}
         create = command_line(config, "token", "create", "NAME")
-        if Role.ASSISTANT not in roles:
+        if TokenRole.ASSISTANT not in roles:
             notice(f"No assistant has a token to send runs with yet. Make one: {create}")
         link = None
         # Behind a proxy it is a shared server, whose output goes to a log.
         if is_loopback(listener) and not settings.web.url:
             link = OwnersLink(_owner(by), url_of(listener))
             notice(f"To review as {link.owner}, open this link. It works once.\n\n  {link.renew()}\n")
-        elif Role.REVIEWER not in roles:
+        elif TokenRole.REVIEWER not in roles:
             notice(f"No reviewer can sign in yet. Make a token: {create} --role reviewer")
         serve_on(listener, build_app(settings, store, notice, link))
 
@@ -51,5 +51,5 @@ def serve(*, port: Port = 8321, host: Host = "127.0.0.1", by: By = None, config:
 def _owner(by: str | None) -> str:
     """A container's user may have no login name, which is no reason not to serve."""
     with suppress(InputError):
-        return person(by).strip()
+        return person(by)
     return "owner"

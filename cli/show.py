@@ -16,7 +16,7 @@ from gradeloop.core.errors import InputError
 from gradeloop.core.false_alarms import FalseAlarm, markables
 from gradeloop.core.instructions import version_name
 from gradeloop.core.results import Finding, Message, NumberStatus, Part, Reading, Result
-from gradeloop.core.text import shorten
+from gradeloop.core.text import shorten, to_the_minute
 from gradeloop.grading.versions import match_runs_to_versions
 from gradeloop.store.false_alarms import marks_on
 from gradeloop.store.gradings import history
@@ -43,7 +43,7 @@ def show(
         say_json(stored_json(stored))
         return
     version = f", instructions {version_name(stored.version)}" if stored.version else ""
-    say((stored.run.id, "bold"), f"  {stored.run.assistant}, {stored.started_at:%Y-%m-%d %H:%M} UTC{version}")
+    say((stored.run.id, "bold"), f"  {stored.run.assistant}, {to_the_minute(stored.started_at)} UTC{version}")
     if stored.erased_at:
         say(f"{erased_words(stored.erased_at)}. {sentences.ERASED_RUN}")
     if stored.result:
@@ -59,7 +59,7 @@ def show(
         say(("\nEarlier verdicts", "bold"))
         for graded_at, result in gradings[:-1]:
             pin = f", pin {result.pin}" if result.pin else ""
-            say(f"  {graded_at:%Y-%m-%d %H:%M}  {result.verdict} ({result.reason or result.decided_by}{pin})")
+            say(f"  {to_the_minute(graded_at)}  {result.verdict} ({result.reason or result.decided_by}{pin})")
 
 
 def _suffixes(result: Result, marks: Mapping[str, FalseAlarm]) -> dict[Finding | Reading, str]:

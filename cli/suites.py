@@ -11,7 +11,7 @@ from gradeloop.cli.terminal import say
 from gradeloop.core.errors import InputError
 from gradeloop.suites.built_in import KINDS
 from gradeloop.suites.junit import junit_xml
-from gradeloop.suites.runner import Outcome, Suite, run_case
+from gradeloop.suites.runner import CaseOutcome, Suite, run_case
 from gradeloop.suites.selection import select
 
 Names = Annotated[str, Parameter(help=f"Only these suites: your files in suites/, or {', '.join(KINDS)}.")]
@@ -40,7 +40,7 @@ def suites(*names: Names, own: Own = False, junit: Junit = None, config: Config 
     return int(not all(outcome.passed for outcome in everything))
 
 
-def _run(suite: Suite, width: int) -> list[Outcome]:
+def _run(suite: Suite, width: int) -> list[CaseOutcome]:
     outcomes = [run_case(filed) for filed in suite.cases]
     failures = [outcome for outcome in outcomes if not outcome.passed]
     say(f"{suite.name:{width}}  ", (_tally(outcomes), "red" if failures else "green"))
@@ -51,7 +51,7 @@ def _run(suite: Suite, width: int) -> list[Outcome]:
     return outcomes
 
 
-def _tally(outcomes: Sequence[Outcome]) -> str:
+def _tally(outcomes: Sequence[CaseOutcome]) -> str:
     passed = sum(outcome.passed for outcome in outcomes)
     return f"{passed} passed, {len(outcomes) - passed} failed"
 

@@ -9,13 +9,14 @@ from gradeloop.cli.options import Config, command_line
 from gradeloop.cli.project import opened
 from gradeloop.cli.terminal import notice, say, say_table
 from gradeloop.core.errors import InputError
-from gradeloop.store.tokens import Role, add_token, all_tokens, revoke_token
+from gradeloop.core.text import to_the_minute
+from gradeloop.store.tokens import TokenRole, add_token, all_tokens, revoke_token
 
 Name = Annotated[
     str, Parameter(help="The person who holds it, as the audit trail will name them, or the machine.")
 ]
 RoleName = Annotated[
-    Role,
+    TokenRole,
     Parameter(
         metavar="ROLE",
         show_choices=False,
@@ -31,7 +32,7 @@ app = App(name="token", version_flags=())
 
 @app.command
 def create(
-    name: Name, /, *, role: RoleName = Role.ASSISTANT, assistant: Scope = None, config: Config = None
+    name: Name, /, *, role: RoleName = TokenRole.ASSISTANT, assistant: Scope = None, config: Config = None
 ) -> None:
     """Make a token, and print it once.
 
@@ -43,7 +44,7 @@ def create(
         secret = add_token(session, name, role, assistant, datetime.now(UTC))
     say(secret)
     notice(f"This token is for {assistant or 'every assistant'}. Keep it now: it is not shown again.")
-    if role is not Role.ASSISTANT:
+    if role is not TokenRole.ASSISTANT:
         notice(f"{name} signs in with it, as a {role}, on the page that `gradeloop serve` serves.")
 
 
@@ -60,8 +61,8 @@ def list_tokens(*, config: Config = None) -> None:
             one.name,
             one.role,
             one.assistant or "(all)",
-            f"{one.created_at:%Y-%m-%d %H:%M}",
-            f"{one.revoked_at:%Y-%m-%d %H:%M}" if one.revoked_at else "",
+            to_the_minute(one.created_at),
+            to_the_minute(one.revoked_at) if one.revoked_at else "",
         )
         for one in tokens
     )

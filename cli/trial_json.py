@@ -5,8 +5,10 @@ from typing import Any
 
 from gradeloop.candidates.trial_pairs import Pair, Side
 from gradeloop.candidates.trial_results import TrialResult
+from gradeloop.cli.report_json import rate_json
 from gradeloop.cli.results import result_json
 from gradeloop.core.instructions import candidate_id, version_name
+from gradeloop.core.trials import Failures
 
 
 def trial_json(result: TrialResult) -> dict[str, Any]:
@@ -25,13 +27,22 @@ def trial_json(result: TrialResult) -> dict[str, Any]:
         "compared": paired.total,
         "fixed": tally.fixed,
         "broken": tally.broken,
-        "failures": {"active": asdict(tally.active), "candidate": asdict(tally.candidate)},
+        "failures": {"active": _failures_json(tally.active), "candidate": _failures_json(tally.candidate)},
         "difference": asdict(paired.difference) if result.finished else None,
         "p_value": paired.p_value if result.finished else None,
         "runs_to_settle": result.runs_to_settle,
         "drop_in_length": tally.drop_in_length,
         "warnings": result.warnings,
         "pairs": list(map(_pair_json, result.pairs)),
+    }
+
+
+def _failures_json(failures: Failures) -> dict[str, Any]:
+    rates = {"all": failures.all, "checks": failures.checks, "judge": failures.judge}
+    return {
+        **{name: rate_json(rate) for name, rate in rates.items()},
+        "missing": failures.missing,
+        "unfilled": failures.unfilled,
     }
 
 

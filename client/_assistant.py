@@ -10,8 +10,8 @@ from typing import Any, Literal, TypeVar
 from platformdirs import user_state_path
 
 from gradeloop.capture.trial_stage import current_scene
+from gradeloop.client._backend import Backend
 from gradeloop.client._briefing import Briefer
-from gradeloop.client._destination import Destination
 from gradeloop.client._errors import BlockedError, SetupError
 from gradeloop.client._marking import marked
 from gradeloop.client._run import Run
@@ -21,7 +21,7 @@ from gradeloop.client._shipper import Shipper
 from gradeloop.client._spool import Spool
 from gradeloop.client._staged import Staged
 from gradeloop.client._tools import Tool
-from gradeloop.core.settings_file import DEFAULT_PATH
+from gradeloop.core.settings_file import DEFAULT_PATH, HOME_NAME
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -66,21 +66,21 @@ class Assistant:
             raise SetupError("A token is given without a server. Pass url, or set GRADELOOP_URL.")
         token = (token or os.environ.get("GRADELOOP_TOKEN", "")).strip()
         spool = spool or os.environ.get("GRADELOOP_SPOOL")
-        self._destination: Destination
+        self._backend: Backend
         if (scene := current_scene(name)) and scene.settings is not None:
             # A repair's command has no key for any store.
-            self._destination, home, spool = Staged(name, scene.settings), Path(scene.outbox), None
+            self._backend, home, spool = Staged(name, scene.settings), Path(scene.outbox), None
         else:
-            self._destination, home = _server(name, url, token) if url else _local(name, config)
+            self._backend, home = _server(name, url, token) if url else _local(name, config)
         # A spool inside a project moves with it. Any other may serve several stores.
-        store = str(self._destination) if url or spool else None
+        store = str(self._backend) if url or spool else None
         own = Spool(Path(spool or home).expanduser().absolute(), name, store)
         for folder in own.stranded():
             log.warning("Runs of %s wait for another store. To record them here, import %s", name, folder)
         self._recorder = Recorder(
             assistant=name,
-            briefer=Briefer(self._destination, own, timeout),
-            shipper=Shipper(own, self._destination),
+            briefer=Briefer(self._backend, own, timeout),
+            shipper=Shipper(own, self._backend),
             blocks=guard == "block",
             on_unsent=on_unsent,
             default_instructions=default_instructions,
@@ -88,7 +88,7 @@ class Assistant:
         )
 
     def __repr__(self) -> str:
-        return f"<Assistant {self._recorder.assistant} at {self._destination}>"
+        return f"<Assistant {self._recorder.assistant} at {self._backend}>"
 
     def run(
         self,
@@ -154,7 +154,7 @@ class Assistant:
     def close(self) -> None:
         """Tries once more to ship what waits, and stops the background work. Exit does the same."""
         self._recorder.shipper.close()
-        self._destination.close()
+        self._backend.close()
 
 
 def _require_function(name: str, hook: object) -> None:
@@ -162,13 +162,13 @@ def _require_function(name: str, hook: object) -> None:
         raise SetupError(f"{name} is not a function. Pass one that takes a BlockedError.")
 
 
-def _server(name: str, url: str, token: str) -> tuple[Destination, Path]:
+def _server(name: str, url: str, token: str) -> tuple[Backend, Path]:
     return Server(name, url.strip(), token), user_state_path("gradeloop")
 
 
-def _local(name: str, config: str | os.PathLike[str] | None) -> tuple[Destination, Path]:
+def _local(name: str, config: str | os.PathLike[str] | None) -> tuple[Backend, Path]:
     # It loads SQLModel, which an assistant that talks to a server should not wait for.
     from gradeloop.client._local import Local
 
     path = Path(config or DEFAULT_PATH).expanduser().absolute()
-    return Local(name, path), path.parent / ".gradeloop"
+    return Local(name, path), path.parent / HOME_NAME

@@ -35,7 +35,7 @@ class Document:
     etag: str | None = None
 
 
-class Destination(Protocol):
+class Backend(Protocol):
     """One assistant's view of a store."""
 
     def send(self, lines: Sequence[bytes]) -> None:

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from gradeloop.client._destination import Destination, Document, DocumentKind, UnavailableError
+from gradeloop.client._backend import Backend, Document, DocumentKind, UnavailableError
 from gradeloop.client._spool import Spool
 from gradeloop.core.settings import SettingsFile
 
@@ -48,8 +48,8 @@ class _Revalidation:
 class Briefer:
     """Gives each run its briefing, and waits for the store no longer than `timeout`."""
 
-    def __init__(self, destination: Destination, spool: Spool, timeout: float) -> None:
-        self._destination, self._spool, self._timeout = destination, spool, timeout
+    def __init__(self, backend: Backend, spool: Spool, timeout: float) -> None:
+        self._backend, self._spool, self._timeout = backend, spool, timeout
         self._known = {kind: self._kept(kind) for kind in DocumentKind}
         self._known_since = dict.fromkeys(self._known, 0.0)
         self._complaints: dict[str, str] = {}
@@ -67,7 +67,7 @@ class Briefer:
         return self._briefing(revalidation)
 
     def known_settings(self) -> SettingsFile:
-        return self._destination.settings(self._known[DocumentKind.SETTINGS])
+        return self._backend.settings(self._known[DocumentKind.SETTINGS])
 
     def _start(self) -> _Revalidation | None:
         """None while the server has asked for a pause, or an earlier question hangs and so would this."""
@@ -109,7 +109,7 @@ class Briefer:
 
     def _refresh(self, kind: DocumentKind, started: float) -> bool:
         try:
-            document = self._checked(kind, self._destination.read(kind, self._known[kind]))
+            document = self._checked(kind, self._backend.read(kind, self._known[kind]))
         except Exception as error:
             if isinstance(error, UnavailableError):
                 self._not_before = time.monotonic() + min(error.retry_after, MAX_SECONDS_UNASKED)
@@ -137,7 +137,7 @@ class Briefer:
 
     def _checked(self, kind: DocumentKind, document: Document) -> Document:
         if kind is DocumentKind.SETTINGS:
-            self._destination.settings(document)
+            self._backend.settings(document)
         elif document.content and not all(isinstance(document.content[k], str) for k in ("version", "text")):
             raise ValueError("the answer holds no version and text")
         return document
@@ -145,4 +145,4 @@ class Briefer:
     def _complain(self, topic: str, complaint: str) -> None:
         if self._complaints.get(topic) != complaint:
             self._complaints[topic] = complaint
-            log.warning("%s %s", self._destination, complaint)
+            log.warning("%s %s", self._backend, complaint)

@@ -9,9 +9,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from gradeloop.capture.files import read_stream
-from gradeloop.client._destination import Document, DocumentKind, RefusedError, UnavailableError
+from gradeloop.client._backend import Document, DocumentKind, RefusedError, UnavailableError
 from gradeloop.client._errors import SetupError
-from gradeloop.core.errors import InputError, RefusalError, did_you_mean
+from gradeloop.core.errors import InputError, RefusalError
 from gradeloop.core.settings import Settings
 from gradeloop.core.settings_file import load_settings
 from gradeloop.grading.intake import record
@@ -105,8 +105,7 @@ class Local:
     def _load(self) -> Settings:
         settings = load_settings(self._path)
         if self._assistant not in settings.assistants:
-            hint = did_you_mean(self._assistant, settings.assistants)
-            raise InputError(f'{self._path}: there is no assistant "{self._assistant}".{hint}')
+            raise InputError(settings.lacks(self._assistant))
         return settings
 
     def _follow_edits(self) -> None:

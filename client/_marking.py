@@ -14,7 +14,7 @@ from gradeloop.client._run import Run
 from gradeloop.client._scope import Recorder, Scope
 from gradeloop.client._stubs import is_stubbed, stub_for
 from gradeloop.client._tools import Tool
-from gradeloop.core.runs import Call
+from gradeloop.core.runs import OUTSIDE_RUN, Call
 
 OnBlocked = Callable[[BlockedError], Any]
 
@@ -81,9 +81,11 @@ class _Attempt:
             self._recording = around
         elif call.sent:
             if around is None:
-                log.warning("%s was called outside a run, so no facts check its numbers.", call.tool)
+                log.warning("%s was called outside a run, so it has no facts.", call.tool)
             self.own_scope = Scope(recorder, _run_after(around))
             self._recording = self.own_scope.recording
+            if around:
+                self._recording.follow(around)
             self._recording.begin(call)
 
     def guard(self) -> BlockedError | None:
@@ -125,7 +127,7 @@ class _Attempt:
 def _run_after(ended: Recording | None) -> Run:
     """Work that outlives its run, or is forked from it, keeps that run's facts."""
     if ended is None:
-        return Run(id=uuid.uuid4().hex, tags={"outside_run": True})
+        return Run(id=uuid.uuid4().hex, tags={OUTSIDE_RUN: True})
     return replace(
         ended.run, id=uuid.uuid4().hex, tags={"after_run": ended.run.id}, reply=None, finish_reason=None
     )

@@ -52,6 +52,12 @@ class Recording:
             self._unfinished[id(call)] = call
             return not self._ended
 
+    def follow(self, ended: "Recording") -> None:
+        """Takes over what an ended run looked up, as history, so that its numbers still count."""
+        lookups = [ended._calls[place] for place in tuple(ended._lookups)]
+        self._calls = [call.model_copy(update={"earlier": True}) for call in lookups]
+        self._lookups = list(range(len(lookups)))
+
     def guard(self, call: Call) -> BlockedError | None:
         try:
             refusal = refusal_of(call, self._so_far(self._bearing_on_numbers()), self.run._briefing.settings)

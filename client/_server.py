@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 import httpx
 
-from gradeloop.client._destination import Document, DocumentKind, RefusedError, UnavailableError
+from gradeloop.client._backend import Document, DocumentKind, RefusedError, UnavailableError
 from gradeloop.client._errors import SetupError
 from gradeloop.core.settings import AssistantSettings, SettingsFile
 from gradeloop.core.text import shorten

@@ -12,7 +12,7 @@ from multiprocessing.util import Finalize
 from pathlib import Path
 from weakref import WeakSet
 
-from gradeloop.client._destination import Destination, RefusedError, UnavailableError
+from gradeloop.client._backend import Backend, RefusedError, UnavailableError
 from gradeloop.client._spool import Spool
 from gradeloop.core.trial_mode import in_trial
 
@@ -34,8 +34,8 @@ _SHIPPERS: WeakSet["Shipper"] = WeakSet()
 class Shipper:
     """Its thread lives only while runs wait."""
 
-    def __init__(self, spool: Spool, destination: Destination) -> None:
-        self._spool, self._destination = spool, destination
+    def __init__(self, spool: Spool, backend: Backend) -> None:
+        self._spool, self._backend = spool, backend
         self._numbers = count()
         self._failures = 0
         self._last_complaint = ""
@@ -181,7 +181,7 @@ class Shipper:
 
     def _ship(self, batch: list[tuple[Key, bytes]]) -> None:
         try:
-            self._destination.send([line for _, line in batch])
+            self._backend.send([line for _, line in batch])
         except UnavailableError:
             raise
         except Exception as error:
@@ -202,11 +202,11 @@ class Shipper:
     def _set_aside(self, key: Key, line: bytes, reason: str) -> None:
         try:
             place = self._spool.set_aside(line if isinstance(key, int) else key)
-            log.error("%s refused a run, which is set aside as %s: %s", self._destination, place, reason)
+            log.error("%s refused a run, which is set aside as %s: %s", self._backend, place, reason)
         except FileNotFoundError:
             pass
         except OSError as error:
-            log.error("%s refused a run, which is lost (%s): %s", self._destination, error, reason)
+            log.error("%s refused a run, which is lost (%s): %s", self._backend, error, reason)
         self._forget(key)
 
     def _forget(self, key: Key) -> None:
@@ -221,9 +221,7 @@ class Shipper:
         """Once an outage, and again if its reason changes."""
         if str(error) != self._last_complaint:
             self._last_complaint = str(error)
-            log.warning(
-                "%s takes no runs, which wait in %s: %s", self._destination, self._spool.folder, error
-            )
+            log.warning("%s takes no runs, which wait in %s: %s", self._backend, self._spool.folder, error)
 
 
 def _reset_all() -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from gradeloop.client._destination import Document, DocumentKind, UnavailableError
+from gradeloop.client._backend import Document, DocumentKind, UnavailableError
 from gradeloop.core.settings import AssistantSettings, SettingsFile
 
 

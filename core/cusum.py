@@ -30,7 +30,7 @@ _GRID = 0.04
 
 
 @dataclass(frozen=True, slots=True)
-class Chart:
+class CusumChart:
     """A sum gains `up` with a failure, loses `down` with any other run, and alarms at `threshold`."""
 
     up: int
@@ -94,7 +94,7 @@ def mean_runs_to_alarm(up: int, down: int, chance: float) -> Iterator[float]:
 
 
 @cache
-def chart_at(chance: float, false_alarm_every: int) -> Chart:
+def chart_at(chance: float, false_alarm_every: int) -> CusumChart:
     """The most sensitive chart that, at this known rate, takes so many runs on average to alarm."""
     for odds in _ODDS_SOUGHT:
         # The rate at which the likelihood ratio neither climbs nor falls.
@@ -105,12 +105,12 @@ def chart_at(chance: float, false_alarm_every: int) -> Chart:
     up, down = steps.denominator - steps.numerator, steps.numerator
     waits = enumerate(mean_runs_to_alarm(up, down, chance), start=1)
     # One failure alone is never an alarm.
-    return Chart(
+    return CusumChart(
         up, down, next(height for height, wait in waits if wait >= false_alarm_every and height > up)
     )
 
 
-def chart_for(baseline: Rate, false_alarm_every: int) -> Chart | None:
+def chart_for(baseline: Rate, false_alarm_every: int) -> CusumChart | None:
     """None where the baseline is too short to go by, or leaves no room to rise."""
     if baseline.total < FEWEST_IN_BASELINE or baseline.count > _HIGHEST_BASELINE * baseline.total:
         return None
@@ -176,7 +176,7 @@ class _Climb:
     ending: Ending | None = None
 
 
-def _climb(failures: Sequence[bool], times: Sequence[datetime], start: int, chart: Chart) -> _Climb:
+def _climb(failures: Sequence[bool], times: Sequence[datetime], start: int, chart: CusumChart) -> _Climb:
     climb, ceiling = _Climb(start), chart.ceiling
     for place in range(start, len(failures)):
         climb.last = place

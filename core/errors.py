@@ -1,4 +1,4 @@
-"""The two ways that gradeloop says no, and the hint that most of its messages share."""
+"""The ways that gradeloop says no, and the hint that most of its messages share."""
 
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class InputError(Exception):
     """Input or usage is wrong. The message names the place and the mend. Exit status 2."""
+
+
+class StoreError(InputError):
+    """The store cannot be used, which is no fault of the request."""
 
 
 class RefusalError(Exception):

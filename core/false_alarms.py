@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from gradeloop.core.results import Finding, Message, Reading, Result
-from gradeloop.core.text import digest, shorten
+from gradeloop.core.text import digest, shorten, to_the_minute
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +49,7 @@ class FalseAlarm:
     @property
     def signature(self) -> str:
         reason = f": {shorten(self.reason, 300)}" if self.reason else ""
-        return f"marked by {shorten(self.by, 80)} on {self.at:%Y-%m-%d %H:%M} UTC{reason}"
+        return f"marked by {shorten(self.by, 80)} on {to_the_minute(self.at)} UTC{reason}"
 
     def __str__(self) -> str:
         return f"{self.finding} in run {self.run}, {self.signature}"

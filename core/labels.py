@@ -60,7 +60,7 @@ class Label:
 
 
 @dataclass(frozen=True, slots=True)
-class Bar:
+class CalibrationBar:
     """What a judge must do to count as better than the best baseline."""
 
     # In points of accuracy.
@@ -73,7 +73,7 @@ class Calibration:
     key: int
     pin: str
     split: Split
-    bar: Bar
+    bar: CalibrationBar
     spent: bool
     started_at: datetime
     # None until every message has been asked about.

@@ -16,7 +16,7 @@ JUDGE_FAILED = "fail"
 class NoticeKind(Choice):
     """What may need a person, the gravest first."""
 
-    BROKEN_HARNESS = "broken_harness"
+    HARNESS_BROKEN = "harness_broken"
     GONE_QUIET = "gone_quiet"
     FAILED_NIGHT = "failed_night"
     DROP = "drop"

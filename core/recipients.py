@@ -2,6 +2,7 @@
 
 import re
 
+from gradeloop.core.results import Message
 from gradeloop.core.text import flatten
 
 _QUOTED = re.compile(r'"[^"]*+"')
@@ -20,6 +21,10 @@ def recipients_in(written: str) -> list[str]:
     names = _BRACKETED.findall(plain) or [plain]
     phones = [_phone(part.strip()) for name in names for part in re.split("[,;]", name) if part.strip()]
     return phones if phones and all(phones) else [_phone(name) or name for name in names]
+
+
+def recipients_of(message: Message) -> set[str]:
+    return {recipient for written in message.to for recipient in recipients_in(written)}
 
 
 def _addresses(text: str) -> list[str]:

@@ -30,6 +30,9 @@ class Check(StrEnum):
 
 # In place of a check's name, on the finding that the guard stopped a message which is now clean.
 BLOCKED = "blocked"
+# Details of findings that drafting tells apart.
+AT_TOKEN_LIMIT = "the run hit its token limit"
+NOT_COUNTED = "not in the counted set"
 
 
 class Blindness(StrEnum):
@@ -77,6 +80,18 @@ class NoAnswer(StrEnum):
     def may_pass(self) -> bool:
         """Whether a later night could do better with the same message."""
         return self not in (NoAnswer.TOO_LONG, NoAnswer.SAMPLED_OUT, NoAnswer.FALSE_ALARM)
+
+
+# The model answered, and the answer could not be used.
+BAD_ANSWERS = frozenset(
+    (
+        NoAnswer.REFUSAL,
+        NoAnswer.REPLY_CUT_OFF,
+        NoAnswer.BAD_JSON,
+        NoAnswer.WRONG_CRITERIA,
+        NoAnswer.NO_EVIDENCE,
+    )
+)
 
 
 class Part(StrEnum):
@@ -135,6 +150,11 @@ class Finding:
         if self.false_alarm:
             return f"{self.check} (false alarm)"
         return f"{self.check} (warn)" if self.warning else str(self.check)
+
+
+def check_in(label: str) -> str:
+    """The check that a `Finding.label` names."""
+    return label.removesuffix(" (warn)").removesuffix(" (false alarm)")
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,6 +14,10 @@ def hit_token_limit(finish_reason: str | None) -> bool:
     return finish_reason is not None and finish_reason.strip().lower() in _TOKEN_LIMITS
 
 
+# The tag on a run that the client made for a send outside any run.
+OUTSIDE_RUN = "outside_run"
+
+
 class Status(StrEnum):
     OK = "ok"
     ERROR = "error"

@@ -1,6 +1,7 @@
 """The settings that `gradeloop.toml` can hold."""
 
 import re
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -9,6 +10,7 @@ from jmespath.exceptions import JMESPathError
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from gradeloop.core.column_settings import Columns
+from gradeloop.core.errors import did_you_mean
 from gradeloop.core.fact_settings import LocaleName, NamedFacts
 from gradeloop.core.model_settings import BudgetSettings, ModelSettings
 from gradeloop.core.notice_settings import NoticeSettings
@@ -26,7 +28,7 @@ _FORBIDS = re.compile(
     re.IGNORECASE,
 )
 _MENTIONS_TASK = re.compile(r"\b(?:task|request|question|ask|input)(?:s|ed)?\b", re.IGNORECASE)
-# They name the server's own files, commands, models and keys' variables.
+# The guard needs none of these, and some name the server's own files, commands, models and keys' variables.
 _NOT_FOR_CLIENTS = {
     "sources",
     "instructions_file",
@@ -36,6 +38,11 @@ _NOT_FOR_CLIENTS = {
     "trial",
     "repair",
     "criteria",
+    "columns",
+    "sample",
+    "recent_days",
+    "failures_to_draft",
+    "false_alarm_every",
 }
 
 
@@ -196,6 +203,9 @@ class AssistantSettings(Section):
         """Whether a run owes a message. `said` is the run's own `due`, which comes first."""
         return self.delivery is Delivery.REQUIRED if said is None else said
 
+    def recent_since(self, now: datetime) -> datetime:
+        return now - timedelta(days=self.recent_days)
+
     def for_clients(self) -> dict[str, Any]:
         """What the guard needs. Code is never sent, so a rule that is a function is left to grading."""
         functions = {rule for rule, written in self.rules.items() if written.function}
@@ -234,6 +244,10 @@ class SettingsFile(Section):
     """When [nights](operating.md) run."""
     notices: NoticeSettings = NoticeSettings()
     """What [people are told](notices.md)."""
+
+    def of(self, name: str) -> AssistantSettings:
+        """The defaults, for an assistant that the settings do not have."""
+        return self.assistants.get(name) or AssistantSettings()
 
     def judge_of(self, name: str) -> ModelSettings | None:
         own = self.assistants[name]
@@ -274,3 +288,7 @@ class Settings(SettingsFile):
     @property
     def folder(self) -> Path:
         return self.path.parent
+
+    def lacks(self, name: str) -> str:
+        """The words for an assistant that is not here."""
+        return f'{self.path.name} has no assistant "{name}".{did_you_mean(name, self.assistants)}'

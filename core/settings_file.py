@@ -11,6 +11,8 @@ from gradeloop.core.settings import Settings, SettingsFile
 from gradeloop.core.validation import explain
 
 DEFAULT_PATH = Path("gradeloop.toml")
+# The folder beside the settings that holds the store and the spools.
+HOME_NAME = ".gradeloop"
 MAX_TEXT_BYTES = 1_000_000
 
 

@@ -63,6 +63,10 @@ class Paired:
         return Estimate(lead, max(-1.0, wins - losses - spread), min(1.0, wins - losses + spread))
 
     @property
+    def p_in_words(self) -> str:
+        return "p < 0.0001" if self.p_value < 0.0001 else f"p = {self.p_value:.2g}"
+
+    @property
     def p_value(self) -> float:
         """McNemar's exact test, two-sided."""
         return min(1.0, 2 * chance_of_at_least(max(self.wins, self.losses), self.wins + self.losses, 0.5))

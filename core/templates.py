@@ -77,7 +77,7 @@ def _root(path: str) -> str:
     return path.partition(".")[0]
 
 
-class Shape:
+class TemplateOutline:
     """What every filling of one template has in common: its literal text, in order."""
 
     def __init__(self, template: str) -> None:

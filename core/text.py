@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from datetime import datetime
 
 _CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False)
 
@@ -30,3 +31,18 @@ def shorten(text: str, limit: int) -> str:
     """One line of at most `limit` characters, for lists and error messages."""
     line = " ".join(text[: limit * 4].split())
     return line if len(line) <= limit and len(text) <= limit * 4 else line[: limit - 1] + "…"
+
+
+def quoted(text: str) -> str:
+    """Recorded text for an error message: short, and with anything unprintable escaped."""
+    line = shorten(text, 60)
+    return f'"{line}"' if line.isprintable() else ascii(line)
+
+
+def printable(line: str) -> str:
+    """With every character that has no shape, a line break too, as its escape."""
+    return "".join(one if one.isprintable() else ascii(one)[1:-1] for one in line)
+
+
+def to_the_minute(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%d %H:%M}"

@@ -54,7 +54,7 @@ class Failures:
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
+class TrialTally:
     """A candidate against the active instructions. A run with an error on either side is in neither arm."""
 
     active: Failures

@@ -34,13 +34,9 @@ _SILENCE_OF_THE_DEAD = timedelta(seconds=4 * _HEARTBEAT_SECONDS)
 
 def _project_name(settings: Settings, store: Store) -> str:
     """Its folder's name, and a hash that tells it from any other project on the same Prefect server."""
-    machine = socket.gethostname() if is_sqlite(store) else None
+    machine = socket.gethostname() if store.is_sqlite else None
     folder = "-".join(re.findall("[a-z0-9]+", settings.folder.name.lower()))[:40] or "project"
     return f"{folder}-{digest([str(settings.path.resolve()), str(store), machine])[:8]}"
-
-
-def is_sqlite(store: Store) -> bool:
-    return store.engine.dialect.name == "sqlite"
 
 
 def to_serve(settings: Settings, store: Store, *, live: bool) -> RunnerDeployment:
@@ -62,13 +58,13 @@ def deploy(settings: Settings, store: Store, pool_name: str, *, live: bool) -> t
     name, schedule = _project_name(settings, store), _schedule(settings)
     with get_client(sync_client=True) as client:
         pool = _pool(client, pool_name)
-        if is_sqlite(store) and pool.type != "process":
+        if store.is_sqlite and pool.type != "process":
             raise RefusalError(
                 f'The pool "{pool.name}" is of type {pool.type}, so it runs flows where they cannot '
                 f"reach the SQLite store {store}. Set {URL_VARIABLE} to a PostgreSQL database, "
                 "or use a pool of type process on this machine."
             )
-        if is_sqlite(store) and not Path(str(store)).is_absolute():
+        if store.is_sqlite and not Path(str(store)).is_absolute():
             raise InputError(
                 f"{URL_VARIABLE} has a relative path, and workers run flows in folders of their own. "
                 f"Write it as sqlite:///{Path(str(store)).absolute()}."

@@ -13,6 +13,7 @@ from gradeloop.flows.night import Night
 from gradeloop.flows.steps import WATCHER, StepFailedError, step
 from gradeloop.grading import shards
 from gradeloop.grading.grader import Grader
+from gradeloop.store.bulk import batches
 from gradeloop.store.database import Store
 from gradeloop.store.shards import Shard, ShardState
 
@@ -31,8 +32,8 @@ def grade_here(night: Night, store: Store) -> None:
                 advance()
                 look_up()
 
-            for start in range(0, len(pending), _RUNS_PER_TASK):
-                step("grade", partial(grader.grade, pending[start : start + _RUNS_PER_TASK], after_each))
+            for batch in batches(pending, _RUNS_PER_TASK):
+                step("grade", partial(grader.grade, batch, after_each))
 
 
 def grade_in_shards(night: Night, store: Store) -> None:

@@ -30,7 +30,7 @@ from gradeloop.grading.shared_budget import SharedBudget
 from gradeloop.llm.budget import Budget
 from gradeloop.notices.telling import tell_of_killed_nights
 from gradeloop.store.database import Store
-from gradeloop.store.nights import Counts, NightRecord, Outcome, require_running
+from gradeloop.store.nights import Counts, NightOutcome, NightRecord, require_running
 
 Value = TypeVar("Value")
 
@@ -103,7 +103,7 @@ class Night:
             except BaseException:
                 # An error of the store must not hide what stopped the night.
                 with suppress(InputError):
-                    self._close(Outcome.STOPPED)
+                    self._close(NightOutcome.STOPPED)
                 raise
             self._close(self.outcome)
 
@@ -112,10 +112,10 @@ class Night:
         return night_turn.troubles_of(self.errors, self.imported, self.graded)
 
     @property
-    def outcome(self) -> Outcome:
+    def outcome(self) -> NightOutcome:
         if self.errors:
-            return Outcome.FAILED
-        return Outcome.INCOMPLETE if self.troubles else Outcome.DONE
+            return NightOutcome.FAILED
+        return NightOutcome.INCOMPLETE if self.troubles else NightOutcome.DONE
 
     @property
     def candidates(self) -> list[Candidate]:
@@ -158,7 +158,7 @@ class Night:
         WATCHER.get().ended(self, state.message or "")
         return state
 
-    def _close(self, outcome: Outcome) -> None:
+    def _close(self, outcome: NightOutcome) -> None:
         with self.attempt("budget"):
             self.spent = self.budget.spent
         self.record = replace(

@@ -14,6 +14,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.runtime import task_run
 
 from gradeloop.core.errors import InputError, RefusalError
+from gradeloop.core.text import printable
 
 if TYPE_CHECKING:
     from gradeloop.flows.night import Night
@@ -34,10 +35,10 @@ class Watcher:
 
 def _to_own_output(text: str) -> None:
     """Not through logging, which can be set to send everything to Prefect."""
-    shown = (one if one.isprintable() or one == "\n" else ascii(one)[1:-1] for one in text)
+    shown = "\n".join(map(printable, text.split("\n")))
     # It is a pipe to a worker or to `schedule`, and the night outlives one that is killed.
     with suppress(OSError):
-        print("".join(shown), file=sys.stderr, flush=True)
+        print(shown, file=sys.stderr, flush=True)
 
 
 _UNWATCHED = Watcher(

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from gradeloop.core.errors import InputError
 from gradeloop.core.settings import Settings
+from gradeloop.core.settings_file import HOME_NAME
 from gradeloop.store.database import URL_VARIABLE, Store, open_store
 
 
@@ -32,7 +33,7 @@ def open_own_store(settings: Settings, deployed: Deployed | None) -> AbstractCon
             f"{URL_VARIABLE} is {here} on this worker, and {there} for `gradeloop deploy`. "
             "Give the worker the same store, or deploy again."
         )
-    if deployed and not deployed.store_is_named and not (settings.folder / ".gradeloop").is_dir():
+    if deployed and not deployed.store_is_named and not (settings.folder / HOME_NAME).is_dir():
         raise InputError(
             f"{settings.folder}: has no store on this worker. A SQLite store serves one machine; "
             f"for workers on others, set {URL_VARIABLE} to a PostgreSQL database and deploy again."

@@ -8,7 +8,7 @@ from sqlmodel import Session
 
 from gradeloop.checks.run import check_run
 from gradeloop.core.errors import RefusalError
-from gradeloop.core.labels import Bar, Calibration, Label, Split
+from gradeloop.core.labels import Calibration, CalibrationBar, Label, Split
 from gradeloop.core.results import Capture, Finding
 from gradeloop.core.runs import Run
 from gradeloop.core.settings import Settings
@@ -42,7 +42,7 @@ def calibrate(
     store: Store,
     *,
     split: Split,
-    bar: Bar,
+    bar: CalibrationBar,
     repeats: int,
     progress: Progress,
 ) -> Calibrated:
@@ -92,4 +92,6 @@ def _findings(session: Session, settings: Settings, assistant: str, label: Label
             if message.text == specimen.text:
                 return [finding for finding in examined.checked.findings if finding.message == index]
     run = Run(id="label", assistant=assistant)
-    return list(check_run(run, Capture((specimen.message,)), settings.assistants[assistant]).findings)
+    # This stand-in has called no tool, which is no fault of the message.
+    own = settings.assistants[assistant].model_copy(update={"facts_from": ()})
+    return list(check_run(run, Capture((specimen.message,)), own).findings)

@@ -12,7 +12,7 @@ from gradeloop.capture.tool_results import as_settings_read_it
 from gradeloop.checks.numbers.sources import has_sources
 from gradeloop.core.instructions import version_name
 from gradeloop.core.results import Blindness, Result
-from gradeloop.core.runs import Run
+from gradeloop.core.runs import OUTSIDE_RUN, Run
 from gradeloop.core.settings import AssistantSettings, NumberSource, Settings
 from gradeloop.core.text import counted
 from gradeloop.grading.doctor_alerts import Alert, Gravity, Topic, absent_details
@@ -111,7 +111,7 @@ def _not_in_settings(
     session: Session, settings: Settings, name: str, own: list[Tally], now: datetime
 ) -> Iterator[Alert]:
     """For runs of an assistant that the settings lack. The alert ends once it has no recent import."""
-    recently = now - timedelta(days=AssistantSettings().recent_days)
+    recently = AssistantSettings().recent_since(now)
     if own and any(imported_at >= recently for imported_at in latest_imports(session, name, 1).values()):
         spot, sight = unknown_assistant(name, settings.assistants), Sight(None)
         sight.count(spot.detail, spot.kind, sum(tally.runs for tally in own))
@@ -148,7 +148,7 @@ class _Sample:
         self.stale += run.instructions_stale
         if result.messages:
             self.partly_traced += run.content_missing and not result.blind_spots
-            if run.tags.get("outside_run"):
+            if run.tags.get(OUTSIDE_RUN):
                 self.outside_run += 1
             else:
                 self.factless += not has_sources(as_settings_read_it(run, self.assistant), self.assistant)
@@ -165,7 +165,7 @@ def _capture(
     basis = basis_of(settings, name)
     sample = _Sample(settings, name, basis, runs_read)
     # Older runs are not graded again, so no mend would put their alerts to rest.
-    recently = datetime.now(UTC) - timedelta(days=sample.assistant.recent_days)
+    recently = sample.assistant.recent_since(datetime.now(UTC))
     for batch in batches(imports, _RUNS_HELD):
         for one in runs_by_key(session, batch):
             if not one.erased_at:

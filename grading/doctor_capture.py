@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from gradeloop.capture.tool_list import tool_names, unmatched_fact_tools, unmatched_tools
+from gradeloop.capture.tool_survey import Guess, Likeness, ToolSurvey
 from gradeloop.core.results import Blindness, BlindSpot
 from gradeloop.core.runs import Run
 from gradeloop.core.settings import AssistantSettings
 from gradeloop.core.text import counted, shorten
 from gradeloop.grading.doctor_alerts import Alert, Gravity
-from gradeloop.grading.tool_survey import Guess, Likeness, ToolSurvey
 
 # The other kinds say their own mend.
 _MENDS: dict[str, str] = {

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from gradeloop.core.settings_file import HOME_NAME
 from gradeloop.core.spools import REFUSED, WAITING, any_spool_of
 from gradeloop.core.text import counted
 from gradeloop.grading.doctor_alerts import Alert, Gravity
@@ -14,7 +15,7 @@ _LONG_WAIT = timedelta(hours=1)
 
 
 def unstored_runs(folder: Path, assistant: str, now: datetime) -> Iterator[Alert]:
-    for spool in sorted((folder / ".gradeloop").glob(any_spool_of(assistant))):
+    for spool in sorted((folder / HOME_NAME).glob(any_spool_of(assistant))):
         yield from _unstored_in(spool, now)
 
 

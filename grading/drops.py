@@ -13,7 +13,7 @@ from gradeloop.core.sequential import Shift
 from gradeloop.core.settings import Settings
 from gradeloop.core.settings_file import DEFAULT_PATH
 from gradeloop.core.statistics import Rate
-from gradeloop.core.text import counted
+from gradeloop.core.text import counted, to_the_minute
 from gradeloop.grading.comparison import Comparison, compare_versions
 from gradeloop.grading.doctor_alerts import Alert, Gravity
 from gradeloop.grading.series import series_of
@@ -104,7 +104,7 @@ def _version_drops(settings: Settings, assistant: str, comparison: Comparison) -
                 since=comparison.since,
                 before=one.before,
                 after=one.after,
-                words=f"{new}, active since {comparison.since:%Y-%m-%d %H:%M} UTC, "
+                words=f"{new}, active since {to_the_minute(comparison.since)} UTC, "
                 f"has more {one.series.name} than {old}: {comparison.rates(one)}.",
                 rollback=_rollback(settings, assistant, comparison.new),
             )
@@ -115,7 +115,7 @@ def _alarm_drop(
 ) -> Drop:
     since = course.runs[alarm.start].started_at
     words = (
-        f"{course.series.name} have risen since {since:%Y-%m-%d %H:%M} UTC: {alarm.rate}, against "
+        f"{course.series.name} have risen since {to_the_minute(since)} UTC: {alarm.rate}, against "
         f"{alarm.baseline} before. It clears when they fall back, "
         f"in {counted(alarm.runs_to_clear, 'run')} at the soonest."
     )

@@ -11,7 +11,7 @@ from sqlmodel import Session
 from gradeloop.core.errors import RefusalError
 from gradeloop.core.instructions import CandidateStatus, version_name
 from gradeloop.core.settings import Settings
-from gradeloop.grading.erasure_scope import Scope
+from gradeloop.grading.erasure_scope import ErasureScope
 from gradeloop.grading.erasure_ties import Ties, ties_of
 from gradeloop.grading.examine import examine
 from gradeloop.grading.grader import basis_of
@@ -24,15 +24,15 @@ from gradeloop.store.candidates import find_candidates
 from gradeloop.store.database import Store
 from gradeloop.store.erasing import Eraser
 from gradeloop.store.gradings import add_gradings
-from gradeloop.store.locks import exclusive, unshared
+from gradeloop.store.locks import REPAIRING, drafting_for, exclusive, trial_of, unshared
 from gradeloop.store.nights import nights_turn
 from gradeloop.store.recorded_text import ColumnText, cells_in, cells_naming, erase_from
 from gradeloop.store.runs import assistants_with_runs, runs_by_key
 
 
 @dataclass(frozen=True)
-class Plan:
-    scope: Scope
+class ErasurePlan:
+    scope: ErasureScope
     ties: Ties
 
     @property
@@ -65,12 +65,12 @@ class Remains:
     signatures: int
 
 
-def plan(session: Session, settings: Settings, scope: Scope, progress: Progress) -> Plan:
+def plan(session: Session, settings: Settings, scope: ErasureScope, progress: Progress) -> ErasurePlan:
     with progress("Following the runs' text", len(scope.runs)) as advance:
-        return Plan(scope, ties_of(session, settings, scope, advance))
+        return ErasurePlan(scope, ties_of(session, settings, scope, advance))
 
 
-def remains(session: Session, scope: Scope) -> Remains:
+def remains(session: Session, scope: ErasureScope) -> Remains:
     versions = [cell.row for cell in cells_naming(session, ColumnText.INSTRUCTIONS, scope.recipient)]
     drafts = [one for one in find_candidates(session) if one.status is not CandidateStatus.REFUSED]
     return Remains(
@@ -84,9 +84,9 @@ def remains(session: Session, scope: Scope) -> Remains:
 @contextmanager
 def alone(settings: Settings, store: Store) -> Iterator[None]:
     """Keeps out all work that reads a run's text and might store it again after the erasure."""
-    locks = [nights_turn(store), exclusive(store, "repairing"), unshared(store, JUDGING)]
+    locks = [nights_turn(store), exclusive(store, REPAIRING), unshared(store, JUDGING)]
     for name in settings.assistants:
-        locks += [exclusive(store, f"drafting for {name}"), exclusive(store, f"trial {name}")]
+        locks += [exclusive(store, drafting_for(name)), exclusive(store, trial_of(name))]
     with ExitStack() as held:
         if not all(held.enter_context(lock) for lock in locks):
             raise RefusalError(
@@ -96,7 +96,7 @@ def alone(settings: Settings, store: Store) -> Iterator[None]:
         yield
 
 
-def erase(settings: Settings, store: Store, planned: Plan, by: str, progress: Progress) -> bool:
+def erase(settings: Settings, store: Store, planned: ErasurePlan, by: str, progress: Progress) -> bool:
     """False if the database's files could not be cleared yet. Use it inside `alone`."""
     if not planned.is_empty:
         with store.writing() as session:
@@ -115,7 +115,7 @@ def erase(settings: Settings, store: Store, planned: Plan, by: str, progress: Pr
     return is_clear
 
 
-def _erase_rows(settings: Settings, store: Store, planned: Plan, progress: Progress) -> None:
+def _erase_rows(settings: Settings, store: Store, planned: ErasurePlan, progress: Progress) -> None:
     """The runs come last: the other rows are found through them, so a second try finds all that is left."""
     scope, ties = planned.scope, planned.ties
 

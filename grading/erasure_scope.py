@@ -19,7 +19,7 @@ from gradeloop.core.mentions import Mentions
 from gradeloop.core.recipients import recipients_in
 from gradeloop.core.results import Message
 from gradeloop.core.runs import Run
-from gradeloop.core.settings import AssistantSettings, Settings
+from gradeloop.core.settings import Settings
 from gradeloop.core.text import flatten
 from gradeloop.grading.selection import spellings_of
 from gradeloop.store.bulk import BATCH_ROWS
@@ -37,7 +37,7 @@ _STAND_IN = re.compile(WORD_STAND_IN.pattern, re.IGNORECASE)
 
 
 @dataclass
-class Scope:
+class ErasureScope:
     request: Request
     runs: set[int] = field(default_factory=set)
     # The ids of the traces that made no run.
@@ -54,9 +54,9 @@ class Scope:
     labelled: int = 0
 
 
-def old_runs(session: Session, before: datetime, assistant: str | None, *, labelled: bool) -> Scope:
+def old_runs(session: Session, before: datetime, assistant: str | None, *, labelled: bool) -> ErasureScope:
     """It spares runs that are not graded yet and, unless `labelled`, those that measure the judge."""
-    scope = Scope(Request("prune", assistant, before), takes_labels=labelled)
+    scope = ErasureScope(Request("prune", assistant, before), takes_labels=labelled)
     with_labels = set(session.exec(select(LabelRow.run).where(col(LabelRow.erased_at).is_(None))))
     # `forget` leaves the other recipients of a run.
     is_addressed = exists().where(col(FacetRow.run) == RunRow.key, col(FacetRow.name) == RECIPIENT)
@@ -81,12 +81,14 @@ def count_runs(session: Session) -> int:
     return session.exec(select(func.count()).select_from(RunRow)).one()
 
 
-def runs_of(session: Session, settings: Settings, written: str, after_each: Callable[[], None]) -> Scope:
+def runs_of(
+    session: Session, settings: Settings, written: str, after_each: Callable[[], None]
+) -> ErasureScope:
     """Reads every run: no index knows of failed sends, of runs not graded yet, or of a mention in passing."""
     spellings = set(spellings_of(settings, key_in(session), written))
     if ERASED in spellings:
         raise InputError(f"{ERASED} stands for a recipient who is already erased. Give an address.")
-    scope = Scope(
+    scope = ErasureScope(
         Request("forget"),
         recipient=Mentions(spellings),
         unmistakable=Mentions(filter(_is_unmistakable, spellings)),
@@ -97,7 +99,7 @@ def runs_of(session: Session, settings: Settings, written: str, after_each: Call
     for stored in stored_runs(session, in_spans | set(_suspects(session, scope.recipient, after_each))):
         results = gradings_of(session, [stored.key])[stored.key].values()
         written_to = [
-            *addressed_in(stored.run, _settings_of(stored.run, settings)),
+            *addressed_in(stored.run, settings.of(stored.run.assistant)),
             *(one for result in results for message in result.messages for one in message.to),
         ]
         addressed = {recipient for one in written_to for recipient in recipients_in(one)} - {ERASED}
@@ -113,12 +115,8 @@ def runs_of(session: Session, settings: Settings, written: str, after_each: Call
 
 def messages_in(run: Run, settings: Settings) -> tuple[Message, ...]:
     """What grading would capture today. No check runs."""
-    own = _settings_of(run, settings)
+    own = settings.of(run.assistant)
     return capture(as_settings_read_it(run, own), own).messages
-
-
-def _settings_of(run: Run, settings: Settings) -> AssistantSettings:
-    return settings.assistants.get(run.assistant) or AssistantSettings()
 
 
 def _is_unmistakable(spelling: str) -> bool:
@@ -136,7 +134,7 @@ def _suspects(session: Session, recipient: Mentions, after_each: Callable[[], No
     yield from (run for run, result in session.exec(results) if recipient.are_in(result))
 
 
-def _names(stored: StoredRun, spellings: set[str], scope: Scope, skip_instructions: bool) -> bool:
+def _names(stored: StoredRun, spellings: set[str], scope: ErasureScope, skip_instructions: bool) -> bool:
     """A chat has no recipient on record, so a tag that is the recipient counts too."""
     content = stored.run.content()
     if stored.erased_at:
@@ -147,7 +145,7 @@ def _names(stored: StoredRun, spellings: set[str], scope: Scope, skip_instructio
     return is_tagged or scope.unmistakable.are_in(content)
 
 
-def _traced(session: Session, scope: Scope, *, skip_instructions: bool) -> Iterator[int]:
+def _traced(session: Session, scope: ErasureScope, *, skip_instructions: bool) -> Iterator[int]:
     """The runs whose spans name the recipient. Traces without a run join the scope."""
     if not scope.unmistakable:
         return

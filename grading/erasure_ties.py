@@ -12,7 +12,7 @@ from gradeloop.core.labels import Specimen
 from gradeloop.core.results import Result
 from gradeloop.core.runs import Run
 from gradeloop.core.settings import Settings
-from gradeloop.grading.erasure_scope import Scope, messages_in
+from gradeloop.grading.erasure_scope import ErasureScope, messages_in
 from gradeloop.llm.prompts import as_fenced, fenced_in
 from gradeloop.store.bulk import BATCH_ROWS, batches
 from gradeloop.store.diagnoses import DiagnosedRunRow, DiagnosisRow
@@ -44,7 +44,9 @@ class Ties:
     traces: int
 
 
-def ties_of(session: Session, settings: Settings, scope: Scope, after_each: Callable[[], None]) -> Ties:
+def ties_of(
+    session: Session, settings: Settings, scope: ErasureScope, after_each: Callable[[], None]
+) -> Ties:
     search = _Search(session, settings, scope)
     search.read_runs(after_each)
     # Replays and labels add messages that a judge has read, so they come before the exchanges.
@@ -67,7 +69,7 @@ def ties_of(session: Session, settings: Settings, scope: Scope, after_each: Call
 class _Search:
     """Texts are held as hashes, because an erasure may take millions."""
 
-    def __init__(self, session: Session, settings: Settings, scope: Scope) -> None:
+    def __init__(self, session: Session, settings: Settings, scope: ErasureScope) -> None:
         self._session, self._settings, self._scope = session, settings, scope
         self._named = scope.unmistakable.are_in
         self._messages: set[int] = set()

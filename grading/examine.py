@@ -141,7 +141,7 @@ def examine(run: Run, settings: SettingsFile) -> Examined:
 
 def with_marks(run: Run, result: Result, settings: SettingsFile, marked: Collection[str]) -> Result:
     """A stored result, decided again with these false alarms. No check runs, and no judge is asked."""
-    assistant = settings.assistants.get(run.assistant, AssistantSettings())
+    assistant = settings.of(run.assistant)
     findings = tuple(replace(one, false_alarm=False) for one in result.findings)
     checked = Checked(findings, result.numbers, result.blind_spots)
     examined = Examined(result.messages, checked, assistant.is_due(run.due), assistant).marking(marked)

@@ -11,13 +11,13 @@ from gradeloop.core.errors import InputError, RefusalError
 from gradeloop.core.false_alarms import FalseAlarm, Markable, markables
 from gradeloop.core.results import Result
 from gradeloop.core.settings import SettingsFile
+from gradeloop.core.signing import named, noted
 from gradeloop.grading.examine import with_marks
 from gradeloop.store.database import Store
 from gradeloop.store.false_alarms import add_mark, marks_on, remove_mark
 from gradeloop.store.gradings import add_gradings
 from gradeloop.store.runs import StoredRun, run_by_id
 
-_MAX_NOTE_LENGTH = 2000
 _CHOICES_SHOWN = 30
 
 
@@ -44,11 +44,7 @@ def mark(
     reason: str | None = None,
 ) -> Marking:
     """`numbers` are those of `markables`. A run with one finding needs none."""
-    by, reason = by.strip(), (reason or "").strip() or None
-    if not by:
-        raise InputError("A false alarm needs a person's name. Pass --by NAME.")
-    if max(len(by), len(reason or "")) > _MAX_NOTE_LENGTH:
-        raise InputError(f"A name or a reason can have {_MAX_NOTE_LENGTH:,} characters at most. Shorten it.")
+    by, reason = named(by), noted(reason)
     now = datetime.now(UTC)
     with store.writing() as session:
         stored, result = _graded(session, run_id)

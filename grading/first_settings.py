@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
+from gradeloop.capture.tool_survey import Guess, Likeness, ToolSurvey
 from gradeloop.core.runs import Role, Run
 from gradeloop.core.settings import Delivery, NumberSource
 from gradeloop.core.text import counted
-from gradeloop.grading.tool_survey import Guess, Likeness, ToolSurvey
 
 # Below this share, runs that sent nothing are likelier faults than the assistant's habit.
 _SILENT_SHARE = 0.1
@@ -133,8 +133,9 @@ def _delivery(habits: _Habits, tools: Collection[str], *, by_reply: bool) -> Pro
         for (called, spoke), runs in habits.undecided.items()
         if called.isdisjoint(tools) and not (by_reply and spoke)
     )
-    evidence = f"{_share(silent, total)} that ended well sent nothing"
-    return Proposed(Delivery.OPTIONAL if silent >= total * _SILENT_SHARE else Delivery.REQUIRED, evidence)
+    if silent >= total * _SILENT_SHARE:
+        return Proposed(Delivery.OPTIONAL, f"{_share(silent, total)} that ended well sent nothing")
+    return Proposed(Delivery.REQUIRED, f"{_share(total - silent, total)} that ended well sent a message")
 
 
 def _share(part: int, whole: int) -> str:

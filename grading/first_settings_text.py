@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import tomli_w
 
-from gradeloop.core.text import counted
-from gradeloop.grading.proposal import Proposal
-from gradeloop.grading.tool_survey import Guess, Likeness
+from gradeloop.capture.tool_survey import Guess, Likeness
+from gradeloop.core.text import counted, printable
+from gradeloop.grading.first_settings import Proposal
 
 _OPENING = "# Proposed from sample runs. Each guess stands under its evidence: confirm it, or correct it."
 _JUDGE = """\
@@ -82,4 +82,4 @@ def _toml(content: Mapping[str, object]) -> str:
 
 
 def _comment(text: str) -> str:
-    return "# " + "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+    return f"# {printable(text)}"

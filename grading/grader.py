@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Self
 
 from gradeloop.checks.run import CHECKS_VERSION
@@ -55,6 +55,10 @@ class Graded:
     kept: int = 0
     # The pins that were made on the way, by assistant.
     pinned: dict[str, Pin] = field(default_factory=dict)
+
+    @property
+    def judge_was_refused(self) -> bool:
+        return any(why.reason is NoAnswer.MOVING_ALIAS for why in self.unjudged)
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,7 +117,7 @@ class Grader:
         with self._store.reading() as session:
             keys = set(gradings.never_graded(session))
             for name, judge in self._panel.items():
-                recent = now - timedelta(days=self._settings.assistants[name].recent_days)
+                recent = self._settings.assistants[name].recent_since(now)
                 keys.update(gradings.graded_otherwise(session, name, self._bases[name], recent))
                 if isinstance(judge, Judge) and (self._live or as_if_live):
                     keys.update(gradings.awaiting_judge(session, name, again=self.again))

@@ -7,12 +7,13 @@ from datetime import datetime
 
 from sqlmodel import Session
 
-from gradeloop.capture.fields import quoted
 from gradeloop.core.errors import InputError
 from gradeloop.core.instructions import version_name
+from gradeloop.core.recipients import recipients_of
 from gradeloop.core.results import Message, Verdict
+from gradeloop.core.text import quoted
 from gradeloop.grading.selection import known_tag
-from gradeloop.store.facets import RECIPIENT, TAG, recipients_of, tag_values
+from gradeloop.store.facets import RECIPIENT, TAG, tag_values
 from gradeloop.store.runs import StoredRun
 from gradeloop.store.search_filter import RunFilter
 

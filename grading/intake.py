@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from sqlmodel import Session
 
-from gradeloop.capture.files import BadRecord, Located, Notice
+from gradeloop.capture.places import BadRecord, Located, Remark
 from gradeloop.capture.spans import LocatedSpans
 from gradeloop.capture.tool_list import tool_names
 from gradeloop.core.settings import Settings
@@ -22,7 +22,7 @@ BATCH_RUNS = 500
 _BATCH_SPAN_RECORDS = 5000
 BATCH_BYTES = 32_000_000
 
-Record = Located | LocatedSpans | BadRecord | Notice
+Record = Located | LocatedSpans | BadRecord | Remark
 
 # Of all that one import did to a trace, the last in this list is what it reports.
 _NEWSWORTHY = (None, Arrival.KNOWN, Arrival.GROWN, Arrival.NEW)
@@ -134,7 +134,7 @@ def _batches(
         match found:
             case BadRecord():
                 refuse(found)
-            case Notice():
+            case Remark():
                 complain(str(found))
             case Located():
                 runs.append(found)

@@ -7,8 +7,8 @@ from typing import Any
 
 from sqlmodel import Session
 
-from gradeloop.capture.files import BadRecord
 from gradeloop.capture.masking import Masker
+from gradeloop.capture.places import BadRecord
 from gradeloop.capture.spans import LocatedSpans, Span
 from gradeloop.capture.tool_list import tool_names
 from gradeloop.capture.traces import Trace, distinct, gather, run_of

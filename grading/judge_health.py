@@ -8,7 +8,7 @@ from sqlmodel import Session
 
 from gradeloop.core.agreement import confusion_of, corrected_pass_rate
 from gradeloop.core.labels import Calibration, Label, Split
-from gradeloop.core.results import Answer, NoAnswer, Verdict
+from gradeloop.core.results import BAD_ANSWERS, Answer, NoAnswer, Verdict
 from gradeloop.core.settings import Criterion
 from gradeloop.core.statistics import Estimate, Rate
 from gradeloop.core.text import counted
@@ -24,7 +24,7 @@ from gradeloop.store.tallies import Tally
 _SUSPICIOUS = {Verdict.FAIL: 5, Verdict.PASS: 20}
 _LABELS_TO_CORRECT = 30
 _OF_EACH_TO_CORRECT = 5
-_UNUSABLE = (NoAnswer.NO_EVIDENCE, NoAnswer.BAD_JSON, NoAnswer.WRONG_CRITERIA, NoAnswer.REPLY_CUT_OFF)
+_UNUSABLE = BAD_ANSWERS - {NoAnswer.REFUSAL}
 _STOPPED_BY = {
     NoAnswer.DRIFTED: "it has drifted from its pin",
     NoAnswer.PIN_CHANGED: "its settings differ from its pin",

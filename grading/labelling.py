@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,9 @@ from unicodedata import normalize
 
 from sqlmodel import Session
 
-from gradeloop.capture.files import BadRecord, Notice, read_records
+from gradeloop.capture.files import read_records
 from gradeloop.capture.masking import Masker
+from gradeloop.capture.places import BadRecord, Remark
 from gradeloop.capture.sheets import column_name, read_sheet
 from gradeloop.core.erasure import erased_words
 from gradeloop.core.errors import InputError
@@ -57,7 +58,7 @@ def random_queue(
 
 def _shuffled(store: Store, assistant: str, settings: AssistantSettings) -> Iterator[tuple[int, int]]:
     """Each as (run, message). Small samples come first, so that the first need no list of them all."""
-    recent = datetime.now(UTC) - timedelta(days=settings.recent_days)
+    recent = settings.recent_since(datetime.now(UTC))
     for _ in range(_SAMPLES):
         with store.reading() as session:
             sample = sample_for_the_judge(session, assistant, recent)
@@ -84,7 +85,7 @@ def picked(session: Session, assistant: str, run_id: str) -> list[Unlabelled]:
 
 def read_labels(
     session: Session, path: Path, assistant: str, *, drawn_at_random: bool, by: str, masker: Masker | None
-) -> Iterator[Label | BadRecord | Notice]:
+) -> Iterator[Label | BadRecord | Remark]:
     """A row names a `run`, or gives a `message` in full. Of rows that disagree, the first holds."""
     first: dict[str, tuple[str, bool]] = {}
     for row in _rows(path):
@@ -104,13 +105,13 @@ def read_labels(
             yield Label(message.specimen, passed, drawn_at_random, by, message.run)
 
 
-def _rows(path: Path) -> Iterator[tuple[str, dict[str, Any]] | BadRecord | Notice]:
+def _rows(path: Path) -> Iterator[tuple[str, dict[str, Any]] | BadRecord | Remark]:
     if path.suffix.lower() in (".csv", ".tsv"):
         for place, cells in read_sheet(path, "label"):
             yield BadRecord(place, str(cells)) if isinstance(cells, InputError) else (place, cells)
         return
     for record in read_records(path):
-        if isinstance(record, BadRecord | Notice):
+        if isinstance(record, BadRecord | Remark):
             yield record
         elif isinstance(record.value, dict):
             yield record.place, {column_name(name): value for name, value in record.value.items()}

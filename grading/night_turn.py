@@ -49,7 +49,7 @@ def begun(
         with store.reading() as session:
             last = nights.last_night(session)
         if not has_turn:
-            raise NoTurnError(last if last and last.outcome is nights.Outcome.RUNNING else None)
+            raise NoTurnError(last if last and last.outcome is nights.NightOutcome.RUNNING else None)
         if due and is_covered(due, last, live=live):
             raise NoTurnError(last, "began after this one was due")
         with store.writing() as session:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from gradeloop.core.settings import Settings
 from gradeloop.grading.doctor_alerts import Alert, Gravity, Topic
-from gradeloop.store.nights import WENT_TO_THE_END, NightRecord, Outcome
+from gradeloop.store.nights import WENT_TO_THE_END, NightOutcome, NightRecord
 
 # For a worker to pick the night up, and for clocks that change.
 _GRACE = timedelta(minutes=90)
@@ -36,9 +36,9 @@ def when(moment: datetime) -> str:
     return f"{moment:%Y-%m-%d %H:%M %Z}"
 
 
-def how_it_went(outcome: Outcome, troubles: Sequence[str] = ()) -> str:
+def how_it_went(outcome: NightOutcome, troubles: Sequence[str] = ()) -> str:
     """Of a night with troubles, to follow its name."""
-    how = "is incomplete" if outcome is Outcome.INCOMPLETE else "failed"
+    how = "is incomplete" if outcome is NightOutcome.INCOMPLETE else "failed"
     return f"{how}: {'; '.join(troubles)}" if troubles else how
 
 
@@ -66,7 +66,7 @@ def is_covered(due: datetime, last: NightRecord | None, *, live: bool) -> bool:
 
 def needs_catching_up(settings: Settings, last: NightRecord | None, now: datetime) -> bool:
     """For a schedule that starts: whether a night is owed. One makes up for any number."""
-    if last is None or last.outcome is Outcome.RUNNING or not (last.scheduled or _has_cron(settings)):
+    if last is None or last.outcome is NightOutcome.RUNNING or not (last.scheduled or _has_cron(settings)):
         return False
     due = settings.schedule.last_before(now)
     tries = sum(start >= due for start in (*last.earlier, last.start))
@@ -80,13 +80,13 @@ def night_alerts(settings: Settings, last: NightRecord | None, now: datetime) ->
             yield Alert(Gravity.ADVICE, "the settings have a schedule, and no night has run yet", mend)
         return
     night, missed = f"the night of {when(last.start)}", missed_night(settings, last, now)
-    if missed and last.outcome is Outcome.RUNNING:
+    if missed and last.outcome is NightOutcome.RUNNING:
         mend = "Nights never overlap, so the next one cannot start. If it hangs, stop it."
         yield Alert(Gravity.WARNING, f"{night} is still running", mend, Topic.MISSED_NIGHT)
     elif missed:
         mend = "Check what starts it: `gradeloop schedule`, a worker, or cron. The next night catches up."
         yield Alert(Gravity.WARNING, f"a night is overdue: {missed}", mend, Topic.MISSED_NIGHT)
-    if last.outcome in (Outcome.KILLED, Outcome.STOPPED):
+    if last.outcome in (NightOutcome.KILLED, NightOutcome.STOPPED):
         mend = "What it finished is stored, and the next night carries on."
         yield Alert(Gravity.WARNING, f"{night} was {last.outcome}", mend)
     elif last.troubles:

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from gradeloop.capture.files import Found, Located
+from gradeloop.capture.files import Found
 from gradeloop.capture.masking import Masker
+from gradeloop.capture.places import Located
 from gradeloop.capture.spans import LocatedSpans, Span
 from gradeloop.core.settings import SettingsFile
 from gradeloop.core.text import digest

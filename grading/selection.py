@@ -7,7 +7,6 @@ from itertools import islice
 
 from sqlmodel import Session
 
-from gradeloop.capture.fields import quoted
 from gradeloop.capture.masking_finder import Finder
 from gradeloop.capture.masking_stand_ins import StandIns
 from gradeloop.capture.times import read_time
@@ -17,6 +16,7 @@ from gradeloop.core.privacy_settings import PrivacySettings
 from gradeloop.core.recipients import recipients_in
 from gradeloop.core.results import Check, Verdict
 from gradeloop.core.settings import Settings
+from gradeloop.core.text import quoted
 from gradeloop.grading.versions import match_runs_to_versions
 from gradeloop.store.database import Store
 from gradeloop.store.facets import has_tag, tag_keys

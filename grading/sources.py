@@ -5,15 +5,17 @@ from glob import glob, has_magic
 from os.path import realpath
 from pathlib import Path
 
-from gradeloop.capture.files import STANDARD_INPUT, BadRecord, Found, Notice, Reading, read_files
+from gradeloop.capture.files import STANDARD_INPUT, FileOptions, Found, read_files
 from gradeloop.capture.formats import Format
+from gradeloop.capture.places import BadRecord, Remark
 from gradeloop.checks.numbers.locales import read_locale
 from gradeloop.core.settings import Settings
+from gradeloop.core.settings_file import HOME_NAME
 
 _DATA_ENDINGS = tuple(
     f".{kind}{packing}" for kind in ("jsonl", "ndjson", "json", "csv", "tsv") for packing in ("", ".gz")
 )
-_OWN_NAMES = (".gradeloop", "judge.lock", "gradeloop.toml")
+_OWN_NAMES = (HOME_NAME, "judge.lock", "gradeloop.toml")
 
 
 def read_named(
@@ -26,11 +28,11 @@ def read_named(
     """The records in the files, folders and globs of a command line, where `-` is standard input."""
     owners = {} if assistant else _owners(settings)
 
-    def reading(path: Path) -> Reading:
+    def reading(path: Path) -> FileOptions:
         owner = owners.get(realpath(path)) if path != STANDARD_INPUT else None
         return _reading(settings, assistant or owner, format, columns)
 
-    def files() -> Iterator[tuple[Path, Reading] | BadRecord]:
+    def files() -> Iterator[tuple[Path, FileOptions] | BadRecord]:
         for name in names:
             paths = [name] if name == STANDARD_INPUT else _files_in(Path(), name)
             if paths or not (name.is_dir() or has_magic(str(name))):
@@ -49,12 +51,12 @@ def read_sources(settings: Settings) -> Iterator[Found]:
         (pattern, name) for name, assistant in settings.assistants.items() for pattern in assistant.sources
     ]
 
-    def files() -> Iterator[tuple[Path, Reading] | Notice]:
+    def files() -> Iterator[tuple[Path, FileOptions] | Remark]:
         read: set[Path] = set()
         for pattern, assistant in sources + [(pattern, None) for pattern in settings.sources]:
             paths = _files_in(settings.folder, Path(pattern))
             if not paths:
-                yield Notice(f'{settings.path.name}: the source "{pattern}" matches no file.')
+                yield Remark(f'{settings.path.name}: the source "{pattern}" matches no file.')
             for path in paths:
                 if path not in read:
                     read.add(path)
@@ -100,7 +102,7 @@ def _reading(
     assistant: str | None,
     format: Format | None = None,
     columns: Mapping[str, str] | None = None,
-) -> Reading:
+) -> FileOptions:
     def decimal_mark(named: str | None, locale: str | None) -> str | None:
         """Only a locale that someone stated settles it: the default would be a guess."""
         section = settings.assistants.get(named or assistant or "")
@@ -111,4 +113,4 @@ def _reading(
 
     own = settings.assistants.get(assistant or "")
     set_columns = own.columns if own and own.columns else settings.columns
-    return Reading(assistant, format, {**set_columns, **(columns or {})}, decimal_mark)
+    return FileOptions(assistant, format, {**set_columns, **(columns or {})}, decimal_mark)

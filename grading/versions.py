@@ -10,7 +10,7 @@ from sqlmodel import Session
 from gradeloop.capture.masking_finder import MaskedAlike
 from gradeloop.capture.masking_stand_ins import ANY_STAND_IN
 from gradeloop.core.instructions import Change, Version, number_in
-from gradeloop.core.templates import Shape, squeeze
+from gradeloop.core.templates import TemplateOutline, squeeze
 from gradeloop.store import versions as stored
 from gradeloop.store.database import Store
 from gradeloop.store.masking import key_in
@@ -30,8 +30,8 @@ class Lineage:
         self._texts = {number: squeeze(version.text) for number, version in versions.items()}
 
     @cached_property
-    def _shapes(self) -> dict[int, Shape]:
-        return {number: Shape(version.text) for number, version in self._versions.items()}
+    def _shapes(self) -> dict[int, TemplateOutline]:
+        return {number: TemplateOutline(version.text) for number, version in self._versions.items()}
 
     def named(self, name: str) -> int | None:
         number = number_in(name, "v")
@@ -49,7 +49,7 @@ class Lineage:
         if self._key and ANY_STAND_IN.search(text):
             alike = {number: version.like(text) for number, version in self._maskable.items()}
             texts = {number: squeeze(own) for number, own in alike.items()}
-            shapes = {number: Shape(own) for number, own in alike.items()}
+            shapes = {number: TemplateOutline(own) for number, own in alike.items()}
         squeezed = squeeze(text)
         if same := [number for number, own in texts.items() if own == squeezed]:
             return same

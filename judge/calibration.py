@@ -6,22 +6,15 @@ from datetime import UTC, datetime
 
 from gradeloop.core.errors import RefusalError
 from gradeloop.core.exchanges import Exchange, Purpose, Usage
-from gradeloop.core.labels import Bar, Calibration, Label, Split
-from gradeloop.core.results import NoAnswer, Unanswered
+from gradeloop.core.labels import Calibration, CalibrationBar, Label, Split
+from gradeloop.core.results import BAD_ANSWERS, NoAnswer, Unanswered
 from gradeloop.judge.judge import Judge
 from gradeloop.store.database import Store
 from gradeloop.store.exchanges import Occasion, calibration_exchanges
 from gradeloop.store.labels import add_calibration, calibrations_of
 
 # These are the judge's own doing, and part of what is measured. Anything else is asked again on resuming.
-_OF_THE_JUDGE = {
-    NoAnswer.REFUSAL,
-    NoAnswer.REPLY_CUT_OFF,
-    NoAnswer.BAD_JSON,
-    NoAnswer.WRONG_CRITERIA,
-    NoAnswer.NO_EVIDENCE,
-    NoAnswer.TOO_LONG,
-}
+_OF_THE_JUDGE = BAD_ANSWERS | {NoAnswer.TOO_LONG}
 _REVERSED_TURN = -1
 _MOST_OUTAGES = 0.05
 
@@ -72,7 +65,7 @@ def interruptions(hearings: Sequence[Hearing]) -> list[Unanswered]:
     return faults if stopped or len(faults) > _MOST_OUTAGES * len(hearings) else []
 
 
-def begin(judge: Judge, store: Store, split: Split, bar: Bar) -> Calibration:
+def begin(judge: Judge, store: Store, split: Split, bar: CalibrationBar) -> Calibration:
     """Stores the bar before any labelled message is sent. An unfinished run goes on, with its own bar."""
     if judge.obstacle or not judge.pin:
         raise RefusalError(f"{judge.assistant}: {judge.obstacle.detail if judge.obstacle else 'no pin'}.")

@@ -1,8 +1,6 @@
 """`judge.lock`: one pin for each assistant, in a file that belongs in version control."""
 
 import json
-import os
-from contextlib import suppress
 from pathlib import Path
 from typing import Final, Literal
 
@@ -11,6 +9,7 @@ from pydantic import BaseModel
 from gradeloop.core.errors import InputError, RefusalError
 from gradeloop.core.settings_file import read_text
 from gradeloop.judge.pin import Pin
+from gradeloop.store.whole_files import replacing
 
 LOCK_NAME = "judge.lock"
 _LOCK_FORMAT: Final = 1
@@ -40,15 +39,11 @@ def read_pins(folder: Path) -> dict[str, Pin]:
 def write_pin(folder: Path, assistant: str, pin: Pin) -> None:
     """Whole or not at all. The caller keeps other writers out."""
     content = _Content(format=_LOCK_FORMAT, pins=dict(sorted({**read_pins(folder), assistant: pin}.items())))
-    path, unfinished = folder / LOCK_NAME, folder / f".{LOCK_NAME}.unfinished"
+    path = folder / LOCK_NAME
     try:
-        with unfinished.open("w", encoding="utf-8") as file:
-            print(content.model_dump_json(indent=2), file=file, flush=True)
-            os.fsync(file.fileno())
-        unfinished.replace(path)
+        with replacing(path) as file:
+            file.write(f"{content.model_dump_json(indent=2)}\n".encode())
     except OSError as error:
-        with suppress(OSError):
-            unfinished.unlink()
         raise InputError(
             f"{path}: cannot be written ({error.strerror}). Check the folder's rights and the disk's room."
         ) from None

@@ -7,7 +7,7 @@ from statistics import median
 
 from gradeloop.core.agreement import Confusion, auc, confusion_of
 from gradeloop.core.exchanges import Usage
-from gradeloop.core.labels import Bar
+from gradeloop.core.labels import CalibrationBar
 from gradeloop.core.results import NoAnswer
 from gradeloop.core.statistics import Estimate, Paired, Rate
 from gradeloop.judge.calibration import Hearing, Look
@@ -45,7 +45,7 @@ class Scorecard:
     def best_baseline(self) -> str:
         return max(self.duels, key=lambda name: self.contenders[name].accuracy.count)
 
-    def shortfall(self, baseline: str, bar: Bar) -> str | None:
+    def shortfall(self, baseline: str, bar: CalibrationBar) -> str | None:
         """Why the judge does not beat a baseline; None if it does."""
         duel = self.duels[baseline]
         if self.errors.total() > _MOST_UNANSWERED * self.asked:
@@ -56,20 +56,20 @@ class Scorecard:
         if (duel.wins - duel.losses) * 100 < bar.margin * duel.total:
             return f"{lead} is under the bar of {bar.margin:g}"
         if duel.p_value >= bar.significance:
-            return f"{lead} could be chance (p = {duel.p_value:.2g})"
+            return f"{lead} could be chance ({duel.p_in_words})"
         return None
 
-    def clears(self, bar: Bar) -> bool:
+    def clears(self, bar: CalibrationBar) -> bool:
         return not any(self.shortfall(baseline, bar) for baseline in (_ALWAYS_PASS, self.best_baseline))
 
-    def conclusion(self, bar: Bar) -> str:
+    def conclusion(self, bar: CalibrationBar) -> str:
         if why := self.shortfall(_ALWAYS_PASS, bar):
             return f"This judge does not beat always-pass: {why}."
         if why := self.shortfall(self.best_baseline, bar):
             return f"This judge beats always-pass, and not {self.best_baseline}: {why}."
         duel = self.duels[_ALWAYS_PASS]
         lead = duel.difference.value * 100
-        return f"This judge beats always-pass, by {lead:.1f} points (p = {duel.p_value:.2g})."
+        return f"This judge beats always-pass, by {lead:.1f} points ({duel.p_in_words})."
 
 
 def score(hearings: Sequence[Hearing]) -> Scorecard:

@@ -15,7 +15,7 @@ from gradeloop.llm.failures import FailedCall, NextStep
 from gradeloop.llm.health import Health
 from gradeloop.llm.keys import Key
 from gradeloop.llm.prompts import closed_object
-from gradeloop.llm.server import Attempt, Server
+from gradeloop.llm.server import Attempt, ModelServer
 
 _ATTEMPTS = 3
 _TIMEOUTS = 2
@@ -42,7 +42,7 @@ class _Question:
 
 class Asker:
     def __init__(self, settings: ModelSettings, key: Key, budget: Budget, health: Health) -> None:
-        self.server = Server(settings, key)
+        self.server = ModelServer(settings, key)
         self._settings, self._budget, self._health = settings, budget, health
         self._slots = threading.Semaphore(settings.concurrency)
         # The parameters that this server has turned down.

@@ -12,8 +12,7 @@ from typing import Any
 import httpx
 
 from gradeloop.core.results import NoAnswer, Unanswered
-from gradeloop.llm.failures import INTERRUPTED as INTERRUPTED
-from gradeloop.llm.failures import FailedCall, NextStep
+from gradeloop.llm.failures import INTERRUPTED, FailedCall, NextStep
 from gradeloop.llm.keys import Key
 
 _CONNECT_SECONDS = 5

@@ -30,7 +30,7 @@ class Attempt:
     failure: FailedCall | None = None
 
 
-class Server:
+class ModelServer:
     def __init__(self, settings: ModelSettings, key: Key) -> None:
         self._settings, self._key = settings, key
         self._dialect = DIALECTS[settings.api]

@@ -12,7 +12,7 @@ from gradeloop.core.notice_settings import JUDGE_FAILED
 from gradeloop.core.settings import Settings
 from gradeloop.core.text import counted
 from gradeloop.notices.wording import MOST_QUOTES, Notice, worded
-from gradeloop.store.notices import Flagged, MarkRow, flagged_between
+from gradeloop.store.notices import Flagged, HeardRow, flagged_between
 from gradeloop.store.runs import runs_by_key
 
 FINDINGS = "findings"
@@ -28,8 +28,8 @@ class _Sum:
 
 
 def findings_notices(
-    session: Session, settings: Settings, marks: Sequence[MarkRow], up_to: int
-) -> Iterator[tuple[MarkRow, Notice | None]]:
+    session: Session, settings: Settings, marks: Sequence[HeardRow], up_to: int
+) -> Iterator[tuple[HeardRow, Notice | None]]:
     """A mark says up to which grading one destination has heard of one assistant's findings.
 
     Each comes back with its notice, or with None if there is no news. Marks at one place share a query.

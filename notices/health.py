@@ -22,6 +22,10 @@ def notice_alerts(store: Store) -> Iterator[Alert]:
             yield Alert(Gravity.WARNING, f"{destination}: {flaw.words}")
     if (url := heartbeat_url()) and (flaw := heartbeat_flaw(url)):
         yield Alert(Gravity.WARNING, f"{HEARTBEAT_VARIABLE}: {flaw.words}")
+    yield from past_faults(store)
+
+
+def past_faults(store: Store) -> Iterator[Alert]:
     with store.reading() as session:
         past = faults(session)
     for row in past:

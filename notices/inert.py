@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from gradeloop.core.text import shorten
+from gradeloop.core.text import printable, shorten
 
 _LONGEST_QUOTE = 300
 # Services escape differently, and some not at all, so the signs themselves give way to look-alikes.
@@ -14,7 +14,7 @@ _ADDRESS = re.compile(r"://|(?<=[^\W_])\.(?=[^\W\d_]{2})")
 
 def inert(text: str) -> str:
     """On one line."""
-    line = "".join(one if one.isprintable() else ascii(one)[1:-1] for one in " ".join(text.split()))
+    line = printable(" ".join(text.split()))
     return _MARKDOWN_LINK.sub("] ", line).translate(_LOOK_ALIKES)
 
 

@@ -16,8 +16,9 @@ from gradeloop.notices.findings import FINDINGS, FIRST_LOOK_BACK, findings_notic
 from gradeloop.notices.wording import Notice
 from gradeloop.store import notices as stored
 from gradeloop.store.database import Store
+from gradeloop.store.gradings import last_grading
 from gradeloop.store.locks import exclusive
-from gradeloop.store.notices import MarkRow, NoticeRow
+from gradeloop.store.notices import HeardRow, NoticeRow
 
 _SECONDS_FOR_A_DESTINATION = 120.0
 # A night that failed is worth knowing of even after a later one has gone well.
@@ -33,7 +34,7 @@ class _Letter:
     row: NoticeRow
     notice: Notice
     # For findings: where its destination's mark stands once it has arrived.
-    mark: MarkRow | None = None
+    mark: HeardRow | None = None
 
 
 class Outbox:
@@ -63,19 +64,19 @@ class Outbox:
                 letters = self._letters(session, [notice], [])
             self._post_all(letters)
 
-    def _summaries(self) -> list[tuple[MarkRow, Notice | None]]:
+    def _summaries(self) -> list[tuple[HeardRow, Notice | None]]:
         """Each with its mark as it will stand."""
         since = datetime.now(UTC) - FIRST_LOOK_BACK
         with self._store.writing() as session:
             marks = [
-                stored.mark_of(session, destination.name, assistant, since)
+                stored.heard_by(session, destination.name, assistant, since)
                 for destination in self._destinations
                 for assistant in self._settings.assistants
             ]
         with self._store.reading() as session:
-            last = stored.last_grading(session)
+            last = last_grading(session)
             return [
-                (MarkRow(**{**mark.model_dump(), "grading": last}), notice)
+                (HeardRow(**{**mark.model_dump(), "grading": last}), notice)
                 for mark, notice in findings_notices(session, self._settings, marks, last)
             ]
 
@@ -83,10 +84,10 @@ class Outbox:
         self,
         session: Session,
         standing: Sequence[Notice],
-        summaries: Sequence[tuple[MarkRow, Notice | None]],
+        summaries: Sequence[tuple[HeardRow, Notice | None]],
     ) -> list[_Letter]:
         now, kinds = datetime.now(UTC), self._settings.notices.kinds
-        due: list[tuple[str, Notice, MarkRow | None]] = [
+        due: list[tuple[str, Notice, HeardRow | None]] = [
             (one.name, notice, None)
             for one in self._destinations
             for notice in standing

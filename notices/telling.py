@@ -19,7 +19,7 @@ from gradeloop.notices.outbox import Outbox, Tried
 from gradeloop.notices.spare import has_spare, spare_store
 from gradeloop.store import notices as stored
 from gradeloop.store.database import Store, open_store
-from gradeloop.store.nights import NightRecord, Outcome, killed_before
+from gradeloop.store.nights import NightOutcome, NightRecord, killed_before
 
 NO_SETTINGS = "its settings could not be read"
 NO_STORE = "its store could not be used"
@@ -54,7 +54,7 @@ def tell_of_killed_nights(settings: Settings, store: Store, night: NightRecord, 
 def _tell_of_failure(settings: Settings, cause: str, say: Say) -> None:
     """Without the project's store."""
     if (everyone := destinations()) and NoticeKind.FAILED_NIGHT in settings.notices.kinds:
-        notice = wording.of_failed_night(settings, Outcome.FAILED, [cause], has_page=False)
+        notice = wording.of_failed_night(settings, NightOutcome.FAILED, [cause], has_page=False)
         try:
             with spare_store(settings) as spare:
                 Outbox(settings, spare, everyone, say).deliver([notice], [NoticeKind.FAILED_NIGHT])
@@ -91,7 +91,7 @@ def _tell(settings: Settings, store: Store, night: NightRecord, report: Report |
         tried[URLS_VARIABLE] = f"no notice can be sent: {URLS_VARIABLE} is not set where the night runs"
         say(f"The settings have [notices], and {tried[URLS_VARIABLE]}.")
     # A failed night stays silent, so that the monitor speaks up even where no notice gets out.
-    if (url := heartbeat_url()) and night.outcome is not Outcome.FAILED:
+    if (url := heartbeat_url()) and night.outcome is not NightOutcome.FAILED:
         tried[HEARTBEAT_VARIABLE] = None
         if fault := beat(url):
             tried[HEARTBEAT_VARIABLE] = f"the heartbeat did not reach {HEARTBEAT_VARIABLE}: {fault.words}"

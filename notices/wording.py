@@ -13,7 +13,7 @@ from gradeloop.core.settings_file import DEFAULT_PATH
 from gradeloop.core.text import counted
 from gradeloop.grading.nights import TO_SEE_THE_CAUSE, how_it_went, when
 from gradeloop.notices.inert import inert, inert_command, inert_quote
-from gradeloop.store.nights import Outcome
+from gradeloop.store.nights import NightOutcome
 
 MOST_QUOTES = 3
 _COUNTS = re.compile(r"\b[0-9][0-9,]* \w+")
@@ -67,14 +67,14 @@ def of_needs(settings: Settings, needs: Iterable[Need]) -> Iterator[Notice]:
     for need in needs:
         if need.assistant in settings.assistants:
             yield _of_need(settings, need)
-        elif need.kind is NoticeKind.BROKEN_HARNESS:
+        elif need.kind is NoticeKind.HARNESS_BROKEN:
             strangers.append(need.assistant or "")
     if strangers:
         yield _of_strangers(settings, strangers)
 
 
 def of_failed_night(
-    settings: Settings, outcome: Outcome, troubles: Sequence[str], *, has_page: bool = True
+    settings: Settings, outcome: NightOutcome, troubles: Sequence[str], *, has_page: bool = True
 ) -> Notice:
     """`troubles` are in gradeloop's own words."""
     return worded(
@@ -138,7 +138,7 @@ def _of_strangers(settings: Settings, names: Sequence[str]) -> Notice:
     """Their names come from runs, so they are recorded text, and there may be any number of them."""
     return worded(
         settings,
-        NoticeKind.BROKEN_HARNESS,
+        NoticeKind.HARNESS_BROKEN,
         "strangers",
         "Runs are arriving that gradeloop cannot check",
         [

@@ -56,7 +56,7 @@ class Fault:
 
 
 @dataclass
-class Group:
+class FaultGroup:
     fault: Fault
     count: int = 0
     # The newest runs that differ in what they were given, the newest first.
@@ -71,16 +71,18 @@ class Group:
         self.examples = list(distinct.values())[:_RUNS_REPLAYED]
 
 
-def group_runs(runs: Iterable[StoredRun], repository: Repository) -> tuple[list[Group], Counter[LeftOut]]:
+def group_runs(
+    runs: Iterable[StoredRun], repository: Repository
+) -> tuple[list[FaultGroup], Counter[LeftOut]]:
     """The largest group first."""
-    groups: dict[str, Group] = {}
+    groups: dict[str, FaultGroup] = {}
     left_out: Counter[LeftOut] = Counter()
     for stored in runs:
         fault = _fault_in(traceback_of(stored.run), repository)
         if isinstance(fault, LeftOut):
             left_out[fault] += 1
         else:
-            groups.setdefault(fault.key, Group(fault)).add(stored)
+            groups.setdefault(fault.key, FaultGroup(fault)).add(stored)
     return sorted(groups.values(), key=lambda group: -group.count), left_out
 
 

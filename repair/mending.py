@@ -6,7 +6,7 @@ from typing import Any
 
 from gradeloop.core.exchanges import Purpose
 from gradeloop.core.repairs import MAX_ATTEMPTS, Attempt, Fate, Repair, RepairStatus
-from gradeloop.core.results import NoAnswer, Unanswered
+from gradeloop.core.results import BAD_ANSWERS, Unanswered
 from gradeloop.core.runs import Run
 from gradeloop.llm.client import Model
 from gradeloop.repair.asking import OfferedPatch, offer_in, prompt_for
@@ -21,8 +21,6 @@ from gradeloop.store.exchanges import Occasion, keep_exchange
 from gradeloop.store.repairs import find_repairs, keep_repair
 
 _MAX_DIFF_KEPT = 250_000
-# The model did answer. Any other fault is an outage, and uses up no attempt.
-_BAD_ANSWERS = (NoAnswer.BAD_JSON, NoAnswer.REPLY_CUT_OFF, NoAnswer.REFUSAL)
 _USED_UP = f"none of {MAX_ATTEMPTS} attempts held. It is tried again after the next commit"
 
 
@@ -58,7 +56,7 @@ class Mending:
         run, first = (failing or failing_otherwise or replays)[0]
         self._keep(before=tuple(seen.proof for _, seen in failing or replays))
         if not (fault := first.repeated):
-            self.is_needed = bool(failing_otherwise)
+            self.is_needed = bool(failing_otherwise) or not self._looks_mended([seen for _, seen in replays])
             self._keep(status=RepairStatus.STOPPED, reason=_why_not_reproduced(run, first))
             return None
         if other := self._waiting_mend(failing):
@@ -73,6 +71,11 @@ class Mending:
             self._keep(status=RepairStatus.STOPPED, reason=reason)
             return None
         return fault, failing
+
+    def _looks_mended(self, replays: Sequence[Seen]) -> bool:
+        """A command that never runs the assistant does not fail either, so there must be a sign of more."""
+        place, repository = self.prover.fault.place, self.prover.workspace.repository
+        return place.source not in repository.text(place.file) or any(seen.runs for seen in replays)
 
     def _waiting_mend(self, failing: Sequence[tuple[Run, Seen]]) -> Repair | None:
         """One bug that is reached by two ways makes two faults, and is paid for once."""
@@ -97,7 +100,7 @@ class Mending:
             no_offer = offer if isinstance(offer, Unanswered) else None
             occasion = Occasion(prover.assistant, Purpose.REPAIR, shown=self.repair.runs)
             keep_exchange(self.store, replace(exchange, fault=no_offer), occasion)
-            if no_offer and no_offer.reason not in _BAD_ANSWERS:
+            if no_offer and no_offer.reason not in BAD_ANSWERS:
                 reason = f"{author} gave no answer ({no_offer.reason}): {no_offer.detail}"
                 self._keep(status=RepairStatus.UNFINISHED, reason=reason)
                 return

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from sqlmodel import Session
 
@@ -12,7 +12,7 @@ from gradeloop.core.repairs import MAX_ATTEMPTS, Repair, RepairStatus
 from gradeloop.core.results import Verdict
 from gradeloop.core.settings import Settings
 from gradeloop.repair.bounds import Bounds
-from gradeloop.repair.faults import Group, LeftOut, group_runs
+from gradeloop.repair.faults import FaultGroup, LeftOut, group_runs
 from gradeloop.repair.repository import Repository
 from gradeloop.repair.tracebacks import traceback_of
 from gradeloop.store.database import Store
@@ -27,7 +27,7 @@ _NOT_WELL = (None, *(one for one in Verdict if one not in (Verdict.PASS, Verdict
 
 @dataclass(frozen=True)
 class Job:
-    group: Group
+    group: FaultGroup
     # Why it is not tried, if it is not.
     held_back: str | None = None
     # The record of an earlier try on this commit, which goes on.
@@ -35,7 +35,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Plan:
+class RepairPlan:
     assistant: str
     own: RepairSettings
     repository: Repository
@@ -48,16 +48,16 @@ def repository_of(settings: Settings, own: RepairSettings) -> Repository:
     return Repository(own.folder_from(settings.folder))
 
 
-def plan_for(settings: Settings, store: Store, assistant: str, own: RepairSettings) -> Plan:
+def plan_for(settings: Settings, store: Store, assistant: str, own: RepairSettings) -> RepairPlan:
     repository = repository_of(settings, own)
     follow_branches(store, assistant, repository)
     bounds = Bounds(settings, own, repository)
-    since = datetime.now(UTC) - timedelta(days=settings.assistants[assistant].recent_days)
+    since = settings.assistants[assistant].recent_since(datetime.now(UTC))
     with store.reading() as session:
         groups, left_out = group_runs(_failed_runs(session, assistant, since), repository)
         repairs = find_repairs(session, assistant)
     jobs = [_job(group, repairs, repository.head, bounds) for group in groups]
-    return Plan(assistant, own, repository, bounds, jobs, left_out)
+    return RepairPlan(assistant, own, repository, bounds, jobs, left_out)
 
 
 def follow_branches(store: Store, assistant: str, repository: Repository) -> None:
@@ -82,7 +82,7 @@ def _failed_runs(session: Session, assistant: str, since: datetime) -> Iterator[
             yield stored
 
 
-def _job(group: Group, repairs: Sequence[Repair], head: str, bounds: Bounds) -> Job:
+def _job(group: FaultGroup, repairs: Sequence[Repair], head: str, bounds: Bounds) -> Job:
     key, begun = group.fault.key, None
     for repair in reversed([one for one in repairs if one.fault == key]):
         if repair.status is RepairStatus.WAITING:

@@ -16,13 +16,13 @@ from gradeloop.llm.budget import Budget
 from gradeloop.llm.client import Model
 from gradeloop.repair.interrupts import unwinding_on_termination
 from gradeloop.repair.mending import Mending, cut_short, with_its_branch
-from gradeloop.repair.planning import Job, Plan, plan_for, repository_of
+from gradeloop.repair.planning import Job, RepairPlan, plan_for, repository_of
 from gradeloop.repair.proving import CHARACTERS_KEPT, Prover
 from gradeloop.repair.repository import Repository
 from gradeloop.repair.tracebacks import traceback_of
 from gradeloop.repair.workspace import remove_leftovers, workspace_for
 from gradeloop.store.database import Store
-from gradeloop.store.locks import exclusive
+from gradeloop.store.locks import REPAIRING, exclusive
 from gradeloop.store.repairs import find_repairs, keep_repair
 from gradeloop.store.versions import active_version
 
@@ -56,7 +56,7 @@ def what_is_missing(settings: Settings, assistant: str, own: RepairSettings) -> 
 
 def repair_all(
     settings: Settings, store: Store, *, live: bool, budget: Budget, notice: Notice, only: str | None = None
-) -> Generator[Plan | Repair, None, None]:
+) -> Generator[RepairPlan | Repair, None, None]:
     """Each assistant's plan and, with `live`, each repair as it ends, unless no patch was needed."""
     chosen = _set_up(settings, only)
     if not live:
@@ -65,7 +65,7 @@ def repair_all(
     for name, own in chosen.items():
         if missing := what_is_missing(settings, name, own):
             raise RefusalError(missing)
-    with exclusive(store, "repairing") as held, unwinding_on_termination():
+    with exclusive(store, REPAIRING) as held, unwinding_on_termination():
         if not held:
             raise RefusalError("Another process is repairing. Try again when it has ended.")
         remove_leftovers()
@@ -78,7 +78,7 @@ def repair_all(
 
 
 def _carry_out(
-    settings: Settings, store: Store, plan: Plan, chosen: ModelSettings, budget: Budget, notice: Notice
+    settings: Settings, store: Store, plan: RepairPlan, chosen: ModelSettings, budget: Budget, notice: Notice
 ) -> Iterator[Repair]:
     if not (jobs := [job for job in plan.jobs if not job.held_back]):
         return
@@ -104,7 +104,7 @@ def _carry_out(
                 return
 
 
-def _record_for(plan: Plan, job: Job) -> Repair:
+def _record_for(plan: RepairPlan, job: Job) -> Repair:
     fault, examples = job.group.fault, job.group.examples
     record = job.begun or Repair(
         plan.assistant, fault.key, fault.title, plan.repository.head, datetime.now(UTC)

@@ -12,7 +12,8 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlmodel import Session, create_engine
 
-from gradeloop.core.errors import InputError, RefusalError
+from gradeloop.core.errors import InputError, RefusalError, StoreError
+from gradeloop.core.settings_file import HOME_NAME
 from gradeloop.store.faults import advice_on, said_by
 from gradeloop.store.locks import AdvisoryLocks, FileLocks, Locks, exclusive
 
@@ -45,6 +46,10 @@ class Store:
             self.locks = Locks() if in_memory else FileLocks(Path(str(self)).resolve().with_suffix(".locks"))
         # Threads queue here, where they neither poll nor hold a connection.
         self._one_writer = RLock()
+
+    @property
+    def is_sqlite(self) -> bool:
+        return not self._is_postgres
 
     def __str__(self) -> str:
         """Without the password, which may also stand in the query."""
@@ -93,7 +98,7 @@ class Store:
             raise RefusalError(f"{self}: someone else changed it at the same moment. Try again.") from None
         except (DBAPIError, PoolTimeoutError, sqlite3.Error) as error:
             said = said_by(error, self._url)
-            raise InputError(f"{self}: the store cannot be used ({said}). {advice_on(said)}") from None
+            raise StoreError(f"{self}: the store cannot be used ({said}). {advice_on(said)}") from None
 
     def _is_current(self) -> bool:
         with self.reading() as session:
@@ -139,7 +144,7 @@ def open_store_at(url: str | URL) -> Iterator[Store]:
 
 
 def _default_url(folder: Path) -> URL:
-    home = folder / ".gradeloop"
+    home = folder / HOME_NAME
     file = home / "gradeloop.db"
     try:
         if not file.exists():

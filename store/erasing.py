@@ -13,12 +13,12 @@ from gradeloop.core.erasure import ERASED, erased_result, erased_run, without_te
 from gradeloop.core.false_alarms import markables
 from gradeloop.core.instructions import CandidateStatus, Source
 from gradeloop.core.mentions import Mentions
+from gradeloop.core.recipients import recipients_of
 from gradeloop.core.results import Message, Result
-from gradeloop.core.text import flatten
 from gradeloop.store.bulk import update_rows
 from gradeloop.store.counts import recounting
 from gradeloop.store.diagnoses import DiagnosisRow
-from gradeloop.store.facets import add_facets, drop_facets, recipients_of, result_facets, tag_facets
+from gradeloop.store.facets import add_facets, drop_facets, result_facets, tag_facets
 from gradeloop.store.false_alarms import FalseAlarmRow
 from gradeloop.store.repairs import RepairRow
 from gradeloop.store.runs import RESULT, runs_by_key
@@ -159,7 +159,8 @@ def erased_outcome(outcome: Outcome) -> Outcome:
     numbers: dict[str, int] = {}
 
     def numbered(message: Message) -> tuple[str, ...]:
-        return tuple(f"{ERASED} {numbers.setdefault(flatten(one), len(numbers) + 1)}" for one in message.to)
+        readers = sorted(recipients_of(message))
+        return tuple(f"{ERASED} {numbers.setdefault(one, len(numbers) + 1)}" for one in readers)
 
     run = outcome.replayed
     return replace(

@@ -1,12 +1,10 @@
 """Writes a whole store as JSON Lines: a header, every row, and a closing line with the counts."""
 
 import json
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from operator import methodcaller
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import IO
 
 from sqlalchemy import select
@@ -17,6 +15,7 @@ from gradeloop.store.bulk import BATCH_ROWS
 from gradeloop.store.columns import JsonText
 from gradeloop.store.database import REVISIONS, Store
 from gradeloop.store.every_table import every_table
+from gradeloop.store.whole_files import replacing
 
 # In ASCII, whose escapes carry NULs and lone surrogates.
 _LINE = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=methodcaller("isoformat"))
@@ -49,21 +48,12 @@ def export(store: Store, file: IO[bytes], after_each: Callable[[], None] = lambd
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
+def export_file(path: Path) -> Iterator[IO[bytes]]:
     """A file for its owner alone, which takes the path's place once it is whole and on the disk."""
     try:
-        target = Path(os.path.realpath(path))
         _refuse_other_files(path)
-        with NamedTemporaryFile(
-            dir=target.parent, prefix=".gradeloop-export-", suffix=".part", delete=False
-        ) as part:
-            try:
-                yield part
-                part.flush()
-                os.fsync(part.fileno())
-                Path(part.name).replace(target)
-            finally:
-                Path(part.name).unlink(missing_ok=True)
+        with replacing(path, private=True) as file:
+            yield file
     except OSError as error:
         raise InputError(
             f"{path}: cannot be written ({error.strerror}). Check the path, and that the disk has room."
@@ -74,7 +64,7 @@ def _refuse_other_files(path: Path) -> None:
     if not path.exists():
         return
     if not path.is_file():
-        raise InputError(f"{path}: is not a file. IndexedText one, or none to write to standard output.")
+        raise InputError(f"{path}: is not a file. Name one, or none to write to standard output.")
     with path.open("rb") as file:
         if file.read(len(OPENING)) not in (OPENING, b""):
             raise RefusalError(f"{path}: exists, and is not an earlier export. Choose another name.")

@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import Connection, Index, delete, func, select
 from sqlmodel import Field, col
 
-from gradeloop.core.recipients import recipients_in
-from gradeloop.core.results import Message, Result
+from gradeloop.core.recipients import recipients_of
+from gradeloop.core.results import Result
 from gradeloop.store.bulk import insert_rows
 from gradeloop.store.columns import IndexedText, UtcTime
 from gradeloop.store.tables import Table
@@ -41,10 +41,6 @@ def tag_values(value: Any) -> set[str]:
     """A list gives the tag several values. What is not text is spelt as in JSON."""
     values = value if isinstance(value, list) else [value]
     return {one if isinstance(one, str) else json.dumps(one, ensure_ascii=False) for one in values}
-
-
-def recipients_of(message: Message) -> set[str]:
-    return {recipient for written in message.to for recipient in recipients_in(written)}
 
 
 def tag_facets(tags: Mapping[str, Any]) -> set[_Facet]:

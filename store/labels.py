@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, func
 from sqlmodel import Session, col, select
 
 from gradeloop.core.errors import RefusalError
-from gradeloop.core.labels import Bar, Calibration, Label, Specimen, Split
+from gradeloop.core.labels import Calibration, CalibrationBar, Label, Specimen, Split
 from gradeloop.core.results import Verdict
 from gradeloop.store.tables import HAS_TEXT, CalibrationRow, LabelRow, RunRow
 from gradeloop.store.tallies import imported_since
@@ -136,7 +136,14 @@ def calibrations_of(session: Session, assistant: str, pin: str) -> list[Calibrat
 
 
 def add_calibration(
-    session: Session, assistant: str, pin: str, split: Split, bar: Bar, *, spent: bool, now: datetime
+    session: Session,
+    assistant: str,
+    pin: str,
+    split: Split,
+    bar: CalibrationBar,
+    *,
+    spent: bool,
+    now: datetime,
 ) -> Calibration:
     row = CalibrationRow(
         assistant=assistant, pin=pin, split=split, spent=spent, started_at=now, **asdict(bar)
@@ -156,5 +163,5 @@ def _label(row: LabelRow) -> Label:
 
 
 def _calibration(row: CalibrationRow) -> Calibration:
-    bar = Bar(row.margin, row.significance)
+    bar = CalibrationBar(row.margin, row.significance)
     return Calibration(row.key, row.pin, Split(row.split), bar, row.spent, row.started_at, row.conclusion)

@@ -19,6 +19,17 @@ _SECONDS_BETWEEN_TRIES = 0.02
 # More than a night can have shards. One holder too many waits for the first seat.
 _SEATS = 100
 
+# An erasure takes these too, to keep out the work that reads runs' text.
+REPAIRING = "repairing"
+
+
+def drafting_for(assistant: str) -> str:
+    return f"drafting for {assistant}"
+
+
+def trial_of(assistant: str) -> str:
+    return f"trial {assistant}"
+
 
 @contextmanager
 def exclusive(

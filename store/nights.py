@@ -23,7 +23,7 @@ _TURN = "night"
 _ALIVE = "night is alive"
 
 
-class Outcome(StrEnum):
+class NightOutcome(StrEnum):
     RUNNING = "running"
     DONE = "done"
     # Every step ran, but a source had a bad line or the judge could not be used.
@@ -36,7 +36,7 @@ class Outcome(StrEnum):
     KILLED = "killed"
 
 
-WENT_TO_THE_END = (Outcome.DONE, Outcome.INCOMPLETE, Outcome.FAILED)
+WENT_TO_THE_END = (NightOutcome.DONE, NightOutcome.INCOMPLETE, NightOutcome.FAILED)
 
 
 class NightIsOverError(RefusalError):
@@ -85,7 +85,7 @@ class NightRecord:
     start: datetime
     # None while it runs, and for a night that was killed.
     end: datetime | None
-    outcome: Outcome
+    outcome: NightOutcome
     live: bool
     # Started by Prefect's schedule, and not by a person or by cron.
     scheduled: bool
@@ -108,19 +108,24 @@ def last_night_now(store: Store) -> NightRecord | None:
     """Like `last_night`, and it looks whether a night that reads as running still has a process."""
     with exclusive(store, _ALIVE) as nobody_is_there, store.reading() as session:
         last = last_night(session)
-    if last and last.outcome is Outcome.RUNNING and nobody_is_there:
-        return replace(last, outcome=Outcome.KILLED)
+    if last and last.outcome is NightOutcome.RUNNING and nobody_is_there:
+        return replace(last, outcome=NightOutcome.KILLED)
     return last
 
 
 def running_night(session: Session, id: str) -> NightRecord | None:
-    row = session.exec(select(NightRow).where(NightRow.id == id, NightRow.outcome == Outcome.RUNNING)).first()
+    row = session.exec(
+        select(NightRow).where(NightRow.id == id, NightRow.outcome == NightOutcome.RUNNING)
+    ).first()
     return _record(row) if row else None
 
 
 def require_running(session: Session, night: NightRecord) -> None:
     """A database that restarts forgets its locks, so another night may have taken this one's turn."""
-    if session.exec(select(NightRow.outcome).where(NightRow.key == night.key)).first() != Outcome.RUNNING:
+    if (
+        session.exec(select(NightRow.outcome).where(NightRow.key == night.key)).first()
+        != NightOutcome.RUNNING
+    ):
         raise NightIsOverError
 
 
@@ -128,7 +133,7 @@ def killed_before(session: Session, night: int) -> list[datetime]:
     """The starts of the nights that were killed since one last went to its end, oldest first."""
     key, outcome = col(NightRow.key), col(NightRow.outcome)
     ended = session.scalar(select(func.max(key)).where(key < night, outcome.in_(WENT_TO_THE_END))) or 0
-    killed = select(NightRow.started_at).where(key > ended, key < night, outcome == Outcome.KILLED)
+    killed = select(NightRow.started_at).where(key > ended, key < night, outcome == NightOutcome.KILLED)
     return list(session.exec(killed.order_by(key)))
 
 
@@ -143,15 +148,21 @@ def nights_turn(store: Store) -> Iterator[bool]:
 
 def mark_killed(session: Session) -> list[NightRecord]:
     """For whoever has the turn, since no other night can then be running."""
-    rows = session.exec(select(NightRow).where(NightRow.outcome == Outcome.RUNNING)).all()
+    rows = session.exec(select(NightRow).where(NightRow.outcome == NightOutcome.RUNNING)).all()
     for row in rows:
-        row.outcome = Outcome.KILLED
+        row.outcome = NightOutcome.KILLED
     return list(map(_record, rows))
 
 
 def start_night(session: Session, id: str, now: datetime, *, live: bool, scheduled: bool) -> NightRecord:
     row = NightRow(
-        id=id, started_at=now, outcome=Outcome.RUNNING, live=live, scheduled=scheduled, counts={}, troubles=[]
+        id=id,
+        started_at=now,
+        outcome=NightOutcome.RUNNING,
+        live=live,
+        scheduled=scheduled,
+        counts={},
+        troubles=[],
     )
     session.add(row)
     session.flush()
@@ -170,7 +181,7 @@ def _record(row: NightRow) -> NightRecord:
         id=row.id,
         start=row.started_at,
         end=row.ended_at,
-        outcome=Outcome(row.outcome),
+        outcome=NightOutcome(row.outcome),
         live=row.live,
         scheduled=row.scheduled,
         counts=Counts(**row.counts),

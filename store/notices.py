@@ -11,7 +11,7 @@ from sqlmodel import Field, Session, col, select
 
 from gradeloop.core.results import Verdict
 from gradeloop.store.columns import SafeText, UtcTime
-from gradeloop.store.gradings import last_grading as last_grading
+from gradeloop.store.gradings import last_grading
 from gradeloop.store.tables import GradingRow, RunRow, Table
 
 
@@ -33,7 +33,7 @@ class NoticeRow(Table, table=True):
     cleared_at: datetime | None = Field(default=None, sa_type=UtcTime, index=True)
 
 
-class MarkRow(Table, table=True):
+class HeardRow(Table, table=True):
     """How far a destination has heard of an assistant's findings."""
 
     __tablename__ = "notice_marks"
@@ -98,14 +98,14 @@ def drop_faults_but(session: Session, destinations: Collection[str]) -> None:
     session.execute(delete(FaultRow).where(col(FaultRow.destination).not_in(destinations)))
 
 
-def mark_of(session: Session, destination: str, assistant: str, since: datetime) -> MarkRow:
+def heard_by(session: Session, destination: str, assistant: str, since: datetime) -> HeardRow:
     """A first one stands just before the runs that started from `since` on."""
-    if mark := session.get(MarkRow, (destination, assistant)):
+    if mark := session.get(HeardRow, (destination, assistant)):
         return mark
     recent = select(func.min(RunRow.grading)).where(RunRow.assistant == assistant, RunRow.started_at >= since)
     first = session.scalar(recent)
     grading = first - 1 if first else last_grading(session)
-    session.add(mark := MarkRow(destination=destination, assistant=assistant, grading=grading, since=since))
+    session.add(mark := HeardRow(destination=destination, assistant=assistant, grading=grading, since=since))
     return mark
 
 

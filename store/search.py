@@ -16,10 +16,8 @@ from gradeloop.core.text import flatten
 from gradeloop.store.columns import UtcTime
 from gradeloop.store.facets import FacetRow
 from gradeloop.store.runs import StoredRun, assistants_with_runs, stored_runs
-from gradeloop.store.search_filter import RunFilter, Tag
+from gradeloop.store.search_filter import RunFilter
 from gradeloop.store.tables import RunRow
-
-__all__ = ["Page", "RunFilter", "Tag", "matching_runs", "page_of_runs"]
 
 # A page looks at no more runs than this, and for no longer, however few of them fit.
 MOST_LOOKED_AT = 50_000

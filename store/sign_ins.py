@@ -9,7 +9,7 @@ from sqlmodel import Field, Session, col
 
 from gradeloop.store.columns import SafeText, UtcTime
 from gradeloop.store.tables import Table
-from gradeloop.store.tokens import Role, TokenRow, hash_of
+from gradeloop.store.tokens import TokenRole, TokenRow, hash_of
 
 LIFETIME = timedelta(hours=12)
 
@@ -27,13 +27,13 @@ class SignInRow(Table, table=True):
 @dataclass(frozen=True, slots=True)
 class Person:
     name: str
-    role: Role
+    role: TokenRole
     # None for every assistant.
     assistant: str | None
 
     @property
     def may_decide(self) -> bool:
-        return self.role is Role.REVIEWER
+        return self.role is TokenRole.REVIEWER
 
     def covers(self, assistant: str) -> bool:
         return self.assistant in (None, assistant)
@@ -56,8 +56,8 @@ def person_for(session: Session, secret: str, now: datetime) -> Person | None:
     if row is None or row.expires_at <= now:
         return None
     if row.token is None:
-        return Person(row.name, Role.REVIEWER, None)
+        return Person(row.name, TokenRole.REVIEWER, None)
     token = session.get_one(TokenRow, row.token)
-    if token.revoked_at or token.role == Role.ASSISTANT:
+    if token.revoked_at or token.role == TokenRole.ASSISTANT:
         return None
-    return Person(token.name, Role(token.role), token.assistant)
+    return Person(token.name, TokenRole(token.role), token.assistant)

@@ -11,7 +11,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, bindparam, func, select
 from sqlmodel import Session, col
 
-from gradeloop.core.results import Verdict
+from gradeloop.core.results import Verdict, check_in
 from gradeloop.store.counts import DAY, SUMS, TRAITS, CountRow
 from gradeloop.store.facets import FacetRow
 from gradeloop.store.search_filter import RunFilter
@@ -98,8 +98,7 @@ def _fits(tally: Tally, wanted: RunFilter) -> bool:
 
 def checks_in(own: Iterable[Tally]) -> set[str]:
     """Those that found something, if only to warn or as a false alarm."""
-    labels = {label for tally in own for label in tally.checks}
-    return {label.removesuffix(" (warn)").removesuffix(" (false alarm)") for label in labels}
+    return {check_in(label) for tally in own for label in tally.checks}
 
 
 def _from_runs(session: Session, wanted: RunFilter) -> list[Tally]:

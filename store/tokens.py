@@ -16,7 +16,7 @@ from gradeloop.store.tables import Table
 _PREFIX = "glp_"
 
 
-class Role(StrEnum):
+class TokenRole(StrEnum):
     """An assistant records runs and reads instructions. A viewer reads the pages; a reviewer also decides."""
 
     ASSISTANT = "assistant"
@@ -32,13 +32,13 @@ class TokenRow(Table, table=True):
     assistant: str | None = Field(default=None, sa_type=SafeText)
     created_at: datetime = Field(sa_type=UtcTime)
     revoked_at: datetime | None = Field(default=None, sa_type=UtcTime)
-    role: str = Field(sa_type=SafeText, sa_column_kwargs={"server_default": Role.ASSISTANT.value})
+    role: str = Field(sa_type=SafeText, sa_column_kwargs={"server_default": TokenRole.ASSISTANT.value})
 
 
 @dataclass(frozen=True, slots=True)
 class Token:
     name: str
-    role: Role
+    role: TokenRole
     # None for every assistant.
     assistant: str | None
     created_at: datetime
@@ -48,7 +48,7 @@ class Token:
         return self.assistant in (None, assistant)
 
 
-def add_token(session: Session, name: str, role: Role, assistant: str | None, now: datetime) -> str:
+def add_token(session: Session, name: str, role: TokenRole, assistant: str | None, now: datetime) -> str:
     """Returns the secret, which cannot be had again."""
     if name in _live(session):
         raise RefusalError(f'A token is already named "{name}". Revoke it first, or choose another name.')
@@ -83,4 +83,4 @@ def hash_of(secret: str) -> str:
 
 
 def _token(row: TokenRow) -> Token:
-    return Token(row.name, Role(row.role), row.assistant, row.created_at, row.revoked_at)
+    return Token(row.name, TokenRole(row.role), row.assistant, row.created_at, row.revoked_at)

@@ -13,7 +13,7 @@ from gradeloop.core.exchanges import Said, Usage
 from gradeloop.core.instructions import Version
 from gradeloop.core.results import Result
 from gradeloop.core.runs import Run
-from gradeloop.core.trials import Bar, Tally
+from gradeloop.core.trials import Bar, TrialTally
 from gradeloop.store.columns import JsonText, SafeText, UtcTime
 from gradeloop.store.tables import HAS_TEXT, NEWEST_FIRST, RunRow, Table
 
@@ -59,7 +59,7 @@ class ReplayRow(Table, table=True):
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class TrialPlan:
     # Draws the runs, and the order of the arms on each.
     seed: int
     # The model or the function that replays.
@@ -75,12 +75,12 @@ class Trial:
     key: int
     assistant: str
     base: int
-    plan: Plan
+    plan: TrialPlan
     started_at: datetime
     finished_at: datetime | None
     # By candidate. The tallies come when the trial finishes.
     bars: dict[int, Bar]
-    tallies: dict[int, Tally]
+    tallies: dict[int, TrialTally]
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,13 +117,18 @@ class Replay:
     outcome: Outcome
 
 
-_PLAN, _BAR, _TALLY, _OUTCOME = TypeAdapter(Plan), TypeAdapter(Bar), TypeAdapter(Tally), TypeAdapter(Outcome)
+_PLAN, _BAR, _TALLY, _OUTCOME = (
+    TypeAdapter(TrialPlan),
+    TypeAdapter(Bar),
+    TypeAdapter(TrialTally),
+    TypeAdapter(Outcome),
+)
 
 
 def add_trial(
     session: Session,
     base: Version,
-    plan: Plan,
+    plan: TrialPlan,
     bars: Mapping[int, Bar],
     order: Sequence[tuple[int, int]],
     owed: Mapping[int, int | None],
@@ -148,7 +153,7 @@ def drop_trial(session: Session, trial: int) -> None:
     session.exec(delete(TrialRow).where(col(TrialRow.key) == trial))
 
 
-def finish_trial(session: Session, trial: int, tallies: Mapping[int, Tally], now: datetime) -> None:
+def finish_trial(session: Session, trial: int, tallies: Mapping[int, TrialTally], now: datetime) -> None:
     session.exec(update(TrialRow).where(col(TrialRow.key) == trial).values(finished_at=now))
     for number, tally in tallies.items():
         entry = update(EntryRow).where(col(EntryRow.trial) == trial, col(EntryRow.candidate) == number)

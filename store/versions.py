@@ -11,6 +11,7 @@ from sqlmodel import Session, col, select
 from gradeloop.core.instructions import Action, Change, Version
 from gradeloop.store.bulk import update_rows
 from gradeloop.store.counts import recounting
+from gradeloop.store.runs import assistants_with_runs
 from gradeloop.store.tables import ChangeRow, RunRow, VersionRow
 
 _FOR_MATCHING: tuple[Any, ...] = (
@@ -110,3 +111,8 @@ def set_run_versions(session: Session, version_of: Mapping[UnmatchedRun, int | N
     ]
     with recounting(session.connection(), [run.key for run in version_of]):
         update_rows(session.connection(), RunRow, rows, by=["key", "content_hash"])
+
+
+def is_on_record(session: Session, assistant: str) -> bool:
+    """Whether it has instructions or runs, whatever the settings say."""
+    return bool(changes(session, assistant)) or assistant in assistants_with_runs(session)

@@ -7,7 +7,7 @@ from gradeloop.core.errors import InputError, did_you_mean
 from gradeloop.core.settings import Settings
 from gradeloop.core.settings_file import DEFAULT_PATH, load_settings
 from gradeloop.suites import table_cases
-from gradeloop.suites.case import Assistant, Case
+from gradeloop.suites.case import Case, CaseAssistant
 from gradeloop.suites.case_file import read_cases
 from gradeloop.suites.draft_cases import DraftCase
 from gradeloop.suites.judge_cases import JudgeCase
@@ -51,5 +51,5 @@ def _suite(name: str, paths: Sequence[Path], settings: Settings) -> Suite:
     cases = cases or [for_no_cases(FOLDER / f"{name}.toml")]
     if name == "verdicts":
         source = Path(table_cases.__file__)
-        cases += [Filed(source, Assistant.nobody(), case) for case in table_cases.TABLE_CASES]
+        cases += [Filed(source, CaseAssistant.nobody(), case) for case in table_cases.TABLE_CASES]
     return Suite(name, cases)

@@ -13,7 +13,7 @@ from gradeloop.core.settings_file import DEFAULT_PATH
 
 
 @dataclass(frozen=True, slots=True)
-class Assistant:
+class CaseAssistant:
     """The assistant that a suite's cases are about."""
 
     name: str
@@ -58,12 +58,12 @@ class Case(Section):
         """The assistant that the case names, if it does."""
         return self.assistant
 
-    def faults(self, assistant: Assistant) -> Iterator[str]:
+    def faults(self, assistant: CaseAssistant) -> Iterator[str]:
         """What is malformed in the case, and shows only beside its assistant's settings."""
         yield from ()
 
     @abstractmethod
-    def mismatches(self, assistant: Assistant) -> Iterator[Mismatch]:
+    def mismatches(self, assistant: CaseAssistant) -> Iterator[Mismatch]:
         """Puts the case through the guards. With no mismatch, it has passed."""
 
     def _compare(self, **actual: object) -> Iterator[Mismatch]:

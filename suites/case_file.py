@@ -5,13 +5,13 @@ from typing import Any
 
 from pydantic import Field, ValidationError, field_validator
 
-from gradeloop.core.errors import InputError, did_you_mean
+from gradeloop.core.errors import InputError
 from gradeloop.core.setting_types import Section, Text
 from gradeloop.core.settings import Settings
 from gradeloop.core.settings_file import read_toml
 from gradeloop.core.text import flatten, shorten
 from gradeloop.core.validation import explain
-from gradeloop.suites.case import Assistant, Case
+from gradeloop.suites.case import Case, CaseAssistant
 from gradeloop.suites.draft_cases import DraftCase
 from gradeloop.suites.run_cases import RunCase
 from gradeloop.suites.runner import Filed, for_no_cases
@@ -63,11 +63,11 @@ def _content(path: Path, settings: Settings) -> _CaseFile:
     except ValidationError as error:
         raise InputError("\n".join(f"{path}: {line}" for line in explain(error, _CaseFile))) from None
     if content.assistant is not None and content.assistant not in settings.assistants:
-        raise InputError(f"{path}: {_no_such_assistant(content.assistant, settings)}")
+        raise InputError(f"{path}: {settings.lacks(content.assistant)}")
     return content
 
 
-def _assistant(name: str | None, settings: Settings) -> Assistant:
+def _assistant(name: str | None, settings: Settings) -> CaseAssistant:
     if not settings.assistants:
         raise InputError(f"{settings.path.name} has no assistant. Add one, as [assistants.NAME].")
     if name is None:
@@ -78,9 +78,5 @@ def _assistant(name: str | None, settings: Settings) -> Assistant:
                 f"the file's first case: {', '.join(settings.assistants)}."
             )
     if name not in settings.assistants:
-        raise InputError(_no_such_assistant(name, settings))
-    return Assistant(name, settings.assistants[name], settings.path)
-
-
-def _no_such_assistant(name: str, settings: Settings) -> str:
-    return f'{settings.path.name} has no assistant "{name}".{did_you_mean(name, settings.assistants)}'
+        raise InputError(settings.lacks(name))
+    return CaseAssistant(name, settings.assistants[name], settings.path)

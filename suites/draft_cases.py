@@ -11,7 +11,7 @@ from gradeloop.candidates.guards import Guard, guard_draft
 from gradeloop.candidates.guards_revision import Past
 from gradeloop.core.setting_types import Texts
 from gradeloop.core.settings_file import read_text
-from gradeloop.suites.case import Assistant, Case, Mismatch, unknown_names
+from gradeloop.suites.case import Case, CaseAssistant, Mismatch, unknown_names
 from gradeloop.suites.run_cases import Names
 
 # A bad edit leaves no draft to write a case about.
@@ -43,7 +43,7 @@ class DraftCase(Case):
             raise ValueError("needs either draft, or replacing and adding")
         return self
 
-    def faults(self, assistant: Assistant) -> Iterator[str]:
+    def faults(self, assistant: CaseAssistant) -> Iterator[str]:
         yield from unknown_names(self.expect, GUARDS, "guard")
         base = self.base_text(assistant)
         yield from (
@@ -52,12 +52,12 @@ class DraftCase(Case):
             if old not in base
         )
 
-    def base_text(self, assistant: Assistant) -> str:
+    def base_text(self, assistant: CaseAssistant) -> str:
         return (
             read_text(assistant.settings_path.parent / self.base_file) if self.base_file else self.base or ""
         )
 
-    def mismatches(self, assistant: Assistant) -> Iterator[Mismatch]:
+    def mismatches(self, assistant: CaseAssistant) -> Iterator[Mismatch]:
         base = self.base_text(assistant)
         draft = base if self.draft is None else self.draft
         for old, new in self.replacing:

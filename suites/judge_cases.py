@@ -9,7 +9,7 @@ from gradeloop.core.setting_types import Text
 from gradeloop.core.settings import Criterion
 from gradeloop.judge.evidence import read_report
 from gradeloop.judge.prompt import judge_prompt
-from gradeloop.suites.case import Assistant, Mismatch
+from gradeloop.suites.case import CaseAssistant, Mismatch
 from gradeloop.suites.run_cases import ExactTexts, ReasonName, Scenario, VerdictName
 
 
@@ -32,7 +32,7 @@ class JudgeCase(Scenario):
         self._require_any("verdict", "reason", "quotes", "in_prompt")
         return self
 
-    def mismatches(self, assistant: Assistant) -> Iterator[Mismatch]:
+    def mismatches(self, assistant: CaseAssistant) -> Iterator[Mismatch]:
         examined = self._examined(assistant)
         criteria = examined.settings.criteria if self.criteria is None else self.criteria
         if len(examined.messages) < len(self.reply):

@@ -4,13 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from xml.etree import ElementTree
 
-from gradeloop.suites.runner import Outcome
+from gradeloop.suites.runner import CaseOutcome
 
 # XML has no way to hold these, and reads a carriage return back as a line feed.
 _UNFIT = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
-def junit_xml(suites: Mapping[str, Sequence[Outcome]]) -> bytes:
+def junit_xml(suites: Mapping[str, Sequence[CaseOutcome]]) -> bytes:
     everything = [outcome for outcomes in suites.values() for outcome in outcomes]
     root = ElementTree.Element("testsuites", _totals("gradeloop", everything))
     for name, outcomes in suites.items():
@@ -21,7 +21,7 @@ def junit_xml(suites: Mapping[str, Sequence[Outcome]]) -> bytes:
     return xml + b"\n"
 
 
-def _totals(name: str, outcomes: Sequence[Outcome]) -> dict[str, str]:
+def _totals(name: str, outcomes: Sequence[CaseOutcome]) -> dict[str, str]:
     return {
         "name": _fit(name),
         "tests": str(len(outcomes)),
@@ -31,7 +31,7 @@ def _totals(name: str, outcomes: Sequence[Outcome]) -> dict[str, str]:
     }
 
 
-def _test_case(suite: str, outcome: Outcome) -> ElementTree.Element:
+def _test_case(suite: str, outcome: CaseOutcome) -> ElementTree.Element:
     case = ElementTree.Element(
         "testcase",
         classname=_fit(suite),

@@ -8,7 +8,7 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from gradeloop.candidates import drafting, promotion, proposing
-from gradeloop.capture.files import Located
+from gradeloop.capture.places import Located
 from gradeloop.capture.records import to_run
 from gradeloop.core.errors import InputError, RefusalError
 from gradeloop.core.setting_types import Choice, Section, Text, Texts
@@ -18,7 +18,7 @@ from gradeloop.grading.intake import record
 from gradeloop.store.candidates import find_candidates
 from gradeloop.store.database import Store, open_store_at
 from gradeloop.store.versions import active_version, changes
-from gradeloop.suites.case import Assistant, Case, Mismatch
+from gradeloop.suites.case import Case, CaseAssistant, Mismatch
 from gradeloop.suites.run_cases import ExactTexts
 
 _IN_MEMORY = "sqlite://"
@@ -79,7 +79,7 @@ class PromotionCase(Case):
         self._require_any("candidates", "active", "active_text", "trail")
         return self
 
-    def mismatches(self, assistant: Assistant) -> Iterator[Mismatch]:
+    def mismatches(self, assistant: CaseAssistant) -> Iterator[Mismatch]:
         with open_store_at(_IN_MEMORY) as store:
             for number, step in enumerate(self.steps, start=1):
                 refusal = _refusal_of(step, store, assistant.but(step.settings))
@@ -100,7 +100,7 @@ class PromotionCase(Case):
             yield Mismatch("active_text_lacks", self.active_text_lacks, active.text)
 
 
-def _refusal_of(step: Step, store: Store, assistant: Assistant) -> str | None:
+def _refusal_of(step: Step, store: Store, assistant: CaseAssistant) -> str | None:
     try:
         _ACTIONS[step.do].take(step, store, assistant)
     except (InputError, RefusalError) as error:
@@ -108,11 +108,11 @@ def _refusal_of(step: Step, store: Store, assistant: Assistant) -> str | None:
     return None
 
 
-def _set(step: Step, store: Store, assistant: Assistant) -> None:
+def _set(step: Step, store: Store, assistant: CaseAssistant) -> None:
     promotion.set_first(store, assistant.name, step.text, by=step.by)
 
 
-def _send(step: Step, store: Store, assistant: Assistant) -> None:
+def _send(step: Step, store: Store, assistant: CaseAssistant) -> None:
     fields = dict(step.run)
     if step.days_ago is not None:
         fields["started_at"] = datetime.now(UTC) - timedelta(days=step.days_ago)
@@ -127,13 +127,13 @@ def _send(step: Step, store: Store, assistant: Assistant) -> None:
         grader.grade(grader.pending())
 
 
-def _draft(step: Step, store: Store, assistant: Assistant) -> None:
+def _draft(step: Step, store: Store, assistant: CaseAssistant) -> None:
     for outcome in drafting.draft_all(assistant.settings_file, store, live=False):
         if isinstance(outcome, drafting.Withheld):
             raise RefusalError(outcome.why)
 
 
-def _propose(step: Step, store: Store, assistant: Assistant) -> None:
+def _propose(step: Step, store: Store, assistant: CaseAssistant) -> None:
     proposing.propose(
         store,
         assistant.name,
@@ -145,25 +145,25 @@ def _propose(step: Step, store: Store, assistant: Assistant) -> None:
     )
 
 
-def _adopt(step: Step, store: Store, assistant: Assistant) -> None:
+def _adopt(step: Step, store: Store, assistant: CaseAssistant) -> None:
     promotion.adopt(store, assistant.settings_file, assistant.name, step.text, by=step.by)
 
 
-def _promote(step: Step, store: Store, assistant: Assistant) -> None:
+def _promote(step: Step, store: Store, assistant: CaseAssistant) -> None:
     promotion.promote(store, assistant.settings_file, step.id, by=step.by)
 
 
-def _reject(step: Step, store: Store, assistant: Assistant) -> None:
+def _reject(step: Step, store: Store, assistant: CaseAssistant) -> None:
     promotion.reject(store, step.id, by=step.by)
 
 
-def _roll_back(step: Step, store: Store, assistant: Assistant) -> None:
+def _roll_back(step: Step, store: Store, assistant: CaseAssistant) -> None:
     promotion.roll_back(store, assistant.settings_file, assistant.name, by=step.by, leaving=step.from_version)
 
 
 @dataclass(frozen=True, slots=True)
 class _Action:
-    take: Callable[[Step, Store, Assistant], None]
+    take: Callable[[Step, Store, CaseAssistant], None]
     needs: tuple[str, ...] = ()
     takes: tuple[str, ...] = ()
 

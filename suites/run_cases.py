@@ -17,7 +17,7 @@ from gradeloop.core.settings import AssistantSettings, DeliveryTool
 from gradeloop.core.text import shorten
 from gradeloop.grading.examine import Examined, examine
 from gradeloop.judge.lock import read_pins
-from gradeloop.suites.case import Assistant, Case, Mismatch, unknown_names
+from gradeloop.suites.case import Case, CaseAssistant, Mismatch, unknown_names
 
 # `text` is sent through a tool of its own, so that it works whichever way the assistant delivers.
 _TEXT_TOOL = "case_text"
@@ -91,7 +91,7 @@ class Scenario(Case):
             raise InputError(f'assistant is "{self.assistant}", and the run\'s is "{recorded}". Keep one.')
         return self.assistant
 
-    def _examined(self, assistant: Assistant) -> Examined:
+    def _examined(self, assistant: CaseAssistant) -> Examined:
         assistant = assistant.but(self.settings)
         if self.text is not None:
             tools = assistant.settings.tools | {_TEXT_TOOL: _TEXT_PATHS}
@@ -128,7 +128,7 @@ class Misjudged(Section):
     wording: str
     pin: str
 
-    def mismatches(self, assistant: Assistant) -> Iterator[Mismatch]:
+    def mismatches(self, assistant: CaseAssistant) -> Iterator[Mismatch]:
         criterion = assistant.settings.criteria.get(self.criterion)
         pin = read_pins(assistant.settings_path.parent).get(assistant.name)
         if criterion and criterion.sentence == self.wording and (pin is None or pin.id == self.pin):
@@ -150,13 +150,13 @@ class RunCase(Scenario):
         self._require_any("expect", "quotes", "verdict", "reason", "messages", "not_found", "misjudged")
         return self
 
-    def faults(self, assistant: Assistant) -> Iterator[str]:
+    def faults(self, assistant: CaseAssistant) -> Iterator[str]:
         checks = [*Check, *assistant.but(self.settings).settings.rules]
         yield from unknown_names(self.expect or (), checks, "check")
         if self.not_found and (check := self.not_found.check) not in checks:
             yield f'not_found has "{check}", which is not a check.{did_you_mean(check, checks)}'
 
-    def mismatches(self, assistant: Assistant) -> Iterator[Mismatch]:
+    def mismatches(self, assistant: CaseAssistant) -> Iterator[Mismatch]:
         result = self._examined(assistant).result()
         grounds = tuple(map(_in_words, result.findings))
         if result.verdict is Verdict.HARNESS_BROKEN:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from gradeloop.suites.case import Assistant, Case, Mismatch
+from gradeloop.suites.case import Case, CaseAssistant, Mismatch
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,7 +14,7 @@ class Filed:
     """A case, with the file that holds it and the assistant that it is about."""
 
     path: Path
-    assistant: Assistant
+    assistant: CaseAssistant
     case: Case
 
 
@@ -25,7 +25,7 @@ class Suite:
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class CaseOutcome:
     """What came of one case."""
 
     path: Path
@@ -51,21 +51,21 @@ class Outcome:
 
 
 class _NoCases(Case):
-    def mismatches(self, assistant: Assistant) -> Iterator[Mismatch]:
+    def mismatches(self, assistant: CaseAssistant) -> Iterator[Mismatch]:
         yield Mismatch("cases", "at least one [[case]] in a .toml file", 0)
 
 
 def for_no_cases(path: Path) -> Filed:
     """Stands in for the cases that a file or a folder lacks, and fails."""
     case = _NoCases(name="the suite is empty", why="A suite without cases guards nothing.")
-    return Filed(path, Assistant.nobody(), case)
+    return Filed(path, CaseAssistant.nobody(), case)
 
 
-def run_case(filed: Filed) -> Outcome:
+def run_case(filed: Filed) -> CaseOutcome:
     started = time.perf_counter()
     try:
         mismatches = tuple(filed.case.mismatches(filed.assistant))
     # A guard that crashes fails its case, and must not hide what the other cases show.
     except Exception as error:
         mismatches = (Mismatch("crash", None, f"{type(error).__name__}: {error}"),)
-    return Outcome(filed.path, filed.case.name, filed.case.why, mismatches, time.perf_counter() - started)
+    return CaseOutcome(filed.path, filed.case.name, filed.case.why, mismatches, time.perf_counter() - started)

@@ -9,13 +9,13 @@ from gradeloop.candidates.gate import GATE
 from gradeloop.checks.verdicts import VERDICTS
 from gradeloop.core.table import Table
 from gradeloop.core.table_checker import check_table
-from gradeloop.suites.case import Assistant, Case, Mismatch
+from gradeloop.suites.case import Case, CaseAssistant, Mismatch
 
 
 class TableCase(Case):
     table: InstanceOf[Table[Any]]
 
-    def mismatches(self, assistant: Assistant) -> Iterator[Mismatch]:
+    def mismatches(self, assistant: CaseAssistant) -> Iterator[Mismatch]:
         if problems := check_table(self.table):
             yield Mismatch("problems", [], [problem.sentence for problem in problems])
 

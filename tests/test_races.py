@@ -30,7 +30,7 @@ from gradeloop.store.labels import put_label
 from gradeloop.store.masking import masking_key
 from gradeloop.store.spans import TraceRow
 from gradeloop.store.tables import GradingRow
-from gradeloop.store.tokens import Role, add_token
+from gradeloop.store.tokens import TokenRole, add_token
 from gradeloop.store.versions import changes
 
 RIVALS = 4
@@ -186,7 +186,8 @@ def test_everyone_gets_the_same_masking_key(project):
 
 def test_one_token_gets_a_name(project):
     outcomes = rivals(
-        project, slowly(lambda session: add_token(session, "ci", Role.ASSISTANT, None, datetime.now(UTC)))
+        project,
+        slowly(lambda session: add_token(session, "ci", TokenRole.ASSISTANT, None, datetime.now(UTC))),
     )
     assert sum("already named" in outcome for outcome in outcomes) == RIVALS - 1
 

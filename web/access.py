@@ -13,7 +13,7 @@ from gradeloop.core.settings import AssistantSettings
 from gradeloop.store.repairs import assistants_with_repairs
 from gradeloop.store.runs import assistants_with_runs
 from gradeloop.store.sign_ins import Person, person_for
-from gradeloop.store.versions import changes
+from gradeloop.store.versions import is_on_record
 from gradeloop.web.cookies import secret_of
 from gradeloop.web.forms import checked_form, unchecked_form
 from gradeloop.web.site import Site, TheSite
@@ -86,7 +86,7 @@ def known_assistant(name: str, site: TheSite, person: Reader) -> str:
         if name in site.settings.assistants:
             return name
         with site.store.reading() as session:
-            if changes(session, name) or name in assistants_with_runs(session):
+            if is_on_record(session, name):
                 return name
     raise not_found(f'assistant "{name}"')
 

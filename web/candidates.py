@@ -11,13 +11,12 @@ from gradeloop.candidates.review import Review, review, worse_trial
 from gradeloop.candidates.trial_pairs import Effect
 from gradeloop.candidates.trial_results import latest_trial
 from gradeloop.core.instructions import Candidate, CandidateStatus, Edit, number_in
-from gradeloop.core.settings import AssistantSettings
 from gradeloop.core.text import digest
 from gradeloop.store.candidates import candidate_by_number, find_candidates
 from gradeloop.store.runs import run_by_id
 from gradeloop.store.versions import changes
 from gradeloop.web.access import Reader, not_found, page_router
-from gradeloop.web.diffs import View, lay_out
+from gradeloop.web.diffs import DiffView, lay_out
 from gradeloop.web.portions import PageNumber, portion_of
 from gradeloop.web.rendering import page
 from gradeloop.web.site import Site, TheSite
@@ -67,7 +66,9 @@ def candidates(request: Request, site: TheSite, person: Reader, number: PageNumb
 
 
 @router.get("/candidates/{id}")
-def candidate(request: Request, site: TheSite, shown: TheCandidate, view: View = View.INLINE) -> Response:
+def candidate(
+    request: Request, site: TheSite, shown: TheCandidate, view: DiffView = DiffView.INLINE
+) -> Response:
     return candidate_page(request, site, shown.id, view=view)
 
 
@@ -76,7 +77,7 @@ def candidate_page(
     site: Site,
     candidate_id: str,
     *,
-    view: View = View.INLINE,
+    view: DiffView = DiffView.INLINE,
     refusal: str | None = None,
     typed_reason: str | None = None,
 ) -> Response:
@@ -94,7 +95,7 @@ def candidate_page(
         layout=lay_out(shown.diff),
         view=view,
         answered=answered,
-        settings=settings.assistants.get(assistant, AssistantSettings()),
+        settings=settings.of(assistant),
         latest=trail[-1],
         promoted=next((change for change in trail if change.candidate == shown.candidate.number), None),
         file=site.file_written(trail[-1]),

@@ -14,7 +14,7 @@ _CONTEXT_CHARACTERS = 300
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
-class View(StrEnum):
+class DiffView(StrEnum):
     INLINE = "inline"
     SPLIT = "split"
 

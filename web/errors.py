@@ -9,10 +9,9 @@ from typing import Any
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTracePartialSuccess
-from sqlalchemy.exc import SQLAlchemyError
 from starlette.exceptions import HTTPException
 
-from gradeloop.core.errors import InputError, RefusalError
+from gradeloop.core.errors import InputError, RefusalError, StoreError
 from gradeloop.web import ingest
 from gradeloop.web.access import visitor
 from gradeloop.web.rendering import page
@@ -45,7 +44,7 @@ def _refused(request: Request, error: HTTPException) -> Response:
 
 def _declined(request: Request, error: InputError | RefusalError) -> Response:
     """An assistant's route answers the faults of its request itself, so what is left is the store's."""
-    if is_for_assistants(request.scope) or isinstance(error.__context__, SQLAlchemyError):
+    if is_for_assistants(request.scope) or isinstance(error, StoreError):
         request.app.state.site.notice(str(error))
         return _error(request, 503, "The store cannot be used now. Send it again.", {"Retry-After": "2"})
     return _error(request, 409 if isinstance(error, RefusalError) else 400, str(error))

@@ -15,7 +15,8 @@ from gradeloop.grading.report import Slice, days_of
 from gradeloop.grading.selection import PENDING
 from gradeloop.store.database import Store
 from gradeloop.store.runs import StoredRun
-from gradeloop.store.search import RunFilter, page_of_runs
+from gradeloop.store.search import page_of_runs
+from gradeloop.store.search_filter import RunFilter
 from gradeloop.web.access import Reader, assistants_for, page_router
 from gradeloop.web.run_filters import Chosen, TheTypedFilter
 from gradeloop.web.site import TheSite

@@ -7,8 +7,9 @@ from urllib.parse import parse_qsl
 from fastapi import Depends, HTTPException, Request
 
 from gradeloop.core.instructions import number_in
+from gradeloop.core.signing import MAX_NOTE_CHARACTERS
 from gradeloop.web.cookies import secret_of
-from gradeloop.web.limits import MAX_FORM_BYTES, MAX_FORM_FIELDS, MAX_REASON, received
+from gradeloop.web.limits import MAX_FORM_BYTES, MAX_FORM_FIELDS, received
 from gradeloop.web.site import Site, TheSite
 
 _UNREADABLE = "The form cannot be read. Reload the page and try again."
@@ -73,6 +74,8 @@ def whole_number(form: dict[str, str], field: str) -> int:
 def reason_in(form: dict[str, str]) -> str | None:
     """None if it is blank."""
     reason = form.get("reason", "").replace("\r\n", "\n").strip()
-    if len(reason) > MAX_REASON:
-        raise HTTPException(413, f"The reason is over {MAX_REASON:,} characters. Go back and shorten it.")
+    if len(reason) > MAX_NOTE_CHARACTERS:
+        raise HTTPException(
+            413, f"The reason is over {MAX_NOTE_CHARACTERS:,} characters. Go back and shorten it."
+        )
     return reason or None

@@ -9,7 +9,7 @@ from gradeloop.core.addresses import assistant_address
 from gradeloop.core.instructions import Version, number_in
 from gradeloop.store.versions import changes, versions
 from gradeloop.web.access import Assistant, Reader, assistants_for, not_found, page_router
-from gradeloop.web.diffs import View, lay_out
+from gradeloop.web.diffs import DiffView, lay_out
 from gradeloop.web.rendering import go_to, page
 from gradeloop.web.site import Site, TheSite
 
@@ -66,7 +66,7 @@ def compare(
     assistant: Assistant,
     from_: Annotated[str, Query(alias="from")],
     to: str,
-    view: View = View.INLINE,
+    view: DiffView = DiffView.INLINE,
 ) -> Response:
     with site.store.reading() as session:
         known = versions(session, assistant)

@@ -13,8 +13,9 @@ from google.protobuf.json_format import MessageToJson
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
 
 from gradeloop.capture import otlp
-from gradeloop.capture.files import BadRecord, Located, Notice, read_stream
+from gradeloop.capture.files import read_stream
 from gradeloop.capture.json_text import parse_json
+from gradeloop.capture.places import BadRecord, Located, Remark
 from gradeloop.capture.spans import LocatedSpans
 from gradeloop.core.errors import InputError
 from gradeloop.grading.intake import Record, record
@@ -51,8 +52,8 @@ def runs(body: Body, site: TheSite, caller: Caller, assistant: str | None = None
             413, f"The body is over the limit of {MAX_RECORDS:,} records. Send fewer at once."
         )
     # A notice is only a doubt, such as a misspelt field.
-    notices = [str(found) for found in records if isinstance(found, Notice)]
-    sent: list[Record] = [found for found in records if not isinstance(found, Notice)]
+    notices = [str(found) for found in records if isinstance(found, Remark)]
+    sent: list[Record] = [found for found in records if not isinstance(found, Remark)]
     allowed = list(_within_scope(sent, caller))
     if allowed and all(isinstance(found, _OutOfScope) for found in allowed):
         # The fault is the token's, so a client keeps the runs for a better one.
@@ -101,7 +102,7 @@ def _spans(request: Request, body: bytes, assistant: str | None) -> LocatedSpans
         document = (
             otlp.export_in_protobuf(body) if is_protobuf(request) else parse_json(body.decode("utf-8-sig"))
         )
-        if document != {} and not otlp.is_otlp(document):
+        if document != {} and not otlp.fits(document):
             raise InputError("has no resourceSpans. Send runs to /v1/runs.")
         spans = otlp.spans_in(document) if document else []
         return LocatedSpans("body", spans, len(body), assistant, partial(otlp.sources_in, document))

@@ -18,7 +18,6 @@ BURST = 500
 # Room for the longest instructions in any script, as a browser encodes them.
 MAX_FORM_BYTES = 5_000_000
 MAX_FORM_FIELDS = 100
-MAX_REASON = 2000
 MAX_SIGN_IN_BYTES = 16_000
 FAILED_SIGN_INS_A_MINUTE = 10
 _MOST_BUCKETS = 10_000

@@ -6,7 +6,7 @@ from fastapi import Query, Request, Response
 
 from gradeloop.core.addresses import address
 from gradeloop.grading.report import build_report
-from gradeloop.store.search import RunFilter
+from gradeloop.store.search_filter import RunFilter
 from gradeloop.web.access import page_router
 from gradeloop.web.rendering import page
 from gradeloop.web.run_filters import Chosen

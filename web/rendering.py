@@ -15,13 +15,13 @@ from gradeloop.core import addresses
 from gradeloop.core.instructions import candidate_id, version_name
 from gradeloop.core.results import Finding, Reading
 from gradeloop.core.settings import AssistantSettings
+from gradeloop.core.signing import MAX_NOTE_CHARACTERS
 from gradeloop.core.statistics import Rate
 from gradeloop.core.text import counted, shorten
 from gradeloop.web import sentences, wording
 from gradeloop.web.cookies import secret_of
 from gradeloop.web.forms import csrf_token
 from gradeloop.web.hidden_characters import evidence, spelt_out
-from gradeloop.web.limits import MAX_REASON
 
 _MARK = Markup('<mark class="bad">{}</mark>')
 _COMMAND_OR_SETTING = re.compile(rf"`(gradeloop [^`\n]+|{'|'.join(AssistantSettings.model_fields)})`")
@@ -106,7 +106,7 @@ templates.globals.update(
     run_address=addresses.run_address,
     sentences=sentences,
     wording=wording,
-    MAX_REASON=MAX_REASON,
+    MAX_NOTE_CHARACTERS=MAX_NOTE_CHARACTERS,
 )
 
 

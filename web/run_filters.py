@@ -8,11 +8,11 @@ from pydantic import BaseModel
 
 from gradeloop.core.errors import InputError
 from gradeloop.core.results import Check
-from gradeloop.core.settings import AssistantSettings
 from gradeloop.core.text import shorten
 from gradeloop.grading.selection import MAX_TAGS, run_filter
 from gradeloop.store.database import Store
-from gradeloop.store.search import RunFilter, Tag, page_of_runs
+from gradeloop.store.search import page_of_runs
+from gradeloop.store.search_filter import RunFilter, Tag
 from gradeloop.store.sign_ins import Person
 from gradeloop.web.access import Reader, known_assistant
 from gradeloop.web.site import Site, TheSite
@@ -87,7 +87,7 @@ def _has_check(site: Site, assistant: str, typed: str) -> bool:
         wanted = run_filter(site.settings, site.store, assistant=assistant, check=typed)
     except InputError:
         return False
-    rules = site.settings.assistants.get(assistant, AssistantSettings()).rules
+    rules = site.settings.of(assistant).rules
     return wanted.check in (*Check, *rules) or _any_run_fits(site.store, wanted)
 
 

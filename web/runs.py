@@ -7,13 +7,14 @@ from fastapi import Request, Response
 from sqlmodel import Session
 
 from gradeloop.candidates.failures import FAILING
-from gradeloop.core.errors import InputError
+from gradeloop.core.errors import InputError, StoreError
 from gradeloop.core.instructions import version_name
 from gradeloop.core.results import Check
 from gradeloop.core.settings import Settings
 from gradeloop.grading.selection import PENDING
 from gradeloop.store.runs import assistants_with_runs
-from gradeloop.store.search import RunFilter, page_of_runs
+from gradeloop.store.search import page_of_runs
+from gradeloop.store.search_filter import RunFilter
 from gradeloop.store.tallies import tallies_of
 from gradeloop.store.versions import changes
 from gradeloop.web import wording
@@ -38,6 +39,8 @@ def runs(request: Request, site: TheSite, person: Reader, asked: TheTypedFilter)
     with_form = partial(page, request, "runs.html", asked=asked, choices=choices)
     try:
         wanted, start = asked.run_filter(site, person), _place(before)
+    except StoreError:
+        raise
     except InputError as error:
         return with_form(status=400, refusal=str(error))
     with site.store.reading() as session:

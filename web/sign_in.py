@@ -8,7 +8,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request, Response
 
 from gradeloop.store.sign_ins import add_sign_in, end_sign_in
-from gradeloop.store.tokens import Role, token_for
+from gradeloop.store.tokens import TokenRole, token_for
 from gradeloop.web.access import SIGN_IN, Reader, visitor
 from gradeloop.web.cookies import secret_of, set_secret
 from gradeloop.web.forms import Form, csrf_token, read_form, require_csrf
@@ -47,7 +47,7 @@ def sign_in(
         return _form_page(
             request, site, wanted, "That token is not known, or it was revoked. Paste all of it."
         )
-    if token.role is Role.ASSISTANT:
+    if token.role is TokenRole.ASSISTANT:
         return _form_page(request, site, wanted, "That token is an assistant's. Ask for one of your own.")
     return _signed_in(request, site, token.name, secret, wanted)
 

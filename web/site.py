@@ -12,7 +12,7 @@ from gradeloop.core.instructions import Change
 from gradeloop.core.settings import Settings
 from gradeloop.core.settings_file import load_settings
 from gradeloop.store.database import Store
-from gradeloop.store.tokens import Role, Token, token_for
+from gradeloop.store.tokens import Token, TokenRole, token_for
 from gradeloop.web.limits import RateLimit, SignInLimit
 from gradeloop.web.owners_link import OwnersLink
 
@@ -70,7 +70,7 @@ def _caller(request: Request, site: TheSite) -> Token:
     if token is None:
         detail = "Send `Authorization: Bearer TOKEN`, with a live token from `gradeloop token create`."
         raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
-    if token.role is not Role.ASSISTANT:
+    if token.role is not TokenRole.ASSISTANT:
         raise HTTPException(403, f"Refused: this is a {token.role}'s token. Make one without --role.")
     site.rate.admit(token.name)
     return token

@@ -8,10 +8,11 @@ from functools import cached_property, partial
 from gradeloop.candidates.attention import Need, needs_in
 from gradeloop.core.addresses import address
 from gradeloop.core.instructions import Change
-from gradeloop.core.results import Verdict
+from gradeloop.core.results import Verdict, check_in
 from gradeloop.core.settings import Settings
 from gradeloop.grading.doctor_alerts import Alert, Gravity
 from gradeloop.grading.report import AssistantReport, Report
+from gradeloop.notices.health import past_faults
 from gradeloop.store.database import Store
 from gradeloop.store.nights import NightRecord, last_night_now
 from gradeloop.store.versions import changes
@@ -44,7 +45,7 @@ class Panel:
         """The commonest, each as its number of runs, its words, and the address of those runs."""
         runs_with = partial(address, "/runs", assistant=self.report.assistant)
         found = [
-            (runs, wording.check(label), runs_with(check=label.partition(" (")[0]))
+            (runs, wording.check(label), runs_with(check=check_in(label)))
             for label, runs in sorted(self.report.findings.items())
         ]
         if unmet := self.report.verdicts[Verdict.FAIL]:
@@ -90,6 +91,5 @@ def summary_of(settings: Settings, store: Store, report: Report, until: datetime
         own.assistant: Panel(own, trail, trend_of(own, trail, last_day))
         for own, trail in zip(report.assistants, trails, strict=True)
     }
-    return Summary(
-        report, needs_in(settings, store, report.assistants, night), night, panels, datetime.now(UTC)
-    )
+    needs = needs_in(settings, store, report.assistants, night, list(past_faults(store)))
+    return Summary(report, needs, night, panels, datetime.now(UTC))

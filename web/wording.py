@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from gradeloop.core.notice_settings import NoticeKind
-from gradeloop.core.results import Blindness, Check, NoAnswer, NumberStatus, Verdict
-from gradeloop.store.nights import Outcome
+from gradeloop.core.results import Blindness, Check, NoAnswer, NumberStatus, Verdict, check_in
+from gradeloop.store.nights import NightOutcome
 
 
 class Signal(NamedTuple):
@@ -29,16 +29,16 @@ NUMBERS = {
     NumberStatus.UNCHECKED: Signal("warn", "Not checked"),
 }
 NIGHTS = {
-    Outcome.RUNNING: Signal("info", "Running"),
-    Outcome.DONE: Signal("good", "Finished"),
-    Outcome.INCOMPLETE: Signal("warn", "Incomplete"),
-    Outcome.FAILED: Signal("bad", "Failed"),
-    Outcome.STOPPED: Signal("bad", "Stopped"),
-    Outcome.KILLED: Signal("bad", "Cut short"),
+    NightOutcome.RUNNING: Signal("info", "Running"),
+    NightOutcome.DONE: Signal("good", "Finished"),
+    NightOutcome.INCOMPLETE: Signal("warn", "Incomplete"),
+    NightOutcome.FAILED: Signal("bad", "Failed"),
+    NightOutcome.STOPPED: Signal("bad", "Stopped"),
+    NightOutcome.KILLED: Signal("bad", "Cut short"),
 }
 # With the words of the link to each one's page, where that is not the overview.
 NEEDS = {
-    NoticeKind.BROKEN_HARNESS: Signal("bad", ""),
+    NoticeKind.HARNESS_BROKEN: Signal("bad", ""),
     NoticeKind.GONE_QUIET: Signal("bad", "See its last runs"),
     NoticeKind.FAILED_NIGHT: Signal("bad", ""),
     NoticeKind.DROP: Signal("bad", "See the runs"),
@@ -85,8 +85,8 @@ _REASONS: dict[str, str] = {
 
 def check(label: str) -> str:
     """`label` is a `Finding.label`. A user's own rule keeps its name."""
-    name, bracket, aside = label.partition(" (")
-    return _CHECKS.get(name, name) + bracket + aside.replace("warn)", "warning only)")
+    name = check_in(label)
+    return _CHECKS.get(name, name) + label.removeprefix(name).replace("(warn)", "(warning only)")
 
 
 def reason(why: str) -> str:

@@ -7,9 +7,8 @@ from gradeloop.checks.numbers.idioms import idiom, is_article, next_word
 from gradeloop.checks.numbers.matching import CROWD, Counted, agrees_in_sign
 from gradeloop.checks.numbers.records import CURRENCIES, Bound, Fact, Numeral, Origin
 from gradeloop.checks.patterns import Pattern
-from gradeloop.core.results import NumberStatus
+from gradeloop.core.results import NOT_COUNTED, NumberStatus
 
-_MISS = "not in the counted set"
 # Before these, "over" is no bound: "over 7 days".
 _PERIODS = ("minutes", "hours", "days", "nights", "weeks", "months", "quarters", "years")
 _UNIT = Pattern(r"[ \xa0]? (?: [€°] | (?: kg | km | [cm]m | ml | m/s | mph | mAh | [KMGT]B ) \b ) | [A-Z]{2}")
@@ -68,7 +67,7 @@ def _weighed(prose: str, numeral: Numeral, counted: Counted, spanned: list[Fact]
     if (numeral.in_words or not facts) and (why := idiom(prose, numeral, counted)):
         return Weighed(numeral, NumberStatus.SET_ASIDE, why)
     if not facts:
-        detail = f"{_place(sized[0])} is {sized[0].value:+f}" if sized else _MISS
+        detail = f"{_place(sized[0])} is {sized[0].value:+f}" if sized else NOT_COUNTED
         return Weighed(numeral, NumberStatus.NOT_COUNTED, detail)
     if len(facts) > 1:
         facts.sort(key=lambda fact: (_RANKS[fact.origin], abs(abs(fact.value) - numeral.value)))

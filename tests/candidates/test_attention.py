@@ -10,7 +10,7 @@ from scripted_model import disapproves
 from gradeloop.core.notice_settings import NoticeKind
 from gradeloop.core.settings_file import load_settings
 from gradeloop.store.database import open_store
-from gradeloop.store.nights import Outcome, end_night, start_night
+from gradeloop.store.nights import NightOutcome, end_night, start_night
 
 
 def needs(project):
@@ -18,7 +18,7 @@ def needs(project):
         return what_needs_a_person(load_settings(project.folder / "gradeloop.toml"), store)
 
 
-def record_night(project, days, outcome=Outcome.DONE, troubles=()):
+def record_night(project, days, outcome=NightOutcome.DONE, troubles=()):
     start = datetime.now(UTC) - timedelta(days=days)
     with open_store(project.folder) as store, store.writing() as session:
         night = start_night(session, f"night-{days}", start, live=False, scheduled=True)
@@ -39,10 +39,10 @@ def test_a_broken_harness_and_a_missed_night_come_before_a_candidate(project):
     project.set_instructions()
     project.propose(INSTRUCTIONS + "Be brief.\r\n")
     project.grade(run("r1"), run("r2", None))
-    record_night(project, 3, Outcome.FAILED, ("grading failed",))
+    record_night(project, 3, NightOutcome.FAILED, ("grading failed",))
     found = needs(project)
     assert [need.kind for need in found] == [
-        NoticeKind.BROKEN_HARNESS,
+        NoticeKind.HARNESS_BROKEN,
         NoticeKind.FAILED_NIGHT,
         NoticeKind.FAILED_NIGHT,
         NoticeKind.CANDIDATE,
@@ -67,7 +67,7 @@ def test_a_key_stays_while_the_counts_grow(project):
     before = needs(project)
     project.grade(run("r3", instructions="Other words."), run("r4", None))
     after = needs(project)
-    assert [need.kind for need in before] == [NoticeKind.BROKEN_HARNESS, NoticeKind.VERSION]
+    assert [need.kind for need in before] == [NoticeKind.HARNESS_BROKEN, NoticeKind.VERSION]
     assert [need.key for need in after] == [need.key for need in before]
     assert after[1].words != before[1].words
 

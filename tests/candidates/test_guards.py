@@ -48,7 +48,7 @@ def test_a_cut_is_reported_with_its_size_and_the_limit_in_whole_words(total, lef
         (
             "Sign as us.",
             'The draft drops the fixed detail "Acme". '
-            "Put it back word for word, or take it out of `fixed` in the settings.",
+            'Put it back word for word, or take it out of the setting "fixed".',
         ),
     ],
 )

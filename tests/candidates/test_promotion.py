@@ -97,3 +97,10 @@ def test_two_people_promoting_at_once_leave_one_winner(project):
         winners = list(filter(None, pool.map(attempt, ("c1", "c2", "c3", "c4"))))
     assert len(winners) == 1
     assert sorted(one["status"] for one in project.candidates()) == ["promoted", "stale", "stale", "stale"]
+
+
+def test_a_reason_past_the_limit_is_refused_and_changes_nothing(project):
+    project.propose(INSTRUCTIONS + "Be kind.")
+    outcome = project("promote", "c1", "--yes", "--reason", "x" * 2001)
+    assert (outcome.status, "2,000 characters at most" in outcome.err) == (2, True)
+    assert project.active() == INSTRUCTIONS

@@ -179,7 +179,7 @@ def test_a_judge_that_is_down_is_an_error_and_replays_stay_apart_from_real_runs(
     failures = result["failures"]["candidate"]
     assert (failures["checks"]["count"], failures["judge"], result["errors"]) == (
         0,
-        {"count": 8, "total": 8},
+        {"count": 8, "total": 8, "rate": 1, "interval": pytest.approx([0.676, 1], abs=1e-3)},
         0,
     )
     assert len(openings(model)) == 16

@@ -126,6 +126,8 @@ def test_a_row_of_totals_is_no_run_and_is_named(check, total):
     assert "sent.csv:4: is a row of totals" in outcome.err
 
 
-@pytest.mark.parametrize("row", ["total,,Booked: 9.,9", "r2,,Total,9", "7,,,9", ",,Total: 9,9"])
+@pytest.mark.parametrize(
+    "row", ["total,,Booked: 9.,9", "r2,,Total,9", "7,,,9", ",,Total: 9,9", "2,+447700900123,Total:,"]
+)
 def test_a_row_that_is_more_than_a_label_and_figures_is_a_run(check, row):
     assert len(check(f"{CLEAN}{row}\n").rows) == 2

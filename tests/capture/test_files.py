@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from gradeloop.capture.files import BadRecord, Located, read_runs, read_stream
+from gradeloop.capture.files import read_runs, read_stream
 from gradeloop.capture.json_records import MAX_RECORD_BYTES
+from gradeloop.capture.places import BadRecord, Located
 
 GOOD = b'{"id": "r1", "reply": "Hi"}\n'
 

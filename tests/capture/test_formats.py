@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gradeloop.capture.delivery import capture
-from gradeloop.capture.files import BadRecord, Located, read_stream
+from gradeloop.capture.files import read_stream
+from gradeloop.capture.places import BadRecord, Located
 from gradeloop.capture.tool_results import as_settings_read_it
 from gradeloop.core.settings import AssistantSettings
 

@@ -37,7 +37,7 @@ def observations(written=json.dumps):
 
 
 def read(*documents, assistant=None):
-    assert all(map(langfuse.is_langfuse, documents))
+    assert all(map(langfuse.fits, documents))
     return run_of([span for document in documents for span in langfuse.spans_in(document)], assistant)
 
 

@@ -34,7 +34,7 @@ def test_hex_ids_base64_ids_protobuf_and_tempo_give_the_same_spans():
     )
     [batch] = document["resourceSpans"]
     tempo = {"batches": [{"resource": batch["resource"], "instrumentationLibrarySpans": batch["scopeSpans"]}]}
-    assert otlp.is_otlp(tempo)
+    assert otlp.fits(tempo)
     assert otlp.spans_in(tempo) == expected
 
 
@@ -128,7 +128,7 @@ def test_a_span_that_calls_nothing_keeps_none_of_its_attributes():
     ],
 )
 def test_a_bad_export_is_refused_with_its_place(document, problem):
-    assert otlp.is_otlp(document)
+    assert otlp.fits(document)
     with pytest.raises(InputError, match=problem):
         otlp.spans_in(document)
 

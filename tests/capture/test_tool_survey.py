@@ -1,9 +1,9 @@
 import pytest
 
 from gradeloop.capture.delivery import capture
+from gradeloop.capture.tool_survey import Likeness, ToolSurvey
 from gradeloop.core.runs import Call, Run, Sent
 from gradeloop.core.settings import AssistantSettings, DeliveryTool
-from gradeloop.grading.tool_survey import Likeness, ToolSurvey
 
 TEXT = "Your visit is on Monday at the clinic."
 ANA = "ana@example.com"

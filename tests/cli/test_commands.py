@@ -149,3 +149,7 @@ def test_characters_with_no_shape_are_spelt_out(project):
 
 def test_a_commands_help_spells_out_its_arguments(project):
     assert "Usage: gradeloop false-alarm [RUN] [NUMBERS...]" in project.ok("false-alarm", "--help").out
+
+
+def test_the_version_is_told_after_config_too(project):
+    assert project.ok("--config", "gradeloop.toml", "--version").out == project.ok("--version").out

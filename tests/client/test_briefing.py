@@ -7,7 +7,7 @@ from assistants import BAD, FACTS, dead_server, mailer, odd_server, stored
 from servers import served
 
 from gradeloop.client import InstructionsError
-from gradeloop.client._destination import Document
+from gradeloop.client._backend import Document
 from gradeloop.client._server import Server
 from gradeloop.core.filling import fill
 

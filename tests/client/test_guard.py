@@ -1,5 +1,6 @@
 import asyncio
 import pickle
+from contextvars import copy_context
 from types import SimpleNamespace
 
 import pytest
@@ -255,6 +256,25 @@ def test_the_settings_say_which_results_are_facts_and_which_are_failures(make, p
         send("ana", BAD)
         send("ana", "Call us.")
     assert (outbox, [refusal.text for refusal in handed]) == (["Call us."], [BAD])
+
+
+def test_a_send_that_outlives_its_run_keeps_what_the_run_looked_up(make, project):
+    project.settings(WEEKLY, 'facts_from = ["count"]')
+    weekly = make()
+    send, outbox = mailer(weekly, on_blocked=str)
+
+    @weekly.tool
+    def count():
+        return FACTS
+
+    with weekly.run():
+        count()
+        later = copy_context()
+    later.run(send, "ana", BAD)
+    later.run(send, "ana", GOOD)
+
+    assert outbox == [GOOD]
+    assert [one["verdict"] for one in graded(project, weekly)][1:] == ["rejected_numbers", "not_judged"]
 
 
 def test_a_pydantic_ai_agent_is_shown_the_refusal_and_tries_again(make, project):

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from jinja2 import Template
 
-from gradeloop.core.templates import Shape, variables_in
+from gradeloop.core.templates import TemplateOutline, variables_in
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ JINJA_PARTS = [
 
 @given(st.lists(st.sampled_from(JINJA_PARTS)).map("".join), st.text())
 def test_whatever_jinja_renders_fits(template, value):
-    assert Shape(template).fits(Template(template).render(a=value))
+    assert TemplateOutline(template).fits(Template(template).render(a=value))
 
 
 FORMAT_PARTS = ["Hello ", "{a}", "{a!r:>9}", '{{"k": {{"n": "{a}"}}}}', "{{{a}}}", "{{}}", "\n"]
@@ -49,16 +49,16 @@ FORMAT_PARTS = ["Hello ", "{a}", "{a!r:>9}", '{{"k": {{"n": "{a}"}}}}', "{{{a}}}
 
 @given(st.lists(st.sampled_from(FORMAT_PARTS)).map("".join), st.text())
 def test_whatever_a_format_string_gives_fits(template, value):
-    assert Shape(template).fits(template.format(a=value))
+    assert TemplateOutline(template).fits(template.format(a=value))
 
 
 @given(st.text("{}%#a: \n'"))
 def test_any_text_fits_itself_even_if_it_does_not_parse(text):
-    assert Shape(text).fits(text)
+    assert TemplateOutline(text).fits(text)
 
 
 def test_whitespace_and_a_byte_order_mark_do_not_matter():
-    assert Shape("\ufeffGreet {name}.\r\nBe  brief.\r\n").fits("Greet Jo. Be\nbrief.")
+    assert TemplateOutline("\ufeffGreet {name}.\r\nBe  brief.\r\n").fits("Greet Jo. Be\nbrief.")
 
 
 @pytest.mark.parametrize(
@@ -78,8 +78,8 @@ def test_whitespace_and_a_byte_order_mark_do_not_matter():
     ],
 )
 def test_other_literal_text_does_not_fit(template, text):
-    assert not Shape(template).fits(text)
+    assert not TemplateOutline(template).fits(text)
 
 
 def test_literal_length_counts_only_what_is_always_printed():
-    assert Shape("Hi {{ a }}! {# note #}{% if b %}maybe{% endif %}").literal_length == len("Hi!")
+    assert TemplateOutline("Hi {{ a }}! {# note #}{% if b %}maybe{% endif %}").literal_length == len("Hi!")

@@ -21,6 +21,11 @@ def test_a_listed_tool_that_no_run_has_is_reported_with_the_nearest_real_name(pr
     assert project.results()["r"]["verdict"] == "harness_broken"
 
 
+def test_live_grading_without_a_judge_says_that_no_model_was_called(project):
+    assert "gradeloop.toml has no [judge]" in project.ok("grade", "--live").err
+    assert "[judge]" not in project.ok("grade").err
+
+
 def test_a_listed_tool_that_runs_declare_and_do_not_call_is_no_alarm(project):
     project.grade(run("r", None, tools=["send_email"], due=False))
     assert "WARNING" not in project.ok("report").out

@@ -13,7 +13,7 @@ from gradeloop.core.settings import Settings
 from gradeloop.grading.night_turn import NoTurnError, begun, close
 from gradeloop.grading.nights import missed_night, needs_catching_up
 from gradeloop.store.database import open_store
-from gradeloop.store.nights import Counts, NightRecord, Outcome, last_night, last_night_now, start_night
+from gradeloop.store.nights import Counts, NightOutcome, NightRecord, last_night, last_night_now, start_night
 
 MONDAY = datetime(2027, 1, 4, 3, tzinfo=UTC)
 
@@ -22,7 +22,7 @@ def day(days, hours=0):
     return MONDAY + timedelta(days=days, hours=hours)
 
 
-def nights(*starts, scheduled=False, outcome=Outcome.DONE):
+def nights(*starts, scheduled=False, outcome=NightOutcome.DONE):
     return NightRecord(1, "id", starts[-1], None, outcome, False, scheduled, Counts(), (), starts[:-1])
 
 
@@ -60,8 +60,8 @@ def test_nothing_is_overdue_without_a_schedule_or_a_rhythm(last):
         (nights(day(0)), False),
         (nights(day(0), scheduled=True), True),
         (nights(day(5), scheduled=True), False),
-        (nights(day(4), day(5), scheduled=True, outcome=Outcome.KILLED), True),
-        (nights(day(5), day(5, 1), scheduled=True, outcome=Outcome.KILLED), False),
+        (nights(day(4), day(5), scheduled=True, outcome=NightOutcome.KILLED), True),
+        (nights(day(5), day(5, 1), scheduled=True, outcome=NightOutcome.KILLED), False),
     ],
 )
 def test_a_schedule_that_starts_owes_a_night_only_if_its_latest_was_missed_or_cut_short_once(last, is_owed):
@@ -83,7 +83,7 @@ def test_a_night_that_lost_its_lock_reads_as_killed_and_the_next_records_it_so(p
 def test_a_night_stands_in_for_those_due_before_it_unless_they_would_call_a_model_and_it_did_not(project):
     with open_store(project.folder) as store:
         with begun(store, "first", live=False) as (night, _):
-            close(store, replace(night, outcome=Outcome.DONE))
+            close(store, replace(night, outcome=NightOutcome.DONE))
         due = night.start - timedelta(days=1)
         with pytest.raises(NoTurnError, match="began after"), begun(store, "late", live=False, due=due):
             pass

@@ -21,7 +21,7 @@ from gradeloop.grading.night_turn import begun, close
 from gradeloop.grading.shared_budget import SharedBudget
 from gradeloop.judge.canaries import ASKED_AT_PINNING, STOCK
 from gradeloop.store.database import open_store
-from gradeloop.store.nights import NightIsOverError, Outcome
+from gradeloop.store.nights import NightIsOverError, NightOutcome
 from gradeloop.store.shards import Shard, ShardState, save_shard
 
 PINNING = len(STOCK) * ASKED_AT_PINNING
@@ -178,7 +178,7 @@ def test_a_shard_sends_nothing_more_once_its_night_has_ended(project, model):
 
         def end_the_night(request):
             if not is_canary(request):
-                close(night.store, replace(night.record, outcome=Outcome.STOPPED))
+                close(night.store, replace(night.record, outcome=NightOutcome.STOPPED))
             return approves(request)
 
         model.script = end_the_night

@@ -57,6 +57,12 @@ def test_a_good_judge_beats_always_pass(project, judge):
     )
 
 
+def test_a_label_from_a_file_is_not_faulted_for_having_no_counting_tool(project, judge):
+    project.settings(SETTINGS.replace("fixed", 'facts_from = ["count"]\nfixed'), judge.section("judge"))
+    label(project, 2, 2, {"message": "Call the 41 people who rang.", "label": True})
+    assert "Errors: 0 of 5" in project.ok(*CALIBRATE, "--all").out
+
+
 def test_a_small_lead_could_be_chance(project, judge):
     judge.script = discerning
     label(project, 20, 3)

@@ -9,7 +9,7 @@ from gradeloop.grading import night_turn
 from gradeloop.grading.report import build_report
 from gradeloop.notices.telling import tell_of_night
 from gradeloop.store.database import open_store
-from gradeloop.store.nights import Outcome
+from gradeloop.store.nights import NightOutcome
 
 
 @pytest.fixture(autouse=True)
@@ -36,7 +36,7 @@ def ended(project):
 
     def ended(*troubles, outcome=None, looks=True):
         settings = load_settings(project.folder / "gradeloop.toml")
-        outcome = outcome or (Outcome.FAILED if troubles else Outcome.DONE)
+        outcome = outcome or (NightOutcome.FAILED if troubles else NightOutcome.DONE)
         with (
             open_store(project.folder) as store,
             night_turn.begun(store, "a night", live=False) as (record, _),

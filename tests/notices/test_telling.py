@@ -13,7 +13,7 @@ from scripted_model import disapproves
 from gradeloop.core.errors import InputError
 from gradeloop.notices.telling import tell_of_killed_nights, tell_of_night
 from gradeloop.store.database import open_store
-from gradeloop.store.nights import NIGHTS_REMEMBERED, Outcome, nights_turn
+from gradeloop.store.nights import NIGHTS_REMEMBERED, NightOutcome, nights_turn
 
 BLIND = "gradeloop cannot see all that weekly sends"
 WEB = '[web]\nurl = "https://review.example.com"'
@@ -146,7 +146,7 @@ def test_a_night_that_could_not_look_clears_nothing(project, inbox, night):
 
 
 def test_only_the_chosen_kinds_are_sent(project, inbox, night):
-    project.settings(SETTINGS, '[notices]\nkinds = ["broken_harness"]')
+    project.settings(SETTINGS, '[notices]\nkinds = ["harness_broken"]')
     with_a_candidate(project)
     project.grade(run("r2", None))
     night(GRADING_FAILED)
@@ -167,14 +167,14 @@ def test_a_night_that_fails_the_same_way_is_told_once_until_one_goes_well(projec
     for troubles in ([GRADING_FAILED], [GRADING_FAILED], [], [GRADING_FAILED]):
         night(*troubles)
     for count in ("1 record", "1,200 records"):
-        night(f"{count} of the sources could not be imported", outcome=Outcome.INCOMPLETE)
+        night(f"{count} of the sources could not be imported", outcome=NightOutcome.INCOMPLETE)
     assert inbox.titles == ["The night failed", "The night failed", "The night is incomplete"]
     assert GRADING_FAILED in inbox.texts[0]
 
 
 def test_the_next_night_tells_of_those_that_were_killed(project, inbox, night, ended):
     project.grade(run("r1"))
-    for outcome in (Outcome.RUNNING, Outcome.RUNNING, Outcome.STOPPED):
+    for outcome in (NightOutcome.RUNNING, NightOutcome.RUNNING, NightOutcome.STOPPED):
         ended(outcome=outcome, looks=False)
     night()
     night()
@@ -185,7 +185,7 @@ def test_the_next_night_tells_of_those_that_were_killed(project, inbox, night, e
 def test_nights_that_are_all_killed_are_told_once_though_none_reaches_its_end(project, inbox, night, ended):
     project.grade(run("r1"))
     for _ in range(NIGHTS_REMEMBERED + 3):
-        settings, record, _ = ended(outcome=Outcome.RUNNING, looks=False)
+        settings, record, _ = ended(outcome=NightOutcome.RUNNING, looks=False)
         with open_store(project.folder) as store:
             tell_of_killed_nights(settings, store, record, print)
     assert inbox.titles == ["A night was killed"]
@@ -249,7 +249,7 @@ def test_an_outage_that_also_held_up_its_notice_is_told_afterwards(project, inbo
 
 
 def test_a_night_that_finds_another_running_has_not_failed(project, inbox, ended):
-    ended(outcome=Outcome.RUNNING)
+    ended(outcome=NightOutcome.RUNNING)
     with open_store(project.folder) as store, nights_turn(store):
         assert project("nightly").status == 1
     assert inbox.requests == []
@@ -308,7 +308,7 @@ def test_settings_that_want_notices_with_nowhere_to_send_them_say_so(project, ni
 def test_the_heartbeat_follows_every_night_but_a_failed_one(project, other, night, monkeypatch):
     monkeypatch.setenv("GRADELOOP_HEARTBEAT_URL", other.address)
     beats = []
-    for outcome in (Outcome.DONE, Outcome.FAILED, Outcome.INCOMPLETE):
+    for outcome in (NightOutcome.DONE, NightOutcome.FAILED, NightOutcome.INCOMPLETE):
         night(outcome=outcome)
         beats.append(len(other.requests))
     assert beats == [1, 1, 2]

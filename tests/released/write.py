@@ -21,7 +21,7 @@ from gradeloop.grading.grader import Grader
 from gradeloop.grading.report import build_report
 from gradeloop.notices.telling import tell_of_night
 from gradeloop.store.database import open_store
-from gradeloop.store.nights import Outcome
+from gradeloop.store.nights import NightOutcome
 from gradeloop.store.sign_ins import add_sign_in
 
 MASKING = "[privacy]\npatterns = ['MRN-\\d+']"
@@ -59,7 +59,7 @@ def have_a_night(project):
         for shard in shards.still_to_do(store, night):
             shards.grade_shard(settings, store, night, shard.number)
         report = build_report(settings, store)
-        night = replace(night, end=datetime.now(UTC), outcome=Outcome.DONE)
+        night = replace(night, end=datetime.now(UTC), outcome=NightOutcome.DONE)
         with Inbox() as up, Inbox() as down:
             down.status = 500
             os.environ["GRADELOOP_NOTICE_URLS"] = f"{up.url} {down.url}"

@@ -7,7 +7,7 @@ from projects import Project, run
 
 from gradeloop.store.database import open_store
 from gradeloop.store.every_table import every_table
-from gradeloop.store.exporting import export, replacing
+from gradeloop.store.exporting import export, export_file
 
 AWKWARD = "nul \x00, half \ud83d, escape \uffff0041, é 😀"
 
@@ -160,9 +160,9 @@ def test_an_export_is_one_moment_and_one_that_is_stopped_leaves_the_last(project
         raise KeyboardInterrupt
 
     with open_store(project.folder) as store:
-        with replacing(path) as file:
+        with export_file(path) as file:
             export(store, file, lambda: later and project.grade(later.pop()))
-        with pytest.raises(KeyboardInterrupt), replacing(path) as file:
+        with pytest.raises(KeyboardInterrupt), export_file(path) as file:
             export(store, file, interrupt)
 
     assert path.read_text() == before

@@ -5,7 +5,7 @@ import pytest
 
 from gradeloop.core.settings import AssistantSettings
 from gradeloop.core.table import Rule, Table
-from gradeloop.suites.case import Assistant, Case
+from gradeloop.suites.case import Case, CaseAssistant
 from gradeloop.suites.draft_cases import DraftCase
 from gradeloop.suites.judge_cases import JudgeCase
 from gradeloop.suites.promotion_cases import PromotionCase
@@ -13,7 +13,7 @@ from gradeloop.suites.run_cases import RunCase
 from gradeloop.suites.runner import Filed, run_case
 from gradeloop.suites.table_cases import TableCase
 
-CHAT = Assistant("chat", AssistantSettings(reply_is_delivery=True, criteria={"greets": "Says hello."}))
+CHAT = CaseAssistant("chat", AssistantSettings(reply_is_delivery=True, criteria={"greets": "Says hello."}))
 GREETS = '{"greets": {"quote": "Hi", "met": true}}'
 SET = {"do": "set", "text": "Be kind."}
 

@@ -9,7 +9,7 @@ from projects import SETTINGS
 from gradeloop.suites.built_in import KINDS
 from gradeloop.suites.case import Mismatch
 from gradeloop.suites.junit import junit_xml
-from gradeloop.suites.runner import Outcome
+from gradeloop.suites.runner import CaseOutcome
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "weekly-review" / "gradeloop.toml"
 LENIENT = '[assistants.chat]\nreply_is_delivery = true\nchecks.blank = "off"\n'
@@ -152,7 +152,7 @@ def test_junit_holds_each_case_and_the_explanation_of_a_failure(project):
 @given(st.text(st.characters()))
 @example("\x00\r\x1b\ud800\uffff</failure>")
 def test_junit_is_valid_xml_whatever_the_text(text):
-    outcome = Outcome(Path(text), text, text, (Mismatch("expect", text, None, (text,)),), 0)
+    outcome = CaseOutcome(Path(text), text, text, (Mismatch("expect", text, None, (text,)),), 0)
 
     root = ElementTree.fromstring(junit_xml({text: [outcome]}))
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import httpx
 
 from gradeloop.store.database import open_store
-from gradeloop.store.nights import Outcome, last_night_now
+from gradeloop.store.nights import NightOutcome, last_night_now
 from gradeloop.store.shards import shards_of
 
 # Starting Prefect takes seconds on a quiet machine, and minutes on a busy one.
@@ -166,7 +166,7 @@ def ended_night(project, after=0):
 
     def find():
         night = last_night_of(project)
-        return night and night.key > after and night.outcome is not Outcome.RUNNING and night
+        return night and night.key > after and night.outcome is not NightOutcome.RUNNING and night
 
     return eventually(find)
 

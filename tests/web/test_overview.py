@@ -6,17 +6,18 @@ from datetime import UTC, datetime, timedelta
 from html import unescape
 
 from browsers import faults_on, words_of
+from inboxes import Inbox
 from projects import INSTRUCTIONS, SETTINGS, days_ago, failures, run, varied
 from scripted_model import disapproves
 
 from gradeloop.store.database import open_store
-from gradeloop.store.nights import Outcome, end_night, start_night
+from gradeloop.store.nights import NightOutcome, end_night, start_night
 
 OTHER = SETTINGS.replace("weekly", "other")
 ROLLBACK = "/assistants/weekly/rollback"
 
 
-def record_night(project, days, outcome=Outcome.DONE, troubles=()):
+def record_night(project, days, outcome=NightOutcome.DONE, troubles=()):
     start = datetime.now(UTC) - timedelta(days=days)
     with open_store(project.folder) as store, store.writing() as session:
         night = start_night(session, "night", start, live=False, scheduled=True)
@@ -34,15 +35,32 @@ def get_worse(project):
 def test_an_empty_overview_and_an_empty_list_say_what_to_do_next(project, visit):
     ana = visit("Ana")
     assert "No runs are arriving from weekly" in words_of(ana.get("/"))
-    assert "No nightly check has run yet" in words_of(ana.get("/"))
+    assert "No nightly grading has run yet" in words_of(ana.get("/"))
     assert "gradeloop import FILE" in words_of(ana.get("/runs"))
+
+
+def test_the_overview_says_so_while_notices_do_not_get_through(project, visit, monkeypatch):
+    ana = visit("Ana")
+    with Inbox() as inbox:
+        monkeypatch.setenv("GRADELOOP_NOTICE_URLS", inbox.url)
+        inbox.status = 404
+        assert project("notices", "test").status == 1
+        assert "Notices are not getting through" in words_of(ana.get("/"))
+        inbox.status = 200
+        project.ok("notices", "test")
+    assert "Notices are not getting through" not in words_of(ana.get("/"))
 
 
 def test_a_broken_harness_and_a_missed_night_stand_before_every_figure(project, visit):
     project.grade(run("r1"), run("r2", None), *failures(1))
     record_night(project, 3)
     words = words_of(visit("Ana").get("/"))
-    in_order = ["cannot see all that weekly sends", "check is overdue", "1 run could not be checked", "50.0%"]
+    in_order = [
+        "cannot see all that weekly sends",
+        "grading is overdue",
+        "1 run could not be checked",
+        "50.0%",
+    ]
     places = [words.index(phrase) for phrase in in_order]
     assert places == sorted(places)
 
@@ -103,7 +121,7 @@ def test_a_drop_is_rolled_back_in_one_step_by_a_reviewer_only(project, visit):
 def test_a_token_for_one_assistant_sees_nothing_of_another_on_any_page_or_export(project, visit):
     project.settings(SETTINGS, OTHER)
     project.grade(run("ours", assistant="other"), run("theirs", None, tags={"weekly-plan": "pro"}))
-    record_night(project, 0, Outcome.INCOMPLETE, ("the judge of weekly could not be used",))
+    record_night(project, 0, NightOutcome.INCOMPLETE, ("the judge of weekly could not be used",))
     olu = visit("Olu", assistant="other")
     for path in ("/", "/runs", "/runs.csv", "/trend.csv"):
         assert ("other" in olu.get(path).text, "weekly" in olu.get(path).text) == (True, False), path

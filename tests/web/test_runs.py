@@ -1,8 +1,11 @@
 import csv
 import io
 import re
+import sqlite3
+from contextlib import closing
 from html import unescape
 
+import pytest
 from browsers import faults_on, hidden_fields, words_of
 from projects import INSTRUCTIONS, SETTINGS, failures, run, varied
 from scripted_model import disapproves, for_message
@@ -266,3 +269,12 @@ def test_a_token_for_one_assistant_cannot_tell_anothers_tag_or_rule_from_none(pr
                 assert (real.status_code, real.text.replace(theirs, "mergor")) == (400, guess.text)
     assert listed(olu.get("/runs?tag=plan=pro")) == ["ours"]
     assert olu.get("/runs?tag=plan=free&check=blank").status_code == 200
+
+
+@pytest.mark.only_on("sqlite")
+def test_a_store_that_cannot_be_used_is_not_blamed_on_the_filter(project, visit):
+    project.grade(run("r", tags={"plan": "pro"}))
+    ana = visit("Ana")
+    with closing(sqlite3.connect(project.folder / ".gradeloop" / "gradeloop.db")) as database:
+        database.execute("ALTER TABLE masking_key RENAME TO gone")
+    assert ana.get("/runs?tag=plan").status_code == 503

@@ -1,0 +1,21 @@
+"""The name and the reason that go with a person's decision."""
+
+from gradeloop.core.errors import InputError
+
+MAX_NOTE_CHARACTERS = 2000
+
+
+def named(by: str) -> str:
+    if name := noted(by):
+        return name
+    raise InputError("The audit trail needs a person's name. Pass --by NAME.")
+
+
+def noted(words: str | None) -> str | None:
+    """None for a blank."""
+    note = (words or "").strip()
+    if len(note) > MAX_NOTE_CHARACTERS:
+        raise InputError(
+            f"A name or a reason can have {MAX_NOTE_CHARACTERS:,} characters at most. Shorten it."
+        )
+    return note or None
