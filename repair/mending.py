@@ -75,7 +75,8 @@ class Mending:
     def _looks_mended(self, replays: Sequence[Seen]) -> bool:
         """A command that never runs the assistant does not fail either, so there must be a sign of more."""
         place, repository = self.prover.fault.place, self.prover.workspace.repository
-        return place.source not in repository.text(place.file) or any(seen.runs for seen in replays)
+        lines = map(str.strip, repository.text(place.file).splitlines())
+        return place.source.strip() not in lines or any(seen.runs for seen in replays)
 
     def _waiting_mend(self, failing: Sequence[tuple[Run, Seen]]) -> Repair | None:
         """One bug that is reached by two ways makes two faults, and is paid for once."""

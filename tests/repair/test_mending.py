@@ -98,6 +98,12 @@ def test_a_fault_that_the_last_commit_mends_needs_no_patch_and_is_no_failure(che
     assert "run r1 does not fail on the last commit" in checkout.said.err
 
 
+def test_a_command_that_never_runs_the_assistant_is_not_taken_for_a_mend(checkout, model):
+    checkout.settings(reproduce=["python", "-c", "pass", "{run}"])
+    said = checkout.project("repair", "--live")
+    assert (said.status, "No patch is needed" in said.err, model.requests) == (1, False, [])
+
+
 def test_a_fault_is_not_called_mended_while_one_of_its_runs_fails_in_another_way(checkout):
     checkout.commit({"src/review.py": CODE.replace(BUG, MEND)})
     checkout.record(failed("r2", facts={}), failed("r3", facts={"calls": 0, "booked": 1}))
