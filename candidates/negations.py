@@ -27,7 +27,7 @@ _BOUND = re.compile(r"\b(?:only|until|before|exceed|than|over|above|beyond|excep
 _BOTH_WAYS = re.compile(r"\b(?:and|or)\b")
 # "Say who did not come" asks for more than "Say who came", and does not deny it.
 _ASKS_FOR_MORE = re.compile(r"\b(?:which|who|what|how many|also|too)\b")
-_SAYS_NOTHING = {stem("use")}
+_SAYS_NOTHING = {stem("use"), stem("able")}
 
 
 @dataclass(frozen=True, slots=True)
