@@ -144,6 +144,8 @@ def test_a_disk_that_fills_mid_write_loses_no_run_and_leaves_no_torn_file(make, 
 @pytest.mark.parametrize("by_server", [True, False])
 def test_forked_workers_ship_their_own_runs_and_not_their_parent_s_open_one(make, project, by_server):
     code = """
+import warnings
+warnings.filterwarnings("ignore", ".*use of fork")
 one("before")
 with weekly.run(id="around"):
     child = os.fork()

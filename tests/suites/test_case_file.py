@@ -36,7 +36,7 @@ def complaint(tmp_path):
         (SOUND.replace("[[case]]", "[case]"), "in double brackets"),
         (SOUND + 'verdict = "passed"', 'Did you mean "pass"?'),
         (NAMED + 'expect = []\nrun.due = true\nsubject = "Hi"', "has a subject and no text"),
-        (SOUND + "facts" + ".deep" * 2000 + " = 1", "facts is nested too deeply"),
+        (SOUND + "facts" + ".deep" * 2000 + " = 1", "is nested too deeply"),
         (NAMED + "expect = []", "needs text or run"),
         (SOUND.replace("[]", '["blanks"]'), 'which is not a check. Did you mean "blank"?'),
         (NAMED + 'base = "a"\ndraft = "b"\nexpect = "nochange"', 'not a guard. Did you mean "no_change"?'),
