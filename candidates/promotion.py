@@ -121,7 +121,10 @@ def pending(session: Session, candidate_id: str) -> Candidate:
         reasons = " ".join(objection.detail for objection in candidate.draft.objections)
         raise RefusalError(f"{candidate.id} was refused by the guards. {reasons}")
     if candidate.decided_by:
-        raise RefusalError(f"{candidate.id} was already {candidate.status} by {candidate.decided_by}.")
+        said = f"{candidate.id} was already {candidate.status} by {candidate.decided_by}."
+        if candidate.status is CandidateStatus.PROMOTED and candidate.draft.text != active.text:
+            said += f" It is no longer active: {active.name} is. To bring it back, propose its text again."
+        raise RefusalError(said)
     if candidate.status is CandidateStatus.STALE or candidate.base != active.number:
         raise RefusalError(
             f"{candidate.id} is stale: there has been a promotion or a rollback since it was drafted on "

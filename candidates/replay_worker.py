@@ -7,6 +7,7 @@ and nothing that it leaves running, can send.
 import asyncio
 import inspect
 import json
+import logging
 import multiprocessing
 import os
 import sys
@@ -28,6 +29,8 @@ def _serve(reference: str, paths: list[str]) -> None:
     if not in_trial():
         sys.exit("This process is for `gradeloop trial` to start.")
     questions, answers = _take_over_streams()
+    # What the guard blocks is the trial's result, and no trouble.
+    logging.getLogger("gradeloop.client").setLevel(logging.CRITICAL)
     sys.path[:] = dict.fromkeys([str(Path.cwd()), *paths, *sys.path])
     try:
         function = _loaded(reference)

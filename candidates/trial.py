@@ -107,7 +107,8 @@ def _require_what_a_trial_needs(settings: Settings, candidate: Candidate, *, liv
             f"{settings.path.name} does not say how to replay the runs of {name}. Add a model:\n\n"
             f'[assistants.{key}.trial.model]\nbase_url = "http://127.0.0.1:11434/v1"\nmodel = "…"\n\n'
             "or your own function, which takes the run and the instructions:\n\n"
-            f'[assistants.{key}.trial]\nfunction = "replay.py:replay"\n\n{_REALLY_RUNS}'
+            f'[assistants.{key}.trial]\nfunction = "replay.py:replay"\n'
+            f"sends_nothing = false  # true, once you are sure\n\n{_REALLY_RUNS}"
         )
     if own.trial.function and not own.trial.sends_nothing:
         raise RefusalError(

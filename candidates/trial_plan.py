@@ -113,7 +113,7 @@ def _interleaved(runs: Sequence[int], arms: Sequence[int], seed: int) -> list[tu
 def _notes(drawn: Draw, wanted: int, base: Version, *, judged: bool) -> Iterator[str]:
     if len(drawn.runs) < wanted:
         why = f" Left out, of the newest {NEWEST_RUNS:,}: {drawn.why_no_more}." if drawn.left_out else ""
-        yield f"Only {len(drawn.runs):,} of the {wanted:,} runs wanted could be drawn.{why}"
+        yield f"Only {counted(len(drawn.runs), 'run')} can be replayed, of the {wanted:,} wanted.{why}"
     bare = sum(not one.run.variables for one in drawn.runs.values())
     if bare and variables_in(base.text):
         yield f"In {counted(bare, 'run')} no variables are recorded, so the instructions were given unfilled."

@@ -34,7 +34,7 @@ VERDICTS: Table[Verdict] = Table(
             when={"broken_rule": [_YES]},
             tier=0,
             beats=("uncounted-number",),
-            because="The run, or a message that it sent, broke a rule.",
+            because="The run, or a message that it sent or tried to send, broke a rule.",
         ),
         Rule(
             "uncounted-number",
@@ -82,7 +82,7 @@ VERDICTS: Table[Verdict] = Table(
         Rule(
             "not-judged",
             Verdict.NOT_JUDGED,
-            because="The run is clean so far, and some message has no valid reading.",
+            because="The run is clean so far, and the judge has not graded every message.",
         ),
     ),
 )

@@ -27,7 +27,7 @@ def _state(track: Track, false_alarm_every: int) -> str:
     if alarm := track.standing:
         return f"ALARM since {to_the_minute(alarm.since)} UTC"
     if chart_for(track.baseline, false_alarm_every):
-        return f"no alarm; the baseline is {track.baseline}"
+        return f"no alarm; a rise is measured from {track.baseline}"
     if track.baseline.total < FEWEST_IN_BASELINE:
         return f"not watched yet: a baseline needs {FEWEST_IN_BASELINE} runs, and has {track.baseline.total}"
     return f"not watched: at {track.baseline}, there is no room to rise"

@@ -16,6 +16,7 @@ from gradeloop.grading.doctor import checkups
 from gradeloop.grading.dry_run import planned_calls
 from gradeloop.grading.grader import Graded, Grader
 from gradeloop.grading.versions import match_runs_to_versions
+from gradeloop.judge.judge import Judge
 from gradeloop.judge.lock import LOCK_NAME
 from gradeloop.llm.budget import estimate
 from gradeloop.llm.client import request_for
@@ -36,7 +37,7 @@ def grade(
 ) -> int:
     """The first run with --live writes judge.lock. Exits with 1 if the judge's name is a moving alias."""
     with opened(config) as (settings, store):
-        with Grader(settings, store, live=live and not dry_run, again=again) as grader:
+        with Grader(settings, store, live=live and not dry_run, again=again, notice=notice) as grader:
             if dry_run:
                 _say_plan(grader, settings.budget)
                 return 0
@@ -47,8 +48,9 @@ def grade(
             for name in settings.assistants:
                 match_runs_to_versions(store, name, advance)
         say(graded_summary(grader.graded))
-        if live and not any(map(settings.judge_of, settings.assistants)):
-            notice(f"No model was called: {settings.path.name} has no [judge].")
+        for why in grader.without_judge if live and not grader.judges else ():
+            if why not in grader.graded.unjudged:
+                notice(f"No model was called: {why.detail}.")
         notice_judging(grader.graded)
         notice_spent(grader.budget.spent)
         for own in checkups(settings, store):
@@ -76,15 +78,23 @@ def notice_judging(graded: Graded) -> None:
 
 def _say_plan(grader: Grader, budget: BudgetSettings) -> None:
     likely = most = Usage()
+    called: set[Judge] = set()
+    for why in grader.without_judge:
+        notice(f"Nothing would be sent: {why.detail}.")
     for judge, call in planned_calls(grader):
         if isinstance(call, Unanswered):
             notice(f"{judge.assistant}: nothing would be sent: {call.detail}.")
             continue
+        called.add(judge)
         url, body = request_for(judge.model.settings, call)
         say_json({"assistant": judge.assistant, "url": url, "body": body})
         usual, bound = estimate(judge.model.settings, call)
         likely, most = likely + usual, most + bound
     notice(f"A live run would spend about: {likely}.")
+    if opening := sum(len(judge.opening_prompts()) for judge in called):
+        notice(
+            f"Of those calls, {opening:,} are on test messages (canaries), to pin the judge or check its pin."
+        )
     if likely.calls:
         notice(f"At most, without retries: {most}.")
     limits = ((likely.calls, budget.calls), (likely.tokens, budget.tokens), (likely.money or 0, budget.money))

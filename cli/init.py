@@ -46,7 +46,7 @@ def init(
     if not samples:
         _write(path, files("gradeloop.cli").joinpath("first_settings.toml").read_text(encoding="utf-8"))
         say(f"Wrote {path}. Name your assistant and its delivery tools in it, then run:")
-        say(f"  {command_line(config, 'check', 'runs.jsonl')}")
+        say(f"  {command_line(config, 'check', 'FILE')}")
         return
     blank = Settings(path=path, columns=columns_named(column))
     names = {file: _name_from(file) if assistant is None else assistant.strip() for file in samples}
@@ -61,7 +61,7 @@ def init(
 
 def _say_written(
     config: Path | None,
-    proposals: Iterable[Proposal],
+    proposals: Collection[Proposal],
     named_after_files: Collection[str | None],
     *,
     has_sources: bool,
@@ -74,6 +74,9 @@ def _say_written(
         for line in _to_confirm(proposal):
             say(f"  {line}")
     say("\nThen run:" if has_sources else "\nStandard input is no source. Import the runs, then run:")
+    for proposal in proposals:
+        setting = command_line(config, "instructions", "set", proposal.assistant, "FILE")
+        say(f"  {setting}  # its instructions, for drafts to start from")
     say(f"  {command_line(config, 'nightly')}")
 
 

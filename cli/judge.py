@@ -186,10 +186,13 @@ def _preview(judge: Judge) -> None:
         say(f"{judge.assistant} has no pin yet.")
         return
     say(f"{judge.assistant}: pin {judge.pin.id}, {judge.pin.served} ({judge.pin.strength}).")
-    for change in judge.pin.changes_to(judge.setup):
-        say(f"  would change: {change}")
+    changes = list(judge.pin.changes_to(judge.setup))
     if judge.has_new_canaries:
-        say("  would change: there are canaries that the pin lacks")
+        changes.append("there are canaries that the pin lacks")
+    for change in changes:
+        say(f"  would change: {change}")
+    if not changes:
+        say("  It matches the settings.")
 
 
 def _pin(judge: Judge) -> bool:

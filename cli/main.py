@@ -8,12 +8,13 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from io import TextIOWrapper
 
-from cyclopts import CycloptsError
+from cyclopts import CycloptsError, UnusedCliTokensError
 
 from gradeloop.cli.commands import SUMMARIES, app, described
 from gradeloop.cli.invocation import GIVEN_AT, INTERRUPTED, STOPPED
 from gradeloop.cli.terminal import notice
 from gradeloop.core.errors import InputError, RefusalError
+from gradeloop.core.text import quoted
 
 _PIPE_CLOSED = 141
 _TAKE_A_LONE_HYPHEN = ("check", "import", "init", "export", "restore")
@@ -64,7 +65,10 @@ def _run(words: list[str]) -> int:
         )
     except CycloptsError as error:
         help_line = " ".join(["gradeloop", *(error.command_chain or ()), "--help"])
-        raise InputError(f"{error}\nSee `{help_line}`.") from None
+        said = str(error)
+        if isinstance(error, UnusedCliTokensError):
+            said = f"The command does not take {' '.join(map(quoted, error.unused_tokens or ()))} there."
+        raise InputError(f"{said}\nSee `{help_line}`.") from None
     return status
 
 

@@ -37,6 +37,8 @@ def notices(*, json: Json = False, config: Config = None) -> None:
             (to_the_minute(row.raised_at), row.kind, row.destination, _status(row), row.title) for row in rows
         )
         say_table(("raised (UTC)", "kind", "to", "status", "title"), cells)
+    elif not destinations():
+        notice(f"There are no notices, and none will be sent until {URLS_VARIABLE} is set.")
     else:
         notice(
             f"No night has had a notice to send. `{command_line(config, 'notices', 'test')}` sends a test."

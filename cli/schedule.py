@@ -29,12 +29,13 @@ def schedule(*, live: Live = False, config: Config = None) -> None:
         catch_up = needs_catching_up(settings, last_night_now(store), datetime.now(UTC))
 
     def ready() -> None:
-        notice(f"Serving {deployment.full_name}. Ctrl-C stops it.")
+        notice(f"Serving {deployment.full_name}{', with --live' if live else ''}. Ctrl-C stops it.")
         if catch_up:
             notice("A night was missed or cut short, so one starts now.")
         _tell_next_night(settings, live, notice)
 
     serve(deployment, catch_up=catch_up, notice=notice, ready=ready)
+    notice("Stopped. No more nights will start.")
 
 
 def deploy(

@@ -20,24 +20,28 @@ from gradeloop.core.text import shorten, to_the_minute
 from gradeloop.grading.versions import match_runs_to_versions
 from gradeloop.store.false_alarms import marks_on
 from gradeloop.store.gradings import history
-from gradeloop.store.runs import run_by_id
+from gradeloop.store.runs import run_by_id, run_named
 from gradeloop.web import sentences
 
 _READINGS = {True: ("met", "green"), False: ("unmet", "red"), None: ("undecided, no quote", "yellow")}
 
 
 def show(
-    run: Annotated[str, Parameter(help="The run's id.")], /, *, json: Json = False, config: Config = None
+    run: Annotated[str, Parameter(help="The run's id, or its first 8 characters or more.")],
+    /,
+    *,
+    json: Json = False,
+    config: Config = None,
 ) -> None:
     """Shows its messages, each finding and number, the judge's quotes and the deciding rule."""
     with opened(config) as (_, store):
         with store.reading() as session:
-            stored = run_by_id(session, run)
+            stored = run_named(session, run)
         if stored is None:
             raise InputError(f'There is no run "{run}". `{command_line(config, "runs")}` lists them.')
         match_runs_to_versions(store, stored.run.assistant)
         with store.reading() as session:
-            stored, gradings = run_by_id(session, run) or stored, history(session, stored.key)
+            stored, gradings = run_by_id(session, stored.run.id) or stored, history(session, stored.key)
             marks = marks_on(session, stored.key)
     if json:
         say_json(stored_json(stored))

@@ -105,7 +105,7 @@ class Local:
     def _load(self) -> Settings:
         settings = load_settings(self._path)
         if self._assistant not in settings.assistants:
-            raise InputError(settings.lacks(self._assistant))
+            raise InputError(f"{settings.lacks(self._assistant)} Or give it a section of its own.")
         return settings
 
     def _follow_edits(self) -> None:

@@ -43,9 +43,17 @@ def read_toml(path: Path) -> dict[str, Any]:
 def load_settings(path: Path | None = None) -> Settings:
     path = path or DEFAULT_PATH
     if not path.exists():
-        raise InputError(f"{path}: no such file. Run `gradeloop init` to write one, or pass --config.")
+        raise InputError(f"{path}: no such file. {_how_to_find(path)}")
     try:
         content = SettingsFile.model_validate(read_toml(path))
     except ValidationError as error:
         raise InputError("\n".join(f"{path}: {line}" for line in explain(error, SettingsFile))) from None
     return Settings(**dict(content), path=path.absolute())
+
+
+def _how_to_find(path: Path) -> str:
+    """From a project's subfolder, `init` would begin a second, empty project."""
+    above = path.absolute().parent.parents if path == DEFAULT_PATH else ()
+    if folder := next((one for one in above if (one / path).is_file()), None):
+        return f"There is one in {folder}: work from that folder, or pass --config."
+    return "Run `gradeloop init` to write one, or pass --config."

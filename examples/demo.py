@@ -56,14 +56,17 @@ def main() -> None:
         *("diff", candidate["id"]),
     )
 
+    # Pasted as they stand, they would otherwise reach the user's own store.
+    prefix = f"env -u {USERS_STORE} " if users_store else ""
+    explain("This opens the same in a browser. To go on with your own runs, read docs/quickstart.md.")
+    print(f"\n  {prefix}{command_line('serve')}")
+
     promoted = f"v{int(candidate['base'].removeprefix('v')) + 1}"
     explain(
         "The instructions have not changed: only a person promotes. Paste the first command to promote the "
         "candidate (it asks first), and the second to roll back. They carry the program's path, which the "
         "hints above leave out."
     )
-    # Pasted as they stand, they would otherwise reach the user's own store.
-    prefix = f"env -u {USERS_STORE} " if users_store else ""
     print(f"\n  {prefix}{command_line('promote', candidate['id'])}")
     print(f"  {prefix}{command_line('rollback', ASSISTANT, '--from', promoted)}")
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, TypeVar
 from uuid import UUID
 
@@ -14,7 +15,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.runtime import task_run
 
 from gradeloop.core.errors import InputError, RefusalError
-from gradeloop.core.text import printable
+from gradeloop.core.text import printable, to_the_minute
 
 if TYPE_CHECKING:
     from gradeloop.flows.night import Night
@@ -41,10 +42,17 @@ def _to_own_output(text: str) -> None:
         print(shown, file=sys.stderr, flush=True)
 
 
+def _tell_of_the_end(night: "Night", line: str) -> None:
+    if not night.skipped:
+        _to_own_output(f"{to_the_minute(datetime.now(UTC))} UTC: {line}")
+        for candidate in night.candidates:
+            _to_own_output(f"  {candidate.id} waits for a person: gradeloop diff {candidate.id}")
+
+
 _UNWATCHED = Watcher(
     notice=_to_own_output,
     progress=lambda _what, _total: nullcontext(lambda: None),
-    ended=lambda night, line: None if night.skipped else _to_own_output(line),
+    ended=_tell_of_the_end,
     failed=_to_own_output,
 )
 WATCHER: ContextVar[Watcher] = ContextVar("watcher", default=_UNWATCHED)

@@ -159,7 +159,7 @@ def _capture(
 ) -> Iterator[Alert]:
     imports = latest_imports(session, name, runs_read)
     if not imports:
-        mend = "Import some, set `sources`, or check that its runs carry this name."
+        mend = "Import some, or run a night with `sources` set. Check that its runs carry this name."
         yield Alert(Gravity.BLIND, "no run of it has been recorded", mend, Topic.SILENCE)
         return
     basis = basis_of(settings, name)

@@ -121,7 +121,10 @@ class Examined:
 
     def _missing_message(self) -> BlindSpot:
         if self.settings.tools or self.settings.reply_is_delivery:
-            mend = 'if that can be right, set delivery = "optional"'
+            mend = (
+                "the assistant sent nothing, or used a tool that is not listed. "
+                'If it may rightly send nothing, set delivery = "optional"'
+            )
         else:
             mend = "list or mark the assistant's delivery tools, or set reply_is_delivery = true"
         return BlindSpot(Blindness.NO_MESSAGE, f"a message was due and none was captured; {mend}")

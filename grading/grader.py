@@ -13,7 +13,7 @@ from gradeloop.core.labels import Specimen
 from gradeloop.core.results import Answer, NoAnswer, Result, Unanswered, Verdict
 from gradeloop.core.runs import Run
 from gradeloop.core.settings import Settings
-from gradeloop.core.text import digest
+from gradeloop.core.text import counted, digest
 from gradeloop.grading.examine import Examined, examine
 from gradeloop.grading.own_rules import rules_hash
 from gradeloop.judge.judge import Judge
@@ -80,6 +80,7 @@ class Grader:
     """Use it in a `with`, which holds the night's judges open.
 
     With `again`, it also takes the recent runs that an earlier pin judged, and those that were given up on.
+    `notice` hears of slow work before it begins.
     """
 
     def __init__(
@@ -90,7 +91,10 @@ class Grader:
         live: bool,
         again: bool = False,
         budget: Budget | None = None,
+        notice: Callable[[str], None] = lambda _: None,
     ) -> None:
+        self._notice = notice
+        self._announced: set[str] = set()
         self.graded = Graded()
         self.budget, self.again = budget or Budget(settings.budget), again
         self._settings, self._store, self._live = settings, store, live
@@ -110,6 +114,11 @@ class Grader:
     @property
     def judges(self) -> list[Judge]:
         return [judge for judge in self._panel.values() if isinstance(judge, Judge)]
+
+    @property
+    def without_judge(self) -> list[Unanswered]:
+        """Why, for each assistant that cannot be judged."""
+        return [why for why in self._panel.values() if isinstance(why, Unanswered)]
 
     def pending(self, *, as_if_live: bool = False) -> list[int]:
         """Runs never graded, recent runs whose settings or checks changed, and those that await the judge."""
@@ -161,6 +170,8 @@ class Grader:
         judge = self._judge_for(stored.run, examined)
         if isinstance(judge, Judge):
             had_pin = judge.pin is not None
+            if self._live and not had_pin and judge.assistant not in self._announced:
+                self._announce_pinning(judge)
             answers = [
                 judge.read(Specimen.of(message, stored.run), again=self.again)
                 for message in examined.messages
@@ -169,6 +180,12 @@ class Grader:
                 self.graded.pinned[judge.assistant] = judge.pin
             return _Started(stored, examined, answers, judge.pin_id)
         return _Started(stored, examined, [Answer(fault=judge)] if judge else ())
+
+    def _announce_pinning(self, judge: Judge) -> None:
+        self._announced.add(judge.assistant)
+        if not judge.refusal:
+            calls = counted(len(judge.opening_prompts()), "call")
+            self._notice(f"Pinning the judge of {judge.assistant} first, with {calls} on test messages.")
 
     def _judge_for(self, run: Run, examined: Examined) -> Judge | Unanswered | None:
         """None where code has already decided."""

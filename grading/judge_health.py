@@ -78,10 +78,12 @@ def judge_warnings(pin: Pin | None, tallies: Sequence[Tally]) -> Iterator[str]:
         return
     if pin.strength is Strength.ALIAS:
         yield f"the pin is weak: {pin.model} is a moving alias, and only the canaries would notice a change"
-    if len({canary.usual for canary in pin.canaries}) == 1:
+    if len(usual := {canary.usual for canary in pin.canaries}) == 1:
+        did, may = ("failed", "fail") if any(usual) else ("passed", "pass")
         yield (
-            "the judge gave every canary the same answer, so they cannot show it coming to give that answer "
-            "to everything. Add `canaries` that it passes and fails, and run `gradeloop judge pin --live`"
+            f"the judge {did} all {len(pin.canaries)} test messages (canaries) alike, so it may {may} "
+            "anything. Measure it with `gradeloop judge calibrate`, or try a stronger model. If it is right "
+            "about them, add `canaries` of the other kind and run `gradeloop judge pin --live`"
         )
     verdicts: Counter[Verdict] = Counter()
     for tally in tallies:

@@ -28,9 +28,9 @@ def open_panel(settings: Settings, store: Store, budget: Budget, *, live: bool) 
         panel: Panel = {}
         for name, assistant in settings.assistants.items():
             if (chosen := settings.judge_of(name)) is None:
-                panel[name] = Unanswered(NoAnswer.NO_JUDGE, "the settings give the assistant no [judge]")
+                panel[name] = Unanswered(NoAnswer.NO_JUDGE, f"{name} has no [judge] in the settings")
             elif not assistant.criteria:
-                panel[name] = Unanswered(NoAnswer.NO_CRITERIA, "the settings give the assistant no criteria")
+                panel[name] = Unanswered(NoAnswer.NO_CRITERIA, f"{name} has no criteria in the settings")
             else:
                 if chosen not in opened:
                     opened[chosen] = (

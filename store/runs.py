@@ -53,6 +53,8 @@ _STORED = (
     .order_by(col(RunRow.key))
 )
 
+_SHORTEST_START = 8
+
 
 class Arrival(Enum):
     NEW = auto()
@@ -187,6 +189,15 @@ def runs_by_key(session: Session, keys: Collection[int]) -> list[StoredRun]:
 def run_by_id(session: Session, run_id: str) -> StoredRun | None:
     found = runs_by_key(session, keys_of(session, [run_id]).values())
     return found[0] if found else None
+
+
+def run_named(session: Session, start: str) -> StoredRun | None:
+    """By its id, or by enough of the id's beginning that no other run shares it."""
+    if (stored := run_by_id(session, start)) or len(start) < _SHORTEST_START or not start.isprintable():
+        return stored
+    following = select(RunRow.id).where(col(RunRow.id) > start).order_by(col(RunRow.id)).limit(2)
+    ids = [one for one in session.exec(following) if one.startswith(start)]
+    return run_by_id(session, ids[0]) if len(ids) == 1 else None
 
 
 def stored_runs(session: Session, keys: Iterable[int]) -> Iterator[StoredRun]:

@@ -63,7 +63,7 @@ def test_ctrl_c_waits_for_no_judge_and_keeps_what_was_paid_for(project, judge):
     for process in (second, first):
         process.send_signal(signal.SIGINT)
         outcome = ended(process)
-        assert (outcome.status, outcome.err) == (130, STOPPED)
+        assert (outcome.status, outcome.err.partition("\n")[2]) == (130, STOPPED)
 
     released.set()
     assert {row["verdict"] for row in project.grade(live=True).values()} == {"pass"}

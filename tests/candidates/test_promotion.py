@@ -103,4 +103,4 @@ def test_a_reason_past_the_limit_is_refused_and_changes_nothing(project):
     project.propose(INSTRUCTIONS + "Be kind.")
     outcome = project("promote", "c1", "--yes", "--reason", "x" * 2001)
     assert (outcome.status, "2,000 characters at most" in outcome.err) == (2, True)
-    assert project.active() == INSTRUCTIONS
+    assert project.active() == FIRST

@@ -4,6 +4,7 @@ import re
 import pytest
 from projects import INSTRUCTIONS, SETTINGS, failures, run
 
+from gradeloop.core.errors import InputError
 from gradeloop.core.settings_file import load_settings
 
 
@@ -153,3 +154,21 @@ def test_a_commands_help_spells_out_its_arguments(project):
 
 def test_the_version_is_told_after_config_too(project):
     assert project.ok("--config", "gradeloop.toml", "--version").out == project.ok("--version").out
+
+
+def test_a_run_is_shown_by_the_start_of_its_id_where_no_other_shares_it(project):
+    project.grade(run("136cd589aa"), run("136cd589ab"), run("77e01b2c55"))
+    assert project.ok("show", "77e01b2c", "--json").rows[0]["id"] == "77e01b2c55"
+    assert [project("show", start).status for start in ("136cd589", "77e", "77e01b2d")] == [2, 2, 2]
+
+
+def test_from_a_subfolder_the_settings_above_are_pointed_out(project, monkeypatch):
+    (project.folder / "src").mkdir()
+    monkeypatch.chdir(project.folder / "src")
+    with pytest.raises(InputError, match=f"There is one in {project.folder}"):
+        load_settings()
+
+
+def test_a_stray_word_is_named_in_plain_words(project):
+    outcome = project("init", "chat.jsonl")
+    assert (outcome.status, 'does not take "chat.jsonl"' in outcome.err) == (2, True)

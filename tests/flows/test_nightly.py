@@ -111,7 +111,7 @@ def test_prefect_stores_no_message_text_even_when_an_error_quotes_it(project, pr
     for attempt in stamina.retry_context(on=AssertionError, attempts=None, timeout=60, wait_max=0.5):
         with attempt:
             stored = stored_by_prefect(prefect)
-            tables = {row.split('"')[1] for row in stored if "import failed with InputError" in row}
+            tables = {row.split('"')[1] for row in stored if "import failed with StoreError" in row}
             assert tables >= {"flow_run_state", "task_run_state", "log", "events"}
     assert [row for row in stored if PRIVATE in row] == []
 

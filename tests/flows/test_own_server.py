@@ -135,7 +135,7 @@ def test_ctrl_c_stops_a_night_and_its_server_and_is_recorded(project, home, mode
         outcome = ended(nightly)
 
     assert (refused.status, "is still running" in refused.err) == (1, True)
-    assert (outcome.status, outcome.err.splitlines()[1:]) == (130, ["Stopped. What was finished is stored."])
+    assert (outcome.status, outcome.err.splitlines()[2:]) == (130, ["Stopped. What was finished is stored."])
     assert (ended_night(project).outcome, is_alive(server)) == ("stopped", False)
 
 

@@ -65,7 +65,7 @@ def test_a_rise_is_in_the_report_and_the_doctor_with_its_start_and_both_rates(ri
 def test_steady_failures_are_no_alarm(project):
     project.grade(*runs(0, "....x" * 30))
     assert drops(project) == []
-    assert "no alarm; the baseline is" in project.ok("report").out
+    assert "no alarm; a rise is measured from" in project.ok("report").out
 
 
 def test_too_few_runs_are_said_to_be_unwatched(project):

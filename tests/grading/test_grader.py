@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -22,8 +23,19 @@ def test_a_listed_tool_that_no_run_has_is_reported_with_the_nearest_real_name(pr
 
 
 def test_live_grading_without_a_judge_says_that_no_model_was_called(project):
-    assert "gradeloop.toml has no [judge]" in project.ok("grade", "--live").err
+    assert "weekly has no [judge]" in project.ok("grade", "--live").err
     assert "[judge]" not in project.ok("grade").err
+
+
+def test_a_dry_run_says_why_nothing_would_be_sent(project, model):
+    project.settings(re.sub(r"criteria = .*", "", SETTINGS), model.section("judge"))
+    assert "Nothing would be sent: weekly has no criteria" in project.ok("grade", "--dry-run").err
+
+
+def test_the_calls_that_pin_a_judge_are_foreseen_and_announced_once(project, judge):
+    project.ok("import", project.runs_file(run("a"), run("b", "Call us back.")))
+    assert "Of those calls, 18 are on test messages" in project.ok("grade", "--dry-run").err
+    assert project.ok("grade", "--live").err.count("Pinning the judge of weekly first, with 18 calls") == 1
 
 
 def test_a_listed_tool_that_runs_declare_and_do_not_call_is_no_alarm(project):

@@ -209,7 +209,7 @@ def test_a_judge_that_quotes_another_text_is_flagged(project, judge):
 def test_canaries_that_all_get_one_answer_are_flagged(project, judge, script, flagged):
     judge.script = script
     project.grade(run("r"), live=True)
-    assert ("every canary the same answer" in project.ok("report").out) == flagged
+    assert ("test messages (canaries) alike" in project.ok("report").out) == flagged
 
 
 @pytest.mark.parametrize(

@@ -154,7 +154,7 @@ def test_a_run_marks_each_finding_in_place_and_sets_each_number_beside_its_fact(
     )
     words = words_of(page)
     assert "41 Matched facts.calls 77 Rejected" in words
-    assert "The run, or a message that it sent, broke a rule." in words
+    assert "The run, or a message that it sent or tried to send, broke a rule." in words
     assert re.search(r"own account ?Not graded .* I sent it\.", words)
 
 
