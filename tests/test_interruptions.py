@@ -15,6 +15,7 @@ from gradeloop.core.errors import InputError
 from gradeloop.judge.lock import read_pins, write_pin
 
 STOPPED = "Stopped. What was finished is stored.\n"
+PINNING = "Pinning the judge of weekly first, with 18 calls on test messages.\n"
 # Presses Ctrl-C as a module is imported, in a way that some libraries' code would turn into another error.
 AT_IMPORT = """
 import os, signal, sys
@@ -63,7 +64,7 @@ def test_ctrl_c_waits_for_no_judge_and_keeps_what_was_paid_for(project, judge):
     for process in (second, first):
         process.send_signal(signal.SIGINT)
         outcome = ended(process)
-        assert (outcome.status, outcome.err.partition("\n")[2]) == (130, STOPPED)
+        assert (outcome.status, outcome.err.removeprefix(PINNING)) == (130, STOPPED)
 
     released.set()
     assert {row["verdict"] for row in project.grade(live=True).values()} == {"pass"}
