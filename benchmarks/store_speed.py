@@ -40,7 +40,9 @@ LAST_RESULTS = """
     SELECT count(*), sum(NOT success) FROM eval_results
     WHERE eval_id = (SELECT id FROM evals ORDER BY created_at DESC LIMIT 1)
 """
-QUIET = dict.fromkeys(("DO_NOT_TRACK", "PROMPTFOO_DISABLE_TELEMETRY", "PROMPTFOO_DISABLE_UPDATE"), "1")
+# With its debug log on, promptfoo can crash as it closes that file.
+SWITCHED_OFF = (f"PROMPTFOO_DISABLE_{what}" for what in ("TELEMETRY", "UPDATE", "DEBUG_LOG"))
+QUIET = dict.fromkeys(("DO_NOT_TRACK", *SWITCHED_OFF), "1")
 
 
 @dataclass(frozen=True)
