@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from gradeloop.candidates.replay import Recorded
-from gradeloop.capture.arguments import as_recipients, as_text, find, text_paths
+from gradeloop.capture.arguments import as_recipients, as_text, find, sent_by, text_paths
 from gradeloop.capture.trial_stage import SENT
 from gradeloop.core.exchanges import ToolOffer
 from gradeloop.core.runs import Call, Sent
@@ -62,13 +62,7 @@ class Toolbox:
         return Call(tool=tool, arguments=arguments, result=found.result, error=found.error)
 
     def delivery(self, tool: str, arguments: dict[str, Any] | str) -> Call:
-        paths = self._paths[tool]
-        sent = Sent(
-            text=as_text(find(paths.body, arguments)),
-            subject=as_text(find(paths.subject, arguments)),
-            to=as_recipients(find(paths.to, arguments)),
-        )
-        return Call(tool=tool, arguments=arguments, result=SENT, sent=sent)
+        return Call(tool=tool, arguments=arguments, result=SENT, sent=sent_by(self._paths[tool], arguments))
 
     def _names(self, recorded: Recorded) -> dict[str, str]:
         tools = {*self._paths, *(call.tool for call in recorded.lookups)}

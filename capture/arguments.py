@@ -9,9 +9,20 @@ from typing import Any
 import jmespath
 
 from gradeloop.capture.fields import Fields
+from gradeloop.core.runs import Sent
+from gradeloop.core.settings import DeliveryTool
 
 _PLAIN_KEY = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _ADDRESS_KEYS = ("email", "address", "emailAddress", "email_address", "phone", "number", "id", "name")
+
+
+def sent_by(paths: DeliveryTool, arguments: object) -> Sent:
+    """The message at a delivery tool's paths. Its text is None where the path finds none."""
+    return Sent.model_construct(
+        text=as_text(find(paths.body, arguments)),
+        subject=as_text(find(paths.subject, arguments)),
+        to=as_recipients(find(paths.to, arguments)),
+    )
 
 
 def find(path: str | None, arguments: object) -> object:

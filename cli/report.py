@@ -60,8 +60,7 @@ def say_report(report: Report) -> None:
 
 
 def say_funnel(title: str, funnel: Funnel) -> None:
-    stages = ", ".join(f"{funnel.reached[stage]:,} {stage.name.lower()}" for stage in Stage)
-    say((title, "bold"), f": {stages} ({counted(funnel.messages, 'message')})")
+    say((title, "bold"), f": {funnel} ({counted(funnel.messages, 'message')})")
     for stage in Stage:
         if lost := funnel.lost[stage]:
             say(f"  not {stage.name.lower() + ':':10}{_counts(lost)}")
@@ -81,11 +80,11 @@ def _say_assistant(own: AssistantReport) -> None:
 
 def _say_trend(own: AssistantReport) -> None:
     if own.others:
-        opening = [_row(part) for part in (own.others, own.total, own.baseline) if part]
+        opening = [part.cells for part in (own.others, own.total, own.baseline) if part]
     else:
-        opening = [_row(own.baseline) if own.baseline else ("baseline", "no earlier runs", "")]
+        opening = [own.baseline.cells if own.baseline else ("baseline", "no earlier runs", "")]
     say()
-    say_table(("runs of", *_RATES), [*opening, *map(_row, own.days + own.versions)], indent=2)
+    say_table(("runs of", *_RATES), [*opening, *(part.cells for part in own.days + own.versions)], indent=2)
 
 
 def _say_groups(title: str, own: AssistantReport) -> None:
@@ -94,7 +93,7 @@ def _say_groups(title: str, own: AssistantReport) -> None:
         shown = sorted(shown, key=_failures, reverse=True)[:_GROUPS_SHOWN]
     parts = [part for part in (own.others, own.total, *shown) if part]
     say()
-    rows = [(shorten(part.label, 60), f"{part.runs:,}", *_row(part)[1:]) for part in parts]
+    rows = [(shorten(part.label, 60), f"{part.runs:,}", *part.cells[1:]) for part in parts]
     say_table((title, "runs", *_RATES), rows, indent=2)
     if len(shown) < len(own.groups):
         say(f"  These are the {len(shown)} of {len(own.groups):,} with the most failures. --json gives all.")
@@ -117,11 +116,6 @@ def _say_judge(judge: JudgeHealth) -> None:
             say(f"  corrected:    none: {judge.corrected}")
         else:
             say(f"  corrected:    {judge.corrected:.1%}, by {counted(judge.random_labels, 'random label')}")
-
-
-def _row(part: Slice) -> tuple[str, str, str]:
-    judged = "\n".join(f"{rate}, pin {pin}" for pin, rate in part.judge.items())
-    return part.label, str(part.checks) if part.checks.total else "none checked", judged or "none judged"
 
 
 def _counts(counts: Counter[Any]) -> str:

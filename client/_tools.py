@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from gradeloop.capture.arguments import as_recipients, as_text, find
+from gradeloop.capture.arguments import sent_by
 from gradeloop.client._errors import SetupError
 from gradeloop.client._values import plain
 from gradeloop.core.errors import did_you_mean
@@ -73,9 +73,5 @@ class Tool:
 
 def _message_in(arguments: dict[str, Any], paths: DeliveryTool) -> Sent:
     # A body of None is an empty message. A path that finds no text is a blind spot.
-    is_none = arguments.get(paths.body, "") is None
-    return Sent.model_construct(
-        text="" if is_none else as_text(find(paths.body, arguments)),
-        subject=as_text(find(paths.subject, arguments)),
-        to=as_recipients(find(paths.to, arguments)),
-    )
+    sent = sent_by(paths, arguments)
+    return sent.model_copy(update={"text": ""}) if arguments.get(paths.body, "") is None else sent

@@ -14,7 +14,7 @@ from gradeloop.core.text import counted, digest
 from gradeloop.flows.flow_runs import if_prefect_answers
 from gradeloop.flows.night import Night
 from gradeloop.grading.doctor_alerts import Gravity
-from gradeloop.grading.funnel import Funnel, Stage
+from gradeloop.grading.funnel import Stage
 from gradeloop.grading.report import AssistantReport, Slice
 
 
@@ -33,7 +33,7 @@ def _lines(night: Night) -> Iterator[str]:
         yield f"- {candidate.id} waits for a person: `gradeloop diff {candidate.id}`"
     if night.report is None:
         return
-    yield from ("", f"All assistants: {_funnel(night.report.funnel)}.")
+    yield from ("", f"All assistants: {night.report.funnel}.")
     strangers = 0
     for own in night.report.assistants:
         if own.assistant in night.settings.assistants:
@@ -45,7 +45,7 @@ def _lines(night: Night) -> Iterator[str]:
 
 
 def _assistant(own: AssistantReport) -> Iterator[str]:
-    yield from ("", f"## {_text(own.assistant)}", "", f"- {_funnel(own.funnel)}")
+    yield from ("", f"## {_text(own.assistant)}", "", f"- {own.funnel}")
     for stage, reasons in own.funnel.lost.items():
         if reasons:
             yield f"- not {stage.name.lower()}: {_counts(reasons)}"
@@ -62,17 +62,12 @@ def _assistant(own: AssistantReport) -> Iterator[str]:
         yield from map(_row, [*own.days, *own.versions])
 
 
-def _funnel(funnel: Funnel) -> str:
-    return ", ".join(f"{funnel.reached[stage]:,} {stage.name.lower()}" for stage in Stage)
-
-
 def _counts(counts: Counter[Any]) -> str:
     return ", ".join(f"{count:,} {_text(str(what))}" for what, count in counts.most_common())
 
 
 def _row(part: Slice) -> str:
-    judged = "; ".join(f"{rate}, pin {pin}" for pin, rate in part.judge.items()) or "none judged"
-    return f"| {part.label} | {part.checks if part.checks.total else 'none checked'} | {judged} |"
+    return f"| {' | '.join(part.cells)} |".replace("\n", "; ")
 
 
 def _text(name: str) -> str:

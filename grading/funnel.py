@@ -30,6 +30,9 @@ class Funnel:
     messages: int
     check_failures: Rate
 
+    def __str__(self) -> str:
+        return ", ".join(f"{self.reached[stage]:,} {stage.name.lower()}" for stage in Stage)
+
 
 def funnel_of(counted: Iterable[Tally]) -> Funnel:
     tallies = list(counted)

@@ -40,6 +40,12 @@ class Slice:
     # The day, the version, the tag's value or the recipient that its runs share.
     value: str | None = None
 
+    @property
+    def cells(self) -> tuple[str, str, str]:
+        """Its row in a table, with a line for each pin."""
+        judged = "\n".join(f"{rate}, pin {pin}" for pin, rate in self.judge.items())
+        return self.label, str(self.checks) if self.checks.total else "none checked", judged or "none judged"
+
     def without(self, part: "Slice", label: str) -> "Slice":
         judge = {pin: _less(rate, part.judge.get(pin, Rate(0, 0))) for pin, rate in self.judge.items()}
         judged = {pin: rate for pin, rate in judge.items() if rate.total}
