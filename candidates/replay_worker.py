@@ -30,7 +30,7 @@ def _serve(reference: str, paths: list[str]) -> None:
         sys.exit("This process is for `gradeloop trial` to start.")
     questions, answers = _take_over_streams()
     # What the guard blocks is the trial's result, and no trouble.
-    logging.getLogger("gradeloop.client").setLevel(logging.CRITICAL)
+    logging.getLogger("gradeloop.client").setLevel(logging.ERROR)
     sys.path[:] = dict.fromkeys([str(Path.cwd()), *paths, *sys.path])
     try:
         function = _loaded(reference)
