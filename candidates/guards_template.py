@@ -8,7 +8,7 @@ from string import Formatter
 from jinja2 import Environment, TemplateSyntaxError, nodes
 
 from gradeloop.candidates.guards_revision import Revision
-from gradeloop.core.templates import tags_in, variables_in
+from gradeloop.core.templates import has_only_fields, tags_in, variables_in
 from gradeloop.core.text import shorten
 
 # It only ever parses: nothing is compiled or rendered.
@@ -40,7 +40,7 @@ def broken_template(revision: Revision) -> Iterator[str]:
             yield f"The draft no longer parses as a template: {fault}. Close the brace, or double it."
     elif not (fields and not jinja):
         yield from _jinja_faults(base, draft)
-    if new_fields and _has_only_fields(base) and not _has_only_fields(draft):
+    if new_fields and has_only_fields(base) and not has_only_fields(draft):
         yield "The draft adds a tag of Jinja2, after which no {name} would be filled. Take it out."
     for name in sorted(((new_jinja - jinja) & fields) | ((new_fields - fields) & jinja)):
         right = f"{{{name}}}" if name in fields else f"{{{{ {name} }}}}"
@@ -65,10 +65,6 @@ def new_variable(revision: Revision) -> Iterator[str]:
             f'The draft has the new template variable "{shorten(name, 80)}", which no run is known to '
             "supply. Take it out. To quote a placeholder, put it in square brackets."
         )
-
-
-def _has_only_fields(text: str) -> bool:
-    return all(tag["field"] for tag in tags_in(text))
 
 
 def _variables_by_syntax(text: str) -> tuple[set[str], set[str]]:

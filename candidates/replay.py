@@ -92,7 +92,7 @@ class Replayer(Protocol):
 
 def readers(messages: Sequence[Message]) -> int:
     """Messages that name no recipient have one reader between them."""
-    return len({one for message in messages for one in recipients_of(message)}) or min(len(messages), 1)
+    return len({one for message in messages for one in recipients_of(message.to)}) or min(len(messages), 1)
 
 
 def with_error(outcome: Outcome, error: str) -> Outcome:

@@ -6,7 +6,7 @@ from itertools import islice
 
 from gradeloop.capture.arguments import as_recipients, as_text, find, text_paths
 from gradeloop.core.errors import nearest
-from gradeloop.core.recipients import recipients_in
+from gradeloop.core.recipients import recipients_of
 from gradeloop.core.results import Blindness, BlindSpot, Capture, Message
 from gradeloop.core.runs import Call, Role, Run
 from gradeloop.core.settings import AssistantSettings, DeliveryTool
@@ -107,7 +107,7 @@ def _failed_sends(sends: list[_Send]) -> tuple[str, ...]:
     failures: list[str] = []
     for send in reversed([send for send in sends if not send.call.blocked]):
         text = flatten(send.text or "")
-        recipients = {recipient for written in send.to for recipient in recipients_in(written)}
+        recipients = recipients_of(send.to)
         if send.call.error is not None:
             made_good = (text and text in later_texts) or (recipients and recipients <= later_recipients)
             if not made_good:

@@ -68,7 +68,7 @@ def _say_runs(matching: Iterable[StoredRun], *, json: bool) -> bool:
 
 
 def _notice_ungraded(session: Session, wanted: RunFilter, config: Path | None) -> None:
-    pending = replace(wanted, verdicts=(None,), check=None, tags=(), recipient=(), text=None)
+    pending = wanted.ungraded()
     if waiting := sum(tally.runs for tally in tallies_of(session, pending)):
         notice(
             f"{counted(waiting, 'run')} not graded yet may also fit: only grading finds messages, recipients "

@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import StrictUndefined, Template
 from jinja2.sandbox import ImmutableSandboxedEnvironment, SandboxedFormatter
 
-from gradeloop.core.templates import tags_in
+from gradeloop.core.templates import has_only_fields, tags_in
 
 _SANDBOX = ImmutableSandboxedEnvironment(undefined=StrictUndefined, keep_trailing_newline=True)
 
@@ -21,7 +21,7 @@ def fill(template: str, variables: Mapping[str, Any]) -> str:
     if not variables:
         return template
     try:
-        if all(tag["field"] for tag in tags_in(template)):
+        if has_only_fields(template):
             return _fill_fields(template, variables)
         return _compiled(template).render(variables)
     except KeyError as error:

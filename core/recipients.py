@@ -1,8 +1,8 @@
 """Gives a recipient one spelling, whatever its case, display name or punctuation."""
 
 import re
+from collections.abc import Iterable
 
-from gradeloop.core.results import Message
 from gradeloop.core.text import flatten
 
 _QUOTED = re.compile(r'"[^"]*+"')
@@ -23,8 +23,8 @@ def recipients_in(written: str) -> list[str]:
     return phones if phones and all(phones) else [_phone(name) or name for name in names]
 
 
-def recipients_of(message: Message) -> set[str]:
-    return {recipient for written in message.to for recipient in recipients_in(written)}
+def recipients_of(to: Iterable[str]) -> set[str]:
+    return {recipient for written in to for recipient in recipients_in(written)}
 
 
 def _addresses(text: str) -> list[str]:

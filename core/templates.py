@@ -44,6 +44,11 @@ def tags_in(text: str) -> Iterator[re.Match[str]]:
     return _TAG.finditer(text)
 
 
+def has_only_fields(text: str) -> bool:
+    """Whether it is filled as `{name}` fields. One tag of Jinja2 makes all of it a Jinja2 template."""
+    return all(tag["field"] for tag in tags_in(text))
+
+
 def variables_in(text: str) -> set[str]:
     """The variables that a run has to supply, such as `name` and `customer.city`."""
     read: set[str] = set()

@@ -106,7 +106,7 @@ def place_of(value: str | None, by: Grouping) -> tuple[bool, int, str]:
 def _places(stored: StoredRun, sent: list[Message], by: Grouping) -> Iterator[tuple[str | None, int]]:
     """Each group of the run, with the number of messages that it brings there."""
     if by.name == RECIPIENT:
-        yield from Counter(recipient for message in sent for recipient in recipients_of(message)).items()
+        yield from Counter(recipient for message in sent for recipient in recipients_of(message.to)).items()
     elif by.tag is None:
         yield version_name(stored.version) if stored.version else None, len(sent)
     elif values := tag_values(stored.run.tags.get(by.tag, [])):

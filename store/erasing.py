@@ -114,7 +114,7 @@ class Eraser:
         if not self.recipient or message.blocked:
             return _unnamed(message)
         return tuple(
-            sorted({ERASED if self.recipient.are_in(one) else one for one in recipients_of(message)})
+            sorted({ERASED if self.recipient.are_in(one) else one for one in recipients_of(message.to)})
         )
 
     def _spots_in(self, result: dict[str, Any]) -> dict[str, Any]:
@@ -159,7 +159,7 @@ def erased_outcome(outcome: Outcome) -> Outcome:
     numbers: dict[str, int] = {}
 
     def numbered(message: Message) -> tuple[str, ...]:
-        readers = sorted(recipients_of(message))
+        readers = sorted(recipients_of(message.to))
         return tuple(f"{ERASED} {numbers.setdefault(one, len(numbers) + 1)}" for one in readers)
 
     run = outcome.replayed

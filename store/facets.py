@@ -53,7 +53,7 @@ def result_facets(result: Result | None) -> set[_Facet]:
         return set()
     sent = [message for message in result.messages if not message.blocked]
     return {(CHECK, finding.check) for finding in result.findings} | {
-        (RECIPIENT, recipient) for message in sent for recipient in recipients_of(message)
+        (RECIPIENT, recipient) for message in sent for recipient in recipients_of(message.to)
     }
 
 

@@ -1,8 +1,8 @@
 """Which runs someone asks for, as a record and as SQL."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from sqlalchemy import ColumnElement, exists, or_, select
 from sqlalchemy.orm import aliased
@@ -42,6 +42,10 @@ class RunFilter:
     # The first moment that is left out.
     until: datetime | None = None
     text: str | None = None
+
+    def ungraded(self) -> Self:
+        """The runs that are not graded yet and may fit, as far as the counts can tell."""
+        return replace(self, verdicts=(None,), check=None, tags=(), recipient=(), text=None)
 
     @property
     def facets(self) -> list[Wanted]:

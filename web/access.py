@@ -11,7 +11,7 @@ from gradeloop.core.addresses import address, name_in, segment
 from gradeloop.core.errors import RefusalError
 from gradeloop.core.settings import AssistantSettings
 from gradeloop.store.repairs import assistants_with_repairs
-from gradeloop.store.runs import assistants_with_runs
+from gradeloop.store.runs import assistant_names
 from gradeloop.store.sign_ins import Person, person_for
 from gradeloop.store.versions import is_on_record
 from gradeloop.web.cookies import secret_of
@@ -78,7 +78,7 @@ def page_router() -> APIRouter:
 
 
 def assistants_for(session: Session, site: Site, person: Person) -> list[str]:
-    return sorted(filter(person.covers, {*site.settings.assistants, *assistants_with_runs(session)}))
+    return list(filter(person.covers, assistant_names(session, site.settings)))
 
 
 def known_assistant(name: str, site: TheSite, person: Reader) -> str:

@@ -89,5 +89,5 @@ def _ungraded(session: Session, wanted: RunFilter) -> int:
     """Only grading finds messages, recipients and findings, so these runs might fit too."""
     if not (wanted.text or wanted.check or wanted.recipient):
         return 0
-    pending = replace(wanted, verdicts=(None,), check=None, tags=(), recipient=(), text=None)
+    pending = wanted.ungraded()
     return _count(session, pending) or 0
