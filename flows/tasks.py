@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from prefect import State, task
+from prefect import State, Task, task
 from prefect.cache_policies import NO_CACHE
 
 from gradeloop.core.errors import InputError, RefusalError, StoreBusyError
@@ -95,9 +95,14 @@ def redact_errors(name: str) -> Iterator[None]:
 
 def step(name: str, work: Callable[[], Value], deadline: datetime) -> Value:
     """Runs the work as a task. Prefect stops it at the deadline, and tries it again if the store was busy."""
-    seconds = (deadline - datetime.now(UTC)).total_seconds()
-    if seconds <= 0:
+    if (seconds := _seconds_until(deadline)) <= 0:
         raise OutOfTimeError(None)
+    delays = iter(SECONDS_BEFORE_RETRIES)
+
+    def should_retry(task: "Task[..., Any]", task_run: Any, state: State[Any]) -> bool:
+        # Prefect gives each try the whole time-out, so it is cut to what the next one will have left.
+        task.timeout_seconds = _seconds_until(deadline) - next(delays)
+        return task.timeout_seconds > 0 and _store_was_busy(state)
 
     @task(
         name=name,
@@ -107,7 +112,7 @@ def step(name: str, work: Callable[[], Value], deadline: datetime) -> Value:
         timeout_seconds=seconds,
         retries=len(SECONDS_BEFORE_RETRIES),
         retry_delay_seconds=SECONDS_BEFORE_RETRIES,
-        retry_condition_fn=_store_was_busy,
+        retry_condition_fn=should_retry,
     )
     def run() -> Value:
         with redact_errors(name):
@@ -120,6 +125,10 @@ def step(name: str, work: Callable[[], Value], deadline: datetime) -> Value:
         raise OutOfTimeError(error.__context__) from None
 
 
-def _store_was_busy(task: Any, task_run: Any, state: State[Any]) -> bool:
+def _seconds_until(deadline: datetime) -> float:
+    return (deadline - datetime.now(UTC)).total_seconds()
+
+
+def _store_was_busy(state: State[Any]) -> bool:
     """Tells whether another try could succeed. A model's errors are values, and have their own retries."""
     return isinstance(state.data, StepFailedError) and isinstance(state.data.error, StoreBusyError)

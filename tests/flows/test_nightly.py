@@ -4,6 +4,7 @@ import socket
 import sqlite3
 from contextlib import closing
 from itertools import count
+from threading import Event
 
 import httpx
 import pytest
@@ -163,6 +164,29 @@ def test_prefect_tries_a_step_again_while_the_store_is_busy(
     assert record.outcome == outcome
     assert record.counts.graded == graded
     assert gradings_per_run(project)[1] == graded
+
+
+@pytest.mark.parametrize(("delay", "error", "tries"), [(1000, "StoreBusyError", 1), (0, "OutOfTimeError", 2)])
+def test_a_retry_has_only_the_time_that_is_left(project, monkeypatch, delay, error, tries):
+    from prefect.context import TaskRunContext
+
+    time_outs = []
+
+    def busy_and_then_endless(night):
+        time_outs.append(TaskRunContext.get().task.timeout_seconds)
+        if len(time_outs) == 1:
+            monkeypatch.setattr("gradeloop.flows.tasks._seconds_until", lambda deadline: 0.1)
+            raise StoreBusyError("The store is busy.")
+        assert time_outs[1] < 1
+        Event().wait()
+
+    monkeypatch.setattr("gradeloop.flows.tasks.SECONDS_BEFORE_RETRIES", [delay])
+    monkeypatch.setattr("gradeloop.flows.nightly.grade", busy_and_then_endless)
+
+    project("nightly")
+
+    assert last_night_of(project).troubles[0] == f"the step grade failed with {error}"
+    assert len(time_outs) == tries
 
 
 def test_prefect_stops_a_night_at_its_limit(project, prefect):
