@@ -21,7 +21,7 @@ YES, NO = "yes", "no"
 # One prohibition, which can be asked about without its negation. Models answer that more reliably.
 _PLAIN_BAN = re.compile(r"(?:never|(?:does|do|must|should) ?n[o'’]t)\s+([^.,;:]+\.?)", re.IGNORECASE)
 _SECOND_CLAUSE = re.compile(r"\b(?:and|but|unless|except|without|only|not|no|never)\b", re.IGNORECASE)
-_EXAMPLE = re.compile(r"example \d+ message")
+_EXAMPLE = re.compile(r"example (\d+) (\w+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +85,10 @@ class Question:
         )
 
 
-def examples_in(prompt: str) -> list[str]:
-    """Returns the labelled messages that a prompt's text shows as examples."""
-    return [text for name, text in fenced_in(prompt).items() if _EXAMPLE.fullmatch(name)]
+def examples_in(prompt: str) -> list[dict[str, str]]:
+    """Returns the evidence of each example that a prompt's text shows."""
+    examples: dict[str, dict[str, str]] = {}
+    for name, text in fenced_in(prompt).items():
+        if part := _EXAMPLE.fullmatch(name):
+            examples.setdefault(part[1], {})[part[2]] = text
+    return list(examples.values())

@@ -1,11 +1,13 @@
 """Finds what holds text from the runs of an erasure: labels, replays, model calls, drafts and the like."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
 from sqlmodel import Session
 
+from gradeloop.judge.context import with_context
 from gradeloop.judge.prompt import examples_in
 from gradeloop.judge.sentences import without_numbers
 from gradeloop.llm.prompts import as_fenced, fenced_in
@@ -17,7 +19,7 @@ from gradeloop.retention.scope import ErasureScope, messages_in
 from gradeloop.settings.schema import Settings
 from gradeloop.store.db.bulk import batches
 from gradeloop.store.instructions.trials import replays_in
-from gradeloop.store.judging.fits import fits_to_erase
+from gradeloop.store.judging.fits import unerased_fits
 from gradeloop.store.retention import scans
 from gradeloop.store.retention.erase import erased_draft, erased_outcome, erased_repair, gradings_of
 from gradeloop.store.retention.text_columns import Cell, ColumnText, cells_naming
@@ -63,7 +65,7 @@ def find_dependents(
     return DependentRows(
         replays,
         labels,
-        fits_to_erase(session, labels, scope.unmistakable),
+        list(search.fits(set(labels))),
         exchanges,
         drafts=[row.number for row in drafts if erased_draft(row, scope.unmistakable) != row.draft],
         diagnoses=list(search.diagnoses({row.number for row in drafts})),
@@ -89,6 +91,10 @@ class _Search:
         self._replayed: set[int] = set()
         # The questions about labels that stay.
         self._needed: set[int] = set()
+        # By message, the labels that stay, each with its run.
+        self._staying: dict[int, list[tuple[JudgeInput, int | None]]] = defaultdict(list)
+        # The same, with the context that each has now, for the messages that were asked about.
+        self._in_context: dict[int, list[JudgeInput]] = {}
         # By assistant, when the first of the runs was imported.
         self._first: dict[str, datetime] = {}
 
@@ -137,6 +143,18 @@ class _Search:
                 yield row.assistant, row.hash
             else:
                 self._needed.update(_questions(row.assistant, judge_input))
+                self._staying[message].append((judge_input, row.run))
+
+    def fits(self, labels: set[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+        """Yields the fits that may hold the text of one of these labels, or of one of the runs."""
+        for row in unerased_fits(self._session):
+            examples = [example["evidence"] for example in row.content.get("examples", [])]
+            if (
+                any((row.assistant, label) in labels for label in row.labels)
+                or self._names_recipient(examples)
+                or any(self._has_erased_context(row.assistant, example) for example in examples)
+            ):
+                yield row.assistant, row.hash
 
     def exchanges(self) -> list[int]:
         """Returns the model calls to erase.
@@ -221,8 +239,30 @@ class _Search:
     def _shows_erased_example(self, row: ExchangeRow) -> bool:
         if self._scope.unmistakable and self._names_recipient(fenced_in(row.prompt["system"])):
             return True
-        examples = examples_in(row.prompt["system"] + row.prompt["user"]) if self._labelled else ()
-        return any(_message(row.assistant, text) in self._labelled for text in examples)
+        return any(
+            _message(row.assistant, example.get("message", "")) in self._labelled
+            or self._has_erased_context(row.assistant, example)
+            for example in examples_in(row.prompt["system"] + row.prompt["user"])
+        )
+
+    def _has_erased_context(self, assistant: str, example: Mapping[str, str]) -> bool:
+        """Returns whether an example may show the facts, tools or conversation of one of the runs.
+
+        It keeps them when its label moves to another run that sent the same message. So it goes with any run
+        that sent its message, unless a label that stays has that very context.
+        """
+        message, kinds = _message(assistant, example.get("message", "")), example.keys() & _BEYOND_THE_TASK
+        if not kinds or message not in self._messages:
+            return False
+        if message not in self._in_context:
+            self._in_context[message] = [
+                with_context(self._session, shown, run, self._settings.of(assistant))
+                for shown, run in self._staying[message]
+            ]
+        return not any(
+            all(as_fenced(shown.context(Context(kind))) == as_fenced(example[kind]) for kind in kinds)
+            for shown in self._in_context[message]
+        )
 
     def _was_shown(self, row: ExchangeRow) -> bool:
         """Returns whether a call showed one of the runs.

@@ -6,10 +6,7 @@ from typing import Any
 
 from sqlmodel import Session, col, select
 
-from gradeloop.records.mentions import Mentions
 from gradeloop.store.tables import FitRow
-
-_NOT_ERASED = col(FitRow.erased_at).is_(None)
 
 
 def put_fit(
@@ -46,17 +43,5 @@ def copy_fits(source: Session, target: Session, assistant: str, hashes: Collecti
         target.add(FitRow(**row.model_dump()))
 
 
-def fits_to_erase(
-    session: Session, labels: Collection[tuple[str, str]], recipient: Mentions
-) -> list[tuple[str, str]]:
-    """Returns the fits that may hold the text of one of these labels, or that name the recipient.
-
-    Keys are (assistant, hash). An example keeps its run's context even if its label moves to another run.
-    """
-    wanted = set(labels)
-    return [
-        (row.assistant, row.hash)
-        for row in session.exec(select(FitRow).where(_NOT_ERASED))
-        if any((row.assistant, label) in wanted for label in row.labels)
-        or recipient.are_in(row.content.get("examples", []))
-    ]
+def unerased_fits(session: Session) -> Sequence[FitRow]:
+    return session.exec(select(FitRow).where(col(FitRow.erased_at).is_(None))).all()

@@ -139,24 +139,49 @@ def test_an_example_goes_from_every_prompt_when_its_label_is_erased(project, jud
     assert example.encode() not in project.stored_bytes()
 
 
-def test_forget_reaches_an_example_s_facts_after_its_label_has_moved_to_another_run(project, judge):
-    def label_runs(prefix, numbers, facts):
-        project.grade(*(run(f"{prefix}{n}", opaque(n), facts=facts(n)) for n in numbers))
-        rows = [{"run": f"{prefix}{n}", "label": n % 2} for n in numbers]
-        project.ok("label", "weekly", "--from", project.runs_file(*rows))
+def label_runs(project, prefix, numbers, owner, days):
+    project.grade(
+        *(
+            run(f"{prefix}{n}", opaque(n), facts={"owner": owner(n)}, started_at=days_ago(days))
+            for n in numbers
+        )
+    )
+    rows = [{"run": f"{prefix}{n}", "label": n % 2} for n in numbers]
+    project.ok("label", "weekly", "--from", project.runs_file(*rows))
 
+
+@pytest.fixture
+def example(project, judge):
+    """A judge aligned on runs of 9 days ago. Gives the owner in an example's facts, and its run's number."""
     criterion = '"Says what the reader should do next."'
     sees_facts = SETTINGS.replace(criterion, f'{{ must = {criterion}, sees = ["facts"] }}')
     project.settings(sees_facts, judge.section())
     judge.script = right_if(lambda request: "People have answered" in request.text)
-    label_runs("old", range(COUNT), lambda n: {"owner": f"owner{n}@example.org"})
+    label_runs(project, "old", range(COUNT), "owner{}@example.org".format, 9)
     project.ok(*ALIGN, "--yes")
     shown = next(request.text for request in judge.requests if "People have answered" in request.text)
-    example = re.search(r"owner(\d+)@example.org", shown)
-    label_runs("new", [int(example[1])], lambda n: {"owner": "nobody"})
+    found = re.search(r"owner(\d+)@example.org", shown)
+    return found[0], int(found[1])
 
-    project.ok("forget", example[0], "--yes")
-    assert example[0].encode() not in project.stored_bytes()
+
+@pytest.mark.parametrize("command", ["forget", "prune"])
+def test_an_example_s_facts_are_erased_after_its_label_has_moved_to_another_run(project, example, command):
+    owner, number = example
+    label_runs(project, "new", [number], lambda n: "nobody", 1)
+
+    project.ok(command, *([owner] if command == "forget" else ["--older-than", 5]), "--yes")
+
+    assert owner.encode() not in project.stored_bytes()
+    assert project.grade(run("later"), live=True)["later"]["reason"] == "pin_changed"
+
+
+def test_prune_keeps_an_example_when_it_takes_only_another_run_that_sent_its_message(project, example):
+    project.grade(run("twin", opaque(example[1]), facts={"owner": "nobody"}, started_at=days_ago(9)))
+
+    project.ok("prune", "--older-than", 5, "--yes")
+
+    assert "erased_at" in project.results()["twin"]
+    assert verdicts(project, opaque) == ["fail", "pass"]
 
 
 def test_a_rewording_from_the_drafter_is_chosen_unless_it_copies_a_message(project, judge):
