@@ -11,13 +11,15 @@ from gradeloop.core.text import pluralize, quoted
 from gradeloop.formats.feedback import FoundFeedback, ParsedFeedback
 from gradeloop.formats.items import BadRecord, ParseWarning
 from gradeloop.ingest.masking import masker_for
+from gradeloop.masking.finder import MaskedAlike
 from gradeloop.masking.masker import Masker
 from gradeloop.records.feedback import Feedback
 from gradeloop.settings.schema import Settings
 from gradeloop.store.db.bulk import batches
 from gradeloop.store.db.engine import Store
+from gradeloop.store.operations.masking_key import key_in
 from gradeloop.store.runs.feedback import RunRef, add_feedback, rows_naming, run_refs
-from gradeloop.store.runs.masked_ids import masked_ids_of, note_masked_ids
+from gradeloop.store.runs.masked_ids import forgotten_ids, masked_ids_of, note_masked_ids
 from gradeloop.store.runs.records import runs_by_key
 
 
@@ -132,7 +134,7 @@ def _refusal(parsed: ParsedFeedback, run: RunRef | None, only: str | None) -> Ba
 
 def _stored_ids(session: Session, masker: Masker | None, given_ids: Collection[str]) -> dict[str, str]:
     """Returns for each id the one that its run is stored under or, with no run, the one to wait under."""
-    masked = masked_ids_of(session, given_ids)
+    masked = _as_forgotten(session, given_ids) | masked_ids_of(session, given_ids)
     # The last two are how a run's id and a trace's are masked where no named value is in them.
     options = {
         given: [given, masked.get(given, given), *masker.texts([given], None), masker.lasting_id(given)]
@@ -142,6 +144,15 @@ def _stored_ids(session: Session, masker: Masker | None, given_ids: Collection[s
     }
     runs = run_refs(session, {run_id for run_ids in options.values() for run_id in run_ids})
     return {given: next(filter(runs.__contains__, ids), ids[-1]) for given, ids in options.items()}
+
+
+def _as_forgotten(session: Session, given_ids: Collection[str]) -> dict[str, str]:
+    """Finds forgotten runs by the pseudonyms in their ids, so that their feedback is not stored again."""
+    if not (forgotten := set(forgotten_ids(session))) or not (key := key_in(session)):
+        return {}
+    together = "\n".join(forgotten)
+    alike = {given: MaskedAlike(given, key).like(together) for given in given_ids}
+    return {given: run_id for given, run_id in alike.items() if run_id in forgotten}
 
 
 def _masked(masker: Masker, parsed: ParsedFeedback) -> Feedback:

@@ -180,7 +180,7 @@ class FeedbackRow(BaseRow, table=True):
     run_id: str = Field(sa_type=SafeText, index=True)
     # None where it came before its run, and named no assistant.
     assistant: str | None = Field(default=None, sa_type=SafeText)
-    # Of the feedback as it arrived. It outlasts the text, so that no import brings that back.
+    # Of the feedback as it arrived, keyed where the store masks. It is random once the text is erased.
     hash: str
     kind: str = Field(index=True)
     message_number: int | None = None
@@ -191,7 +191,7 @@ class FeedbackRow(BaseRow, table=True):
 
 
 class MaskedIdRow(BaseRow, table=True):
-    """The id under which a run is stored, by the hash of the one that it had before masking."""
+    """The id under which a run is stored, by a keyed hash of the one that it had before masking."""
 
     __tablename__ = "masked_ids"
 

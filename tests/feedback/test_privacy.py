@@ -1,7 +1,9 @@
 import pytest
 import tracing
-from loops import ANA, BOB, HERS, HIS, holds, sent
+from loops import ANA, BOB, HERS, HIS, holds, rows_in, sent
 from projects import SETTINGS, Project, days_ago, run
+
+from gradeloop.core.text import digest
 
 pytestmark = pytest.mark.both_stores
 
@@ -50,6 +52,50 @@ def test_forget_erases_it_on_her_runs_on_others_and_on_none(project, give, liste
     assert holds(project, HERS, ANA, HIS) == [HIS]
     assert listed("kind") == [record["kind"] for record in records]
     assert "erased_at" not in project.results()["his"]
+
+
+def hashes(project):
+    return {row["hash"] for table in ("feedback", "masked_ids") for row in rows_in(project, table)}
+
+
+@pytest.mark.parametrize("run_id", [f"weekly-{ANA}", "invoice-482137", "Zelda Quint, week 3"])
+def test_hashes_are_keyed_and_go_with_forget_and_no_import_brings_anything_back(project, give, run_id):
+    project.settings(SETTINGS, PRIVACY)
+    hers = sent(run_id, ANA, "Hello.", facts={"customer_name": "Zelda Quint", "invoice": 482137})
+    feedback = {"run": run_id, "kind": "opt_out", "comment": HERS, "recipient": ANA}
+    project.grade(hers)
+    give(feedback)
+    before = hashes(project)
+    assert len(before) == 2
+    assert before & {digest(run_id), digest(["opt_out", None, {"comment": HERS, "recipient": ANA}])} == set()
+
+    project.ok("forget", ANA, "--yes")
+    assert "1 already recorded" in give(feedback).out
+    project.grade(hers)
+
+    assert holds(project, *before, HERS, "Zelda", "482137") == []
+
+
+def test_feedback_on_an_erased_run_leaves_no_hash_of_its_text(project, give):
+    project.grade(sent("hers", ANA, "Hello."))
+    project.ok("forget", ANA, "--yes")
+    give({"run": "hers", "kind": "opt_out", "recipient": ANA})
+    assert digest(["opt_out", None, {"recipient": ANA}]) not in hashes(project)
+
+
+def test_feedback_that_is_given_after_an_erasure_is_not_taken_for_the_erased(project, give, listed):
+    project.grade(sent("his", BOB, "Hi."))
+    give({"run": "his", "kind": "negative", "comment": f"Tell {ANA}."})
+    project.ok("forget", ANA, "--yes")
+    give({"run": "his", "kind": "negative", "comment": HIS, "at": days_ago(0)})
+    assert holds(project, HIS) == [HIS]
+
+
+def test_feedback_is_still_known_after_masking_is_turned_on(project, give):
+    feedback = {"run": "r1", "kind": "negative", "comment": "Late."}
+    give(feedback)
+    project.settings(SETTINGS, PRIVACY)
+    assert "1 already recorded" in give(feedback).out
 
 
 def test_forget_finds_a_phone_number_in_another_spelling(project, give):

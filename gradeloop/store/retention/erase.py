@@ -20,6 +20,8 @@ from gradeloop.store.db.engine import Store
 from gradeloop.store.instructions.trials import ReplayState, replays_in, save_outcome
 from gradeloop.store.runs.counts import recounting
 from gradeloop.store.runs.facets import add_facets, drop_facets, result_facets, tag_facets
+from gradeloop.store.runs.feedback import erase_feedback
+from gradeloop.store.runs.masked_ids import forget_masked_ids
 from gradeloop.store.runs.records import RESULT, runs_by_key
 from gradeloop.store.tables import (
     CandidateRow,
@@ -87,10 +89,13 @@ class Eraser:
         labelled = update(LabelRow).where(col(LabelRow.run).in_(keys), col(LabelRow.erased_at).is_(None))
         connection.execute(labelled.values(content={}, erased_at=self.now))
         self._traces_where(col(TraceRow.run).in_(keys))
-        self._feedback_where(col(FeedbackRow.run_id).in_(select(RunRow.id).where(col(RunRow.key).in_(keys))))
+        run_ids = select(RunRow.id).where(col(RunRow.key).in_(keys))
+        erase_feedback(self.session, col(FeedbackRow.run_id).in_(run_ids), self.now)
+        if self.recipient:
+            forget_masked_ids(self.session, keys)
 
     def feedback(self, keys: Sequence[int]) -> None:
-        self._feedback_where(col(FeedbackRow.key).in_(keys))
+        erase_feedback(self.session, col(FeedbackRow.key).in_(keys), self.now)
 
     def traces(self, ids: Sequence[str]) -> None:
         self._traces_where(col(TraceRow.id).in_(ids))
@@ -165,10 +170,6 @@ class Eraser:
                 taken.add((row.run, fingerprint))
                 row.fingerprint = fingerprint
             row.quote, row.reason = "", row.reason and ERASED
-
-    def _feedback_where(self, condition: Any) -> None:
-        query = update(FeedbackRow).where(condition, col(FeedbackRow.erased_at).is_(None))
-        self.session.connection().execute(query.values(content={}, erased_at=self.now))
 
     def _traces_where(self, condition: Any) -> None:
         query = update(TraceRow).where(condition, col(TraceRow.erased_at).is_(None))

@@ -4,6 +4,7 @@ Feedback names its run by id and holds no key to it, so that it can be stored fi
 soon as both are there.
 """
 
+import secrets
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from sqlmodel import Session, col, select
 from gradeloop.records.feedback import Feedback, FeedbackKind
 from gradeloop.records.results import Verdict
 from gradeloop.store.db.bulk import BATCH_ROWS, insert_rows
+from gradeloop.store.operations.masking_key import key_in, keyed_digest
 from gradeloop.store.tables import HAS_TEXT, FeedbackRow, LabelRow, RunRow
 
 IS_ON_RUN = (col(FeedbackRow.run_id) == RunRow.id) & (
@@ -44,22 +46,28 @@ def run_refs(session: Session, ids: Collection[str]) -> dict[str, RunRef]:
 
 def add_feedback(session: Session, hashed: Sequence[tuple[str, Feedback]], now: datetime) -> list[bool]:
     """Stores each feedback that is new, and returns which were. Its hash is from before masking."""
-    query = select(FeedbackRow.run_id, FeedbackRow.hash, FeedbackRow.assistant).where(
+    key = key_in(session)
+    stored_hash = {hash: keyed_digest(key, hash) if key else hash for hash, _ in hashed}
+    # A hash without the key is from before masking was turned on.
+    may_match = col(FeedbackRow.hash).in_({*stored_hash, *stored_hash.values()})
+    query = select(FeedbackRow).where(
         col(FeedbackRow.run_id).in_({feedback.run for _, feedback in hashed}),
-        col(FeedbackRow.hash).in_({hash for hash, _ in hashed}),
+        may_match | col(FeedbackRow.erased_at).is_not(None),
     )
-    known = set(map(tuple, session.exec(query)))
+    known: dict[str, list[FeedbackRow]] = defaultdict(list)
+    for row in session.exec(query):
+        known[row.run_id].append(row)
     rows, are_new = [], []
     for hash, feedback in hashed:
-        is_new = known.isdisjoint((feedback.run, hash, name) for name in (None, feedback.assistant))
+        hashes = hash, stored_hash[hash]
+        is_new = not any(_repeats(feedback, hashes, row, now) for row in known[feedback.run])
         are_new.append(is_new)
         if is_new:
-            known.add((feedback.run, hash, feedback.assistant))
             rows.append(
                 {
                     "run_id": feedback.run,
                     "assistant": feedback.assistant,
-                    "hash": hash,
+                    "hash": _no_hash() if feedback.erased_at else stored_hash[hash],
                     "kind": feedback.kind.value,
                     "message_number": feedback.message_number,
                     "content": {} if feedback.erased_at else feedback.texts,
@@ -67,8 +75,34 @@ def add_feedback(session: Session, hashed: Sequence[tuple[str, Feedback]], now: 
                     "erased_at": feedback.erased_at,
                 }
             )
+            known[feedback.run].append(FeedbackRow(**rows[-1]))
     insert_rows(session.connection(), FeedbackRow, rows)
     return are_new
+
+
+def _repeats(feedback: Feedback, hashes: Collection[str], row: FeedbackRow, now: datetime) -> bool:
+    """Tells whether feedback is what a row of its run holds, or could be what an erased row held."""
+    if row.assistant not in (None, feedback.assistant):
+        return False
+    if row.erased_at is None:
+        return row.hash in hashes
+    is_alike = (row.kind, row.message_number) == (feedback.kind, feedback.message_number)
+    was_given_since = (
+        feedback.at is not None and row.erased_at < feedback.at <= now and not feedback.erased_at
+    )
+    return is_alike and not was_given_since
+
+
+def erase_feedback(session: Session, condition: ColumnElement[bool], now: datetime) -> None:
+    """Erases the texts of the feedback that meets the condition, and the hashes of those texts."""
+    # Rows that had one hash are shown as one, and still should be.
+    replaced: dict[tuple[str, str], str] = defaultdict(_no_hash)
+    for row in session.exec(select(FeedbackRow).where(condition, col(FeedbackRow.erased_at).is_(None))).all():
+        row.hash, row.content, row.erased_at = replaced[row.run_id, row.hash], {}, now
+
+
+def _no_hash() -> str:
+    return secrets.token_hex(16)
 
 
 def feedback_on(session: Session, run: int) -> list[Feedback]:
