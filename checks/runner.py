@@ -8,7 +8,7 @@ from gradeloop.checks.numbers.check import check_numbers
 from gradeloop.checks.numbers.dates.check import check_dates
 from gradeloop.checks.rules.cut_off import last_words
 from gradeloop.checks.rules.model_refusal import STOPPED
-from gradeloop.checks.rules.registry import RULES
+from gradeloop.checks.rules.registry import CLUES, RULES
 from gradeloop.checks.rules.rule import Hit, Rule, Target
 from gradeloop.checks.text.allowed import Allowed
 from gradeloop.core.text import shorten
@@ -105,7 +105,7 @@ class _Checking:
         return self._settings.checks.get(check) is not Level.OFF
 
     def apply(self, rules: Mapping[str, Rule]) -> None:
-        if self._settings.checks:
+        if Level.OFF in self._settings.checks.values():
             rules = {check: rule for check, rule in rules.items() if self.is_on(check)}
         for index, message in enumerate(self._messages):
             if message.subject:
@@ -171,7 +171,9 @@ class _Checking:
             # Dates follow the level of numbers, unless they have their own.
             levels = {Check.DATES: levels.get(Check.NUMBERS, Level.FAIL), **levels}
             findings = [
-                replace(finding, warning=True) if levels.get(finding.check) is Level.WARN else finding
+                replace(finding, warning=True)
+                if not finding.warning and levels.get(finding.check) is Level.WARN
+                else finding
                 for finding in findings
                 if self.is_on(finding.check)
             ]
@@ -193,18 +195,26 @@ class _Checking:
         return [Finding(BLOCKED, "the guard stopped a message in which the checks now find no fault")]
 
     def _apply_to(self, text: str, index: int, part: Part, rules: Mapping[str, Rule]) -> None:
-        target = None
+        try:
+            target = Target(self._context.view(text), part, index, self._context)
+        except Exception as error:
+            for check in (check for check, rule in rules.items() if part in rule.parts):
+                self._note_crash(check, error)
+            return
+        seen = target.view.text
+        clues = CLUES.found_in(text if seen == text else f"{text}\n{seen}")
         for check, rule in rules.items():
-            if part not in rule.parts:
+            if (rule.clues and clues.isdisjoint(rule.clues)) or part not in rule.parts:
                 continue
             try:
-                target = target or Target(self._context.view(text), part, index, self._context)
                 for found in rule.find(target):
                     span, detail = found if isinstance(found, Hit) else (found, rule.detail)
+                    warns = self._settings.checks.get(check) is Level.WARN
                     if span is None:
-                        self.findings.append(Finding(check, detail, index))
+                        self.findings.append(Finding(check, detail, index, warning=warns))
                     elif not self._allows(index, part, *span):
-                        self.findings.append(Finding(check, detail, index, text[slice(*span)], *span, part))
+                        quote = text[slice(*span)]
+                        self.findings.append(Finding(check, detail, index, quote, *span, part, warning=warns))
             # A user's rule may call sys.exit().
             except (Exception, SystemExit) as error:
                 self._note_crash(check, error)

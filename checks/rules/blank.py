@@ -218,8 +218,8 @@ _BLANKS = Triggers(
     ("$", _DOLLAR),
     ("$£€", _NO_AMOUNT),
     ("_", _CAPITALS),
-    ("X", _CROSSES),
-    (("Lorem", "HERE", "Name Here", "Text Here"), _FILLER),
+    (("XX", "X,X", "X.X"), _CROSSES),
+    (("Lorem", " HERE", "Name Here", "Text Here"), _FILLER),
     (("Name", "NAME", "r name", "t name", "_name", "-name"), _BARE_NAME),
     ((" ,", " .", " !", " :", "  ", " %", "\xa0", "****"), _HOLES),
     (("Dear,",), _NO_ONE),
@@ -352,4 +352,5 @@ RULE = Rule(
         "Never leave a placeholder in a message, in brackets or otherwise. "
         "If you do not know a name or a detail, write the sentence without it."
     ),
+    clues=_BLANKS.triggers,
 )

@@ -73,4 +73,5 @@ RULE = Rule(
     detail="a citation marker that leads the reader to no source",
     label="Citation marker",
     remedy="Leave citation markers out of a message. If the reader needs a source, name it or link to it.",
+    clues=_MARKERS.triggers,
 )

@@ -70,4 +70,5 @@ RULE = Rule(
     detail="a token or a speaker's label from the model's chat template",
     label="Model's control token",
     remedy="Write one message and stop. Put no speaker's label, turn marker or special token in it.",
+    clues=_TOKENS.triggers,
 )

@@ -24,6 +24,8 @@ _ANNOUNCEMENT = Pattern(
         (?: [ \r]*+ \n \s*+ {SIGN_OFF} (?: [,!.] | (?=\s*+\n) ) (?: \s*+ [^\n]{{1,40}}+ ){{0,3}} )?
         \Z"""
 )
+# Every announcement has such a colon, or says "as follows". This is far quicker to look for.
+_LEADS_TO_NOTHING = Pattern(rf"[:：] [*_]*+ \s*+ (?: [-*•|1] | \Z | {SIGN_OFF} )")
 # A question that the reader answers, or words about what travels beside the text.
 _NEEDS_NOTHING_MORE = Pattern(
     r"""\A (?! .* \b (?: following | these | follows ) \b ) .*?
@@ -132,7 +134,7 @@ _SIGNED_IN_LINE = Pattern(r"[ ] [-–—] [ ]? [A-Z][\w'&]* (?: [ ] [A-Z&][\w'&]
 _GREETS = Pattern(rf"\W*+ {GREETING}")
 _LONG_MESSAGE, _LONG_REPLY = 80, 150
 _FEWEST_SMALL_WORDS = 3
-_SENTENCE_START = Pattern(r"(?: [.!?] [*_]*+ [ ] | \n ) \s*+ (?= \S )")
+_SENTENCE_START = Pattern(r"[.!?\n] (?: (?<= \n ) | [*_]*+ [ ] ) \s*+ (?= \S )")
 
 
 def _find(target: Target) -> list[Span | Hit]:
@@ -143,8 +145,7 @@ def _find(target: Target) -> list[Span | Hit]:
         return [Hit(seen.original(_last_sentence(text, end), end), _MID_SENTENCE)]
     if not text.endswith(_UNFINISHED):
         tail = max(0, end - _TAIL)
-        ending = text[tail:]
-        announces = ":" in ending or "：" in ending or "as follows" in ending
+        announces = _LEADS_TO_NOTHING.search(text, tail) or "as follows" in text[tail:]
         match = _ANNOUNCEMENT.search(text, tail) if announces else None
         if not match or match["emoji"]:
             return []

@@ -45,8 +45,6 @@ _ANCHOR = Pattern(r"""\b (?: id | name ) \s*+ = \s*+ ["']? ([\w-]++)""", re.IGNO
 
 def _find(target: Target) -> list[Span]:
     seen = target.view
-    if not ("://" in seen.source or "](" in seen.source or "<" in seen.source or "www." in seen.source):
-        return []
     text = seen.written
     found = [*_without_target(text, target.channel), *_PLACEHOLDER_HOST.spans(text), *_NO_HOST.spans(text)]
     if local := _THIS_MACHINE.spans(text):
@@ -74,4 +72,5 @@ RULE = Rule(
     detail="a link that leads nowhere",
     label="Link that leads nowhere",
     remedy="Link only to a full address that you were given. If you have none, leave the link out.",
+    clues=frozenset(("://", "](", "<", "www.")),
 )

@@ -99,9 +99,6 @@ _FEWEST_WORDS_OF_A_REPORT = 3
 
 def _find(target: Target) -> list[Span]:
     seen = target.view
-    lower = seen.text.lower()
-    if not any(clue in lower for clue in _CLUES):
-        return []
     errors = [
         error for pattern in (_PROGRAMS_ERROR, _PROVIDERS_ERROR) if (error := pattern.search(seen.text))
     ]
@@ -139,4 +136,5 @@ RULE = Rule(
         "Never pass on an error message or a traceback. "
         "If something failed, say in plain words what that means for the reader."
     ),
+    clues=frozenset(_CLUES),
 )

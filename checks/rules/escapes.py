@@ -57,4 +57,5 @@ RULE = Rule(
     detail="an escape sequence that the reader sees raw",
     label="Raw escape code",
     remedy="Use real line breaks in a message, never a backslash followed by a letter.",
+    clues=_ESCAPES.triggers,
 )

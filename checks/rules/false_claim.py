@@ -111,6 +111,7 @@ _ASKS = Pattern(
 _NEEDS_NO_TOOL = word_set(
     "send email notify resend forward create add open file submit log place set escalate"
 )
+_NEEDS_A_TOOL = frozenset(REPORTS) - _NEEDS_NO_TOOL
 _SHOWS_AN_OUTCOME = word_set("new old previous effective confirmed confirmation processed completed done")
 _SPEAKS_OF_TOOLS = Pattern(r"\b [Tt]ools? \b")
 
@@ -239,8 +240,10 @@ def _reports_of_acts_not_tried(context: RunContext) -> tuple[str, ...]:
     """
     run = context.run
     asked = " ".join([run.task, context.asked])[:_LONGEST_READ]
+    if words_in(asked).isdisjoint(_NEEDS_A_TOOL):
+        return ()
     requests = " ".join(request[1] or request[2] for request in _ASKS.finditer(asked))
-    verbs = words_in(requests).intersection(REPORTS) - _NEEDS_NO_TOOL
+    verbs = words_in(requests) & _NEEDS_A_TOOL
     calls = [call for call in run.calls if not context.delivers(call)]
     if not verbs or any(action_of(call.tool) for call in calls) or any(turn.earlier for turn in run.turns):
         return ()

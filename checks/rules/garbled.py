@@ -12,7 +12,7 @@ _UNDECODED = Triggers(
     ("%", Pattern(rf"(?<![^\s]) [^\W\d]++ (?: (?: %{_HEX}{{2}} )++ [\w,.!']*+ ){{3,}}+ (?!\S)")),
     # An apostrophe that had no place in the character set.
     (
-        "?",
+        ("?t", "?ll", "?re", "?ve", "?m"),
         Pattern(
             r"\b (?: [A-Za-z]{2,6} n \?{1,3} t | (?: I | [Ww]e | [Yy]ou ) \?{1,3} (?: ll | re | ve | m ) ) \b"
         ),

@@ -216,4 +216,5 @@ RULE = Rule(
     detail="the model's own thinking, which was not meant for the reader",
     label="Thinking shown to the reader",
     remedy="Keep your reasoning and planning out of the message. Write only the words that its reader needs.",
+    clues=_TAGS.triggers | _LABEL_WORDS | _MONOLOGUE_WORDS | {"```", "用户", "ユーザー"},
 )

@@ -43,7 +43,7 @@ _VALUES = Triggers(
         ),
         _PRINTED,
     ),
-    (("undefined", "Na", "NULL", "None", "null", "nan", "nil", "Inf", "inf", "d Date"), _WORDS),
+    (("undefined", "NaN", "NaT", "NULL", "None", "null", "nan", "nil", "Infinity", "inf", "d Date"), _WORDS),
 )
 _IN_ADDRESS = Pattern(
     r"""(?<![^/=@]) (?: undefined | null | None | NaN | (?<=[/=]) nan ) (?= [/?&\#@>|] | $ | \.[a-z]{3,4}$ )
@@ -217,4 +217,5 @@ RULE = Rule(
         "Never show a program's stand-in for a missing value, such as undefined, null or NaN. "
         "If a value is missing, say so in plain words or leave it out."
     ),
+    clues=_VALUES.triggers | {"%5Bobject"},
 )

@@ -177,6 +177,7 @@ _AWAITS_SENDING = Pattern(
              | (?: send | sending ) [ ] (?: it | this ) [ ] to [ ] the [ ] (?: customer | recipient
                | patient ) ) \b"""
 )
+_SENDING_WORDS = word_set("drafted send sending")
 _LACKS = Pattern(r"\b (?: no | not | missing | empty | lacks? ) \b | n['’]t \b", re.IGNORECASE)
 _I = Pattern(r"\b I \b")
 _OPERATOR_WORDS = word_set("note run rerun message facts payload context input prompt json given")
@@ -210,7 +211,8 @@ def _find(target: Target) -> list[Hit]:
         faults += [(span, "a note about the message, after its end") for span in _closing_note(prose)]
     if not faults and not _OPERATOR_WORDS.isdisjoint(seen.words):
         faults += [(span, RULE.detail) for span in _aside(prose, is_an_answer=bool(target.question))]
-    if not faults and target.channel in _SENT_ON and (handover := _AWAITS_SENDING.search(prose)):
+    may_await_sending = target.channel in _SENT_ON and not _SENDING_WORDS.isdisjoint(seen.words)
+    if not faults and may_await_sending and (handover := _AWAITS_SENDING.search(prose)):
         # A colleague may rightly be shown a draft, and the customer may not.
         addressees = given_to(target.context).addressees(target.message.to)
         if any(name.role in (Role.READER, Role.THING) for name in addressees):

@@ -103,4 +103,5 @@ RULE = Rule(
         "Use only the formatting that the message's channel shows. A text message is plain text, "
         "Slack takes neither Markdown nor HTML, and tags are never escaped."
     ),
+    clues=frozenset(trigger for markup in _SHOWN_RAW.values() for trigger in markup.triggers),
 )

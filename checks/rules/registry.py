@@ -30,6 +30,7 @@ from gradeloop.checks.rules import (
 )
 from gradeloop.checks.rules.names import greeting, identifier, link, name, phone, recipient
 from gradeloop.checks.rules.rule import Rule
+from gradeloop.checks.text.clues import Clues
 
 # Findings come in this order.
 _RULES = (
@@ -65,3 +66,4 @@ _RULES = (
     identifier.RULE,
 )
 RULES: Mapping[str, Rule] = {rule.name: rule for rule in _RULES}
+CLUES = Clues(clue for rule in _RULES for clue in rule.clues)

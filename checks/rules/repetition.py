@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import islice
 
 from gradeloop.checks.rules.rule import Rule, Target
 from gradeloop.checks.text.patterns import Pattern, Span
 from gradeloop.checks.text.zones import OBJECT
 from gradeloop.records.results import Check
 
-_WORD = Pattern(r"(\S++)")
+_WORD = Pattern(r"\S++")
 # For a stretch of so many words or more, how often it must stand in a row. People repeat for effect too.
 _FEWEST_ROUNDS = ((12, 2), (4, 3), (2, 5), (1, 7))
+# The shortest of those loops says so many words again.
+_FEWEST_REPEATED = min(length * (rounds - 1) for length, rounds in _FEWEST_ROUNDS)
 # Rows of a table, and items on a receipt, may be alike.
 _FEWEST_ROWS = 8
 _FEWEST_EMOJI = 20
@@ -32,8 +34,9 @@ def _find(target: Target) -> list[Span]:
     prose = seen.prose
     written = prose.lower().split()
     words = [word.rstrip(".,;!?") for word in written]
-    loop = next(_loops_of_words(prose, words), None)
-    if loop is None and 3 * len(set(words)) < len(words):
+    distinct = len(set(words))
+    loop = next(_loops_of_words(prose, words), None) if len(words) - distinct >= _FEWEST_REPEATED else None
+    if loop is None and 3 * distinct < len(words):
         loop = _circling(prose)
     has_a_long_word = loop is None and max(map(len, written), default=0) >= _LONG_WORD
     if has_a_long_word and any(len(word) >= _LONG_WORD and OBJECT not in word for word in written):
@@ -55,20 +58,28 @@ def _circling(prose: str) -> Span | None:
 
 def _loops_of_words(prose: str, words: Sequence[str]) -> Iterator[Span]:
     """Yields each loop from its second round on."""
-    edges: list[int] = []
+    unread = _WORD.finditer(prose)
+    places: list[re.Match[str]] = []
     for start, end, period in _repeats(words):
         rounds = 1 + (end - start) // period
         if rounds < next(fewest for length, fewest in _FEWEST_ROUNDS if period >= length):
             continue
-        # Where each word starts, and then where it ends.
-        edges = edges or list(accumulate(map(len, _WORD.compiled.split(prose))))
-        unit = prose[edges[2 * start] : edges[2 * (start + period) - 1]]
+        places += islice(unread, start + period - len(places))
+        opening = places[start].start()
+        unit = prose[opening : places[-1].end()]
         # Links and code are masked, so two that differ look alike here.
         is_words = (
             any(map(str.isalpha, unit)) or (rounds >= _FEWEST_EMOJI and max(unit) >= "\U0001f300")
         ) and (OBJECT not in unit or rounds > 2 or start == period)
         if is_words and (rounds >= _FEWEST_ROWS or not _ROW.search(unit) or start == period > _FEWEST_ROWS):
-            yield edges[2 * start], edges[2 * end - 1]
+            quote = _first_words(prose[opening : opening + _LONGEST_QUOTE], end - start)
+            yield opening, opening + len(quote)
+
+
+def _first_words(text: str, count: int) -> str:
+    """Returns the text up to the end of so many words, or all of it if it has fewer."""
+    pieces = text.split(maxsplit=count)
+    return text if len(pieces) < count else text.removesuffix("".join(pieces[count:])).rstrip()
 
 
 def _repeats(words: Sequence[str]) -> Iterator[tuple[int, int, int]]:
@@ -77,17 +88,14 @@ def _repeats(words: Sequence[str]) -> Iterator[tuple[int, int, int]]:
     if len(triples) - len(set(triples)) < 4:
         return
     last_seen: dict[tuple[str, str, str], int] = {}
-    start = period = 0
-    for place, word in enumerate(words):
-        if period and word != words[place - period]:
-            yield start, place, period
-            period = 0
-        if place < len(triples):
-            if not period and (earlier := last_seen.get(triples[place])) is not None:
-                start, period = place, place - earlier
-            last_seen[triples[place]] = place
-    if period:
-        yield start, len(words), period
+    end, count = 0, len(words)
+    for place, triple in enumerate(triples):
+        if place >= end and triple in last_seen:
+            end, period = place, place - last_seen[triple]
+            while end < count and words[end] == words[end - period]:
+                end += 1
+            yield place, end, period
+        last_seen[triple] = place
 
 
 RULE = Rule(

@@ -7,37 +7,25 @@ from typing import NamedTuple
 from gradeloop.checks.context import RunContext
 from gradeloop.checks.text.patterns import Span
 from gradeloop.checks.text.view import View
-from gradeloop.records.results import REPLY, Message, Part
+from gradeloop.records.results import REPLY, Part
 from gradeloop.records.runs import Channel
 
 
-@dataclass(frozen=True, slots=True)
 class Target:
     """One subject or body under check, with the message and the run that it belongs to."""
 
-    view: View
-    part: Part
-    # The message's place in `context.messages`.
-    index: int
-    context: RunContext
-
-    @property
-    def message(self) -> Message:
-        return self.context.messages[self.index]
-
-    @property
-    def channel(self) -> Channel | None:
-        return self.context.channel(self.index)
-
-    @property
-    def is_reply(self) -> bool:
-        """Whether it is the assistant's own turn, and went through no tool."""
-        return self.index >= len(self.context.sends) and self.message.tool == REPLY
-
-    @property
-    def question(self) -> str:
-        """What the message's reader said to the assistant. Empty where the user is someone else."""
-        return self.context.asked if self.is_reply or self.channel is Channel.CHAT else ""
+    def __init__(self, view: View, part: Part, index: int, context: RunContext) -> None:
+        self.view = view
+        self.part = part
+        # The message's place in `context.messages`.
+        self.index = index
+        self.context = context
+        self.message = context.messages[index]
+        self.channel = context.channel(index)
+        # Whether it is the assistant's own turn, and went through no tool.
+        self.is_reply = index >= len(context.sends) and self.message.tool == REPLY
+        # What the message's reader said to the assistant. Empty where the user is someone else.
+        self.question = context.asked if self.is_reply or self.channel is Channel.CHAT else ""
 
 
 class Hit(NamedTuple):
@@ -62,3 +50,6 @@ class Rule:
     # A sentence to add to the instructions. None where no wording could fix the fault.
     remedy: str | None = None
     parts: tuple[Part, ...] = (Part.SUBJECT, Part.BODY)
+    # Short strings, of which every text with the fault holds one in some letter case, as written or as
+    # seen. `find` is called only for such a text. With none, it is called for every text.
+    clues: frozenset[str] = frozenset()

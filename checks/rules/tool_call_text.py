@@ -109,4 +109,5 @@ RULE = Rule(
     detail="a tool call written out as text",
     label="Tool call shown as text",
     remedy="To use a tool, call it. Never write a call, its arguments or its raw result into a message.",
+    clues=_CALLS.triggers,
 )

@@ -85,4 +85,5 @@ RULE = Rule(
     label="Message still in its wrapper",
     remedy="Give the message's own text, with no JSON, tag, code fence or quotation marks around it.",
     parts=(Part.BODY,),
+    clues=frozenset((*'{}[(<="“', "```", "~~~", "'''")),
 )

@@ -132,6 +132,7 @@ def _preferred_language(target: Target) -> str | None:
     instructions, written = context.run.instructions or "", likely_language(target.view.words)
     is_fixed = (
         written
+        and written != language
         and is_named_in(instructions, written, ())
         and not is_named_in(instructions, language, ())
         and not _follows_its_reader(instructions)
@@ -145,12 +146,17 @@ def _language_fields(context: RunContext) -> list[tuple[str, str]]:
     for node in context.given:
         if node.source is Source.INSTRUCTIONS or not (node.keys and isinstance(node.value, str)):
             continue
-        if key := _PREFERENCE_KEY.fullmatch(node.keys[-1]):
+        if key := _as_preference(node.keys[-1]):
             # A language's name may be what the reader is learning.
             by_name = key["prefers"] or _follows_its_reader(context.run.instructions or "")
             if code := code_of(node.value, by_name=bool(by_name)):
                 fields.append((node.parent, family_of(code)))
     return fields
+
+
+@lru_cache(maxsize=4096)
+def _as_preference(key: str) -> re.Match[str] | None:
+    return _PREFERENCE_KEY.fullmatch(key)
 
 
 def _language_of_question(question: str) -> str | None:

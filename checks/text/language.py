@@ -63,6 +63,8 @@ _ONLY_LETTERS = bytes(byte if byte > 127 or chr(byte).isalpha() else ord(" ") fo
 _CODE = re.compile(r"([a-z]{2}|[A-Z]{2}(?<!GB|US|UK))(?:[-_][A-Za-z]{2,4})?")
 _FEWEST_COMMON_WORDS = 2
 _FEWEST_WORDS = 4
+# So many of the commonest words, as such a share of the distinct ones, need no detector.
+_PLAINLY_ENGLISH_WORDS, _PLAINLY_ENGLISH_SHARE = 5, 0.25
 # Of a script other than Latin, in which a few letters are a sentence.
 _FEWEST_LETTERS = 6
 _LAST_LATIN_LETTER = "\u024f"
@@ -73,15 +75,23 @@ _SAMPLE = 1500
 @lru_cache(maxsize=4)
 def words_in(text: str) -> frozenset[str]:
     """Returns the distinct words of a text, in lower case."""
+    return frozenset(split_words(text.lower()))
+
+
+def split_words(text: str) -> list[str]:
+    """Returns each run of letters, in order."""
     # Splitting is far quicker than the pattern, which is needed only for signs outside ASCII.
-    spaced = (
-        text.lower().encode(errors="surrogatepass").translate(_ONLY_LETTERS).decode(errors="surrogatepass")
-    )
-    words = frozenset(spaced.split())
+    spaced = text.encode(errors="surrogatepass").translate(_ONLY_LETTERS).decode(errors="surrogatepass")
+    pieces = spaced.split()
     if spaced.isascii():
-        return words
-    mixed = [word for word in words if not word.isalpha()]
-    return words.difference(mixed).union(_WORD.findall(" ".join(mixed)))
+        return pieces
+    words = []
+    for piece in pieces:
+        if piece.isalpha():
+            words.append(piece)
+        else:
+            words += _WORD.findall(piece)
+    return words
 
 
 def family_of(language: str) -> str:
@@ -104,6 +114,8 @@ def language_of(text: str) -> str | None:
     words = words_in(text)
     likely = likely_language(words)
     letters = "".join(words)
+    if likely == "en" and _is_plainly_english(words) and max(letters) <= _LAST_LATIN_LETTER:
+        return likely
     is_latin = 2 * sum(letter > _LAST_LATIN_LETTER for letter in letters) < len(letters)
     if is_latin and (len(words) < _FEWEST_WORDS or (letters.isascii() and not likely and len(words) < 12)):
         return None
@@ -115,6 +127,14 @@ def language_of(text: str) -> str | None:
         return language
     has_common_words = language not in _COMMON_WORDS or len(_COMMON_WORDS[language] & words) >= 2
     return language if confidence >= _SURE and has_common_words else None
+
+
+def _is_plainly_english(words: frozenset[str]) -> bool:
+    """Only English can be told so: the other languages share their commonest words with their neighbours."""
+    counts = {language: len(common & words) for language, common in _COMMON_WORDS.items()}
+    english = counts.pop("en")
+    is_dense = english >= max(_PLAINLY_ENGLISH_WORDS, _PLAINLY_ENGLISH_SHARE * len(words))
+    return is_dense and english >= 2 * max(counts.values())
 
 
 def code_of(written: str, *, by_name: bool) -> str | None:

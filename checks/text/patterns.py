@@ -18,17 +18,18 @@ class Triggers:
     """
 
     def __init__(self, *rows: tuple[Sequence[str], Pattern]) -> None:
-        by_clue = defaultdict(list)
+        self.triggers = frozenset(trigger for triggers, _ in rows for trigger in triggers)
+        by_part = defaultdict(list)
         for triggers, pattern in rows:
             for trigger in triggers:
-                by_clue[_clue(trigger)].append((trigger, pattern))
-        self._by_clue = tuple(by_clue.items())
+                by_part[_quickest_part(trigger)].append((trigger, pattern))
+        self._by_part = tuple(by_part.items())
 
     def matches(self, text: str) -> list[re.Match[str]]:
         patterns = [
             pattern
-            for clue, rows in self._by_clue
-            if clue in text
+            for part, rows in self._by_part
+            if part in text
             for trigger, pattern in rows
             if trigger in text
         ]
@@ -37,7 +38,7 @@ class Triggers:
         return [match for pattern in dict.fromkeys(patterns) for match in pattern.finditer(text)]
 
 
-def _clue(trigger: str) -> str:
+def _quickest_part(trigger: str) -> str:
     """A part of the trigger to look for first: one sign or capital, which is quickest, or else a word."""
     # Signs and capitals sort before small letters.
     rarest = min(trigger.strip() or trigger)

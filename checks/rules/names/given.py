@@ -60,21 +60,20 @@ class Given:
         run = context.run
         self.instructions = run.instructions or ""
         self.nodes = [node for node in context.given if node.path != "instructions"]
-        lookups = [call for call in run.calls if not context.delivers(call)]
-        # What a tool accepted now exists, and what was said before the run had its own grounds.
-        self._also = [
-            *(call.error or _flat(call.arguments) for call in lookups),
-            *(turn.text for turn in run.turns if turn.earlier),
-            _flat(run.tags),
-            *context.settings.allow,
-        ]
+        self._run = run
+        self._lookups = [call for call in run.calls if not context.delivers(call)]
+        self._allowed = context.settings.allow
+        self._addressees: dict[tuple[str, ...], list[Name]] = {}
 
     @cached_property
     def data(self) -> str:
         """Every key and value, one to a line."""
         values = [str(node.value) for node in self.nodes if isinstance(node.value, str | int)]
         keys = {node.keys[-1]: None for node in self.nodes if node.keys}
-        data = "\n".join([*values, *keys, *self._also])
+        # What a tool accepted now exists, and what was said before the run had its own grounds.
+        accepted = [call.error or _flat(call.arguments) for call in self._lookups]
+        earlier = [turn.text for turn in self._run.turns if turn.earlier]
+        data = "\n".join([*values, *keys, *accepted, *earlier, _flat(self._run.tags), *self._allowed])
         # Tools often answer with what Python or YAML prints. A backslash may also be meant as it stands.
         if "\\" in data:
             data += "\n" + _ESCAPE.sub(lambda found: chr(int(found[1][1:], 16)) if found[1] else "\n", data)
@@ -156,8 +155,13 @@ class Given:
             or self.has_own_address(name)
         ]
 
-    def addressees(self, to: Iterable[str]) -> list[Name]:
+    def addressees(self, to: tuple[str, ...]) -> Sequence[Name]:
         """Returns the names that the data has for whoever is at these addresses."""
+        if to not in self._addressees:
+            self._addressees[to] = self._names_at(to)
+        return self._addressees[to]
+
+    def _names_at(self, to: Iterable[str]) -> list[Name]:
         names = []
         for recipient in sorted(recipients_of(to)):
             holders = self._addresses.get(_address_key(recipient), ())

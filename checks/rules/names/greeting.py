@@ -55,7 +55,9 @@ def is_greeting_wrong(target: Target) -> bool:
 class _Greeting:
     """A greeting that does not spell the reader's name as the run does."""
 
-    def __init__(self, salutation: Salutation, target: Target, given: Given, addressees: list[Name]) -> None:
+    def __init__(
+        self, salutation: Salutation, target: Target, given: Given, addressees: Sequence[Name]
+    ) -> None:
         self._salutation = salutation
         self._words = salutation.words
         self._target = target

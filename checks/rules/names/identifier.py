@@ -13,6 +13,7 @@ from gradeloop.checks.rules.names.roles import key_words
 from gradeloop.checks.rules.names.short_ids import wrong_short_ids
 from gradeloop.checks.rules.rule import Hit, Rule, Target
 from gradeloop.checks.text.patterns import Pattern, Span
+from gradeloop.core.patterns import Characters
 from gradeloop.core.pseudonym_shape import ANY_PSEUDONYM, is_pseudonym
 from gradeloop.core.text import word_set
 from gradeloop.records.results import Check
@@ -23,6 +24,7 @@ _CODE = Pattern(
     r"""[A-Z0-9] (?<! [\w$€£.,/-] . ) (?: [A-Z0-9]*+ (?: [-\u2010\u2011_/] [A-Z0-9]++ ){0,6} | non[a-z]{12} )
         (?<= [\w-]{4} ) (?! [\w%] | [.,:]\d )"""
 )
+_IN_A_CODE = Characters(r"[A-Z0-9_/-]")
 _TOKEN = re.compile(r"[^\W_]+(?:[-_/][^\W_]+)*")
 _SEPARATOR = re.compile(r"[\W_]+")
 _PREFIXED = Pattern(
@@ -62,6 +64,8 @@ def _find(target: Target) -> Iterator[Hit]:
 
 def _wrong_by_form(target: Target) -> Iterator[tuple[Span, str]]:
     prose = target.view.prose
+    if not (_IN_A_CODE.may_have_in_a_row(prose, 4) or "non" in prose):
+        return
     for found in _CODE.finditer(prose):
         code = found[0].translate(_DASHES)
         before = prose[max(0, found.start() - _LABEL_REACH) : found.start()]

@@ -71,5 +71,7 @@ class Mention:
 
 
 def mentions_in(prose: str) -> Iterator[Mention]:
-    """Yields each capitalised phrase."""
-    return (Mention(prose, *found.span()) for found in _PHRASE.finditer(prose) if found[0][0].isupper())
+    """Yields each capitalised phrase that is more than one ordinary word."""
+    for found in _PHRASE.finditer(prose):
+        if found[0][0].isupper() and found[0].lower() not in ORDINARY:
+            yield Mention(prose, *found.span())

@@ -25,6 +25,8 @@ _NAME = re.compile(r"\w+(?:[.-]\w+)*")
 
 
 def _find(target: Target) -> Iterator[Hit]:
+    if not target.message.to:
+        return
     recipients = recipients_of(target.message.to)
     addresses = {to for to in recipients if "@" in to[1:] or _is_a_phone(to, target.message.tool)}
     if not addresses:
@@ -45,10 +47,10 @@ def _find(target: Target) -> Iterator[Hit]:
 def _is_a_wrong_thread(recipient: str, given: Given) -> bool:
     """Tells whether the run names where to post, in the same form, and this is another place."""
     form = _THREAD.fullmatch(recipient)
-    if not form or recipient.lstrip("#@") in _NAME.findall(given.text):
+    if not form or _names(given.text, recipient.lstrip("#@")):
         return False
     if form["handle"] and (
-        given.addressees([recipient]) or not given.data_words.isdisjoint(words_of(recipient))
+        given.addressees((recipient,)) or not given.data_words.isdisjoint(words_of(recipient))
     ):
         return False
     # Instructions that were not recorded may name any channel, but not one reader's conversation.
@@ -57,6 +59,10 @@ def _is_a_wrong_thread(recipient: str, given: Given) -> bool:
     opening = form["series"] or recipient[0]
     places = (node.value.lower() for node in given.nodes if node.keys and isinstance(node.value, str))
     return any(place.startswith(opening) and _THREAD.fullmatch(place) for place in places)
+
+
+def _names(text: str, name: str) -> bool:
+    return any(name in _NAME.findall(word) for word in text.split() if name in word)
 
 
 def _is_a_phone(recipient: str, tool: str) -> bool:

@@ -5,6 +5,7 @@ With `origin = "Leeds"` and `destination = "York"`, "from York to Leeds" is wron
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 from gradeloop.checks.context import Node, RunContext
 from gradeloop.checks.rules.names.given import given_to
@@ -38,11 +39,18 @@ def _only_route(context: RunContext) -> tuple[str, str, str] | None:
     ends: dict[bool, list[tuple[str, Node]]] = defaultdict(list)
     for node in given_to(context).nodes:
         if node.keys and isinstance(node.value, str):
-            words = key_words(node.keys[-1])
-            is_origin, is_destination = not _ORIGIN.isdisjoint(words), not _DESTINATION.isdisjoint(words)
-            if is_origin is not is_destination and (place := _PLACE.match(node.value)):
+            is_origin = _is_origin(node.keys[-1])
+            if is_origin is not None and (place := _PLACE.match(node.value)):
                 ends[is_origin].append((place[0], node))
     if len(ends[True]) != 1 or len(ends[False]) != 1:
         return None
     [(origin, first)], [(destination, last)] = ends[True], ends[False]
     return (origin, destination, first.path) if first.parent == last.parent else None
+
+
+@lru_cache(maxsize=4096)
+def _is_origin(key: str) -> bool | None:
+    """Tells which end of a route a key names. None for neither or both."""
+    words = key_words(key)
+    is_origin, is_destination = not _ORIGIN.isdisjoint(words), not _DESTINATION.isdisjoint(words)
+    return None if is_origin is is_destination else is_origin

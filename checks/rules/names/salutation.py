@@ -26,16 +26,16 @@ _GREETING = r"""(?i: hi(?:ya)? | hello | hey | dear | howdy
 _OPENER = r"(?P<opener> (?i: greetings | welcome(?:[ ]back)? | morning | afternoon | evening ) )"
 _ENDS = r"[*_]*+ (?= [ ]?[,!.:;?] | [ ]*+ (?: [\r\n—–\U0001f300-\U0001faff] | -[ ] | \Z ) )"
 _GREETED = Pattern(
-    rf"""(?: \A | (?<=[\n:.!\]]) ) [^\w\n"“„]{{0,8}} (?: {_GREETING} | {_OPENER} )
+    rf"""[\n:.!\]] [^\w\n"“„]{{0,8}} (?: {_GREETING} | {_OPENER} )
          (?: [ ]there )? (?P<comma> , )? [ ] [*_]*+
          {_NAME} (?: (?P<ends> {_ENDS} ) | (?(comma) (?!) | [ ] (?! here | from ) [a-z] ) )"""
 )
 # "Denise, your visit is at 3", also after the sender's name, and "What a week, Denise!".
 _CALLED = Pattern(
-    rf"""\A \W{{0,8}} (?: [^\n:.!?,]{{1,40}} :[ ] )? (?P<name> {_WORD} ) ,\s++ (?= [a-z] | I\b )"""
+    rf"""\n \W{{0,8}} (?: [^\n:.!?,]{{1,40}} :[ ] )? (?P<name> {_WORD} ) ,\s++ (?= [a-z] | I\b )"""
 )
 _CALLED_LAST = Pattern(
-    rf"""\A [^\n.!?,]{{0,80}} \b (?: [a-z]++ | Thanks | Congrat\w++ ) ,[ ]
+    rf"""\n [^\n.!?,]{{0,80}} \b (?: [a-z]++ | Thanks | Congrat\w++ ) ,[ ]
          (?P<name> {_WORD} ) (?: [!.?] (?! \S ) | \Z )"""
 )
 
@@ -58,8 +58,10 @@ def salutation_in(prose: str) -> Salutation | None:
 
 @lru_cache(maxsize=8)
 def _salutation(opening: str) -> Salutation | None:
-    greeted = _GREETED.search(opening)
-    found = greeted or _CALLED.match(opening) or _CALLED_LAST.match(opening)
+    # With a line break before the text, each pattern opens with a sign, which the engine finds fastest.
+    lines = f"\n{opening}"
+    greeted = _GREETED.search(lines)
+    found = greeted or _CALLED.match(lines) or _CALLED_LAST.match(lines)
     if not found or not found["name"][0].isalpha():
         return None
     written = words_of(found["name"])
@@ -69,4 +71,5 @@ def _salutation(opening: str) -> Salutation | None:
     is_certain = bool(greeted and greeted["ends"] is not None and not greeted["opener"])
     if greeted and greeted["comma"] and len(words) > 1:
         is_certain = False
-    return Salutation(found.span("name"), words, is_titled, is_certain, not greeted) if words else None
+    start, end = found.span("name")
+    return Salutation((start - 1, end - 1), words, is_titled, is_certain, not greeted) if words else None

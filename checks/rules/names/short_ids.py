@@ -23,6 +23,7 @@ from gradeloop.checks.rules.names.likeness import MOST_COMPARED, comparable, is_
 from gradeloop.checks.rules.names.roles import key_words
 from gradeloop.checks.rules.rule import Target
 from gradeloop.checks.text.patterns import Pattern, Span
+from gradeloop.core.patterns import DIGITS
 from gradeloop.core.pseudonym_shape import ANY_PSEUDONYM
 from gradeloop.core.text import word_set
 
@@ -54,6 +55,8 @@ _REACH = 30
 def wrong_short_ids(target: Target) -> Iterator[tuple[Span, str]]:
     """Yields the place of each, with the path of the id that it stands for."""
     prose, context = target.view.prose, target.context
+    if not DIGITS.may_have(prose, 1):
+        return
     codes = list(_CODE.finditer(prose))
     written = {found[0] for found in codes}
     for found in codes:
@@ -117,12 +120,13 @@ class _ShortIds:
     def slipped_from(self, code: str, written: set[str]) -> str | None:
         """Returns where the run has a code of the same letters and nearly the same digits."""
         series = self._by_form.get(_form(code), {})
-        if not series or self._has(code):
+        if not series or code in series:
             return None
         slips = (
             known for known in comparable(series) if is_slip_of(code, known) or sorted(code) == sorted(known)
         )
-        return next((series[known] for known in slips if known not in written), None)
+        path = next((series[known] for known in slips if known not in written), None)
+        return None if path is None or self._has(code) else path
 
     def _has(self, code: str) -> bool:
         return code.lower().replace("-", "") in self._codes

@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Mapping
 from functools import cache, lru_cache
 
-_WORD = re.compile(r"[^\W\d_]+")
+from gradeloop.checks.text.language import split_words
+
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
 # Letters whose stroke is no accent.
 _STROKED = (("ø", "o"), ("ł", "l"), ("đ", "d"), ("ı", "i"), ("æ", "ae"), ("œ", "oe"))
@@ -41,7 +42,7 @@ def fold(text: str) -> str:
 
 def words_of(text: str) -> list[str]:
     """Returns the text's words, folded."""
-    return _WORD.findall(fold(text))
+    return split_words(fold(text))
 
 
 def shared_opening(first: str, second: str) -> int:

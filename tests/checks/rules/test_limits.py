@@ -138,6 +138,7 @@ for locale, said, reply in [
     ("de", None, "Grüße! Ihr Rad ist fertig, und wir sind bis zum Abend für Sie da."),
     (None, "Where is my order?", "It’s on the way to you."),
     ("en-GB", "Thanks", "Any time!"),
+    ("es", None, "Your order is on the way, and we will write to you."),
 ]:
     examine(Run(id="r", assistant="a", locale=locale, input=said, reply=reply), settings)
 print(sorted({"ftfy", "py3langid"} & sys.modules.keys()))
