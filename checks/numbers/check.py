@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from gradeloop.checks.context import RunContext
 from gradeloop.checks.numbers.classify import Classifier
+from gradeloop.checks.numbers.dates.facts import passage_in
 from gradeloop.checks.numbers.dates.years import wrong_year
 from gradeloop.checks.numbers.idioms import is_article
 from gradeloop.checks.numbers.matching import FactSet
-from gradeloop.checks.numbers.non_quantities.find import non_quantities_in
 from gradeloop.checks.numbers.parsing.locales import read_locale
 from gradeloop.checks.numbers.parsing.numerals import blanked, numerals
 from gradeloop.checks.numbers.sources import has_sources
@@ -86,7 +86,7 @@ class _RunCheck:
 
     def _aside_notes(self, prose: str) -> list[_Note]:
         """Sets aside what is no quantity. The date check has its own notes on the dates and times."""
-        found = non_quantities_in(prose, self._context.locale)
+        found = passage_in(self._context, prose).non_quantities
         return [
             _Note(other.start, other.end, NumberStatus.NOT_COUNTED, wrong, FindingCode.CONTRADICTS_FACT)
             if (wrong := wrong_year(prose, other.start, other.end, self._context))

@@ -97,6 +97,8 @@ class Classifier:
 
     def _compared(self, prose: str, numerals: Sequence[Numeral], *, is_body: bool) -> list[Classified]:
         """Compares each numeral with the facts, and checks that it stands on the right one."""
+        if not numerals:
+            return []
         text = Text(prose, self._language)
         spanned = self._lookup.estimated_ranges(numerals)
         numbers = [

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from gradeloop.checks.context import Source
 from gradeloop.checks.numbers.attribution.direction import is_a_change
+from gradeloop.checks.numbers.attribution.fact_names import is_named
 from gradeloop.checks.numbers.idioms import next_word
 from gradeloop.checks.numbers.matching import CROWD, FactSet, agrees_in_sign
 from gradeloop.checks.numbers.meaning import Meanings
@@ -56,8 +57,7 @@ class Lookup:
     @cached_property
     def vocabulary(self) -> Stems:
         """The stems of what the run's facts count."""
-        named = (fact for fact in self.facts if fact.origin not in (Origin.IN_TEXT, Origin.IN_KEY))
-        return frozenset().union(*{self._meanings.name(fact) for fact in named})
+        return frozenset().union(*set(map(self._meanings.name, filter(is_named, self.facts))))
 
     @cached_property
     def names(self) -> frozenset[str]:

@@ -3,7 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from gradeloop.checks.numbers.types import Bound, Fact, Numeral, Origin
@@ -40,7 +41,7 @@ class _Ordered:
     """Facts by a size, so that a numeral finds its own among thousands at once."""
 
     def __init__(self, sized: Iterable[tuple[Decimal, Fact]]) -> None:
-        ordered = sorted(sized, key=lambda pair: pair[0])
+        ordered = sorted(sized, key=itemgetter(0))
         self._sizes = [size for size, _ in ordered]
         self._facts = [fact for _, fact in ordered]
 
@@ -88,15 +89,15 @@ class FactSet:
 
     def shown_by(self, numeral: Numeral) -> list[Fact]:
         """The facts that equal it, or that give it when rounded or cut to its last digit."""
-        windows = [
-            _Window(value - step / 2, value + step, closed=False) for value, step in _readings(numeral)
-        ]
-        return self._within(self._plain, windows, numeral)
+        found = []
+        for value, step in _readings(numeral):
+            found += self._within(self._plain, _Window(value - step / 2, value + step, closed=False), numeral)
+        return found
 
     def bounded_by(self, numeral: Numeral, bound: Bound) -> list[Fact]:
         """The facts that make "over 70" or "about 40" true, with the edge itself."""
         windows = [_bound_window(bound, *reading, percent=numeral.percent) for reading in _readings(numeral)]
-        return self._within(self._quantities, windows, numeral)
+        return [fact for window in windows for fact in self._within(self._quantities, window, numeral)]
 
     def between(self, low: Decimal, high: Decimal) -> list[Fact]:
         return self._quantities.within(_Window(low, high))
@@ -104,20 +105,21 @@ class FactSet:
     def spanned_by(self, low: Numeral, high: Numeral) -> list[Fact]:
         """The facts inside a range that is plainly an estimate, as "40-50" is for 41."""
         is_estimate = _is_round(low.value) and _is_round(high.value) and high.value <= 2 * low.value
-        return self._within(self._quantities, [_Window(low.value, high.value)], high) if is_estimate else []
+        return self._within(self._quantities, _Window(low.value, high.value), high) if is_estimate else []
 
-    def _within(self, plain: _Ordered, windows: Iterable[_Window], numeral: Numeral) -> list[Fact]:
-        found = []
-        for window in windows:
-            found += plain.within(window)
-            if numeral.percent:
-                found += self._shares.within(window)
-        return found
+    def _within(self, plain: _Ordered, window: _Window, numeral: Numeral) -> list[Fact]:
+        found = plain.within(window)
+        return found + self._shares.within(window) if numeral.percent else found
 
 
 def is_identifier(fact: Fact) -> bool:
     """Tells whether the fact says which one, and not how many or how much."""
-    return bool(_LABEL.search(fact.path))
+    return _is_a_label(fact.path)
+
+
+@lru_cache(maxsize=4096)
+def _is_a_label(path: str) -> bool:
+    return bool(_LABEL.search(path))
 
 
 def agrees_in_sign(numeral: Numeral, fact: Fact) -> bool:

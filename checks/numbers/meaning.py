@@ -6,9 +6,17 @@ from functools import cached_property, lru_cache
 
 from gradeloop.checks.context import RunContext, Source
 from gradeloop.checks.numbers.non_quantities.find import non_quantities
-from gradeloop.checks.numbers.types import Fact, Language, Origin
+from gradeloop.checks.numbers.types import CURRENCIES, Fact, Language, Origin
 from gradeloop.checks.numbers.units import COUNT, PERCENT, UNKNOWN, Kind, Unit, currency_named, unit_of_key
-from gradeloop.checks.numbers.wording import Stems, Text, Wording, for_each, key_words, stems_of
+from gradeloop.checks.numbers.wording import (
+    Stems,
+    Text,
+    Wording,
+    for_each,
+    key_words,
+    stems_of,
+    stems_of_keys,
+)
 from gradeloop.core.text import word_set
 
 # Under one of these, the outer key says what the number is: {"spend_usd": {"current": 40}}.
@@ -19,8 +27,7 @@ _PERIOD = re.compile(r"\d{4}-(?:\d\d|[WQ]\d)")
 # After the number of "12th Avenue", "6 Columbus Hotel" or "2, Patel Marg".
 _OPENS_A_NAME = re.compile(r"(?:st|nd|rd|th|,)? [A-Z][a-z]")
 _RANGE = re.compile(r"\d{1,4} ?[-–] ?\d{1,4}")
-_IN_EUROS = re.compile(r"\bin euros?\b")
-_SIGN = re.compile("[$€£¥₹]")
+_IN_EUROS = re.compile(r"in euro(?<=\bin euro)s?\b")
 
 
 class Meanings:
@@ -28,6 +35,7 @@ class Meanings:
         self._context = context
         self.language = language
         self._units: dict[int, tuple[Fact, Unit]] = {}
+        self._are_labels: dict[int, tuple[Fact, bool]] = {}
 
     def unit(self, fact: Fact) -> Unit:
         """Returns the unit that the fact's text, its key or its record states."""
@@ -59,6 +67,13 @@ class Meanings:
 
     def is_label(self, fact: Fact) -> bool:
         """Tells whether the number only names something in its text: "Room 12", "INV-20577", "14:30"."""
+        if not fact.numeral:
+            return False
+        if (known := self._are_labels.get(id(fact))) is None:
+            known = self._are_labels[id(fact)] = fact, self._is_label(fact)
+        return known[1]
+
+    def _is_label(self, fact: Fact) -> bool:
         if not (fact.numeral and (wording := self.wording(fact))):
             return False
         if any(start <= fact.numeral.start < end for start, end in _non_quantities(fact.text, self.language)):
@@ -84,23 +99,23 @@ class Meanings:
     def terms(self, fact: Fact) -> Stems:
         """Returns the stems of every word that tells the fact from others."""
         wording = self.wording(fact)
-        terms = _terms(fact.keys, fact.aliases, self.language)
+        terms = stems_of_keys(fact.keys + fact.aliases, self.language)
         if wording:
             return terms | wording.sentence_stems
         labels = self.labels.get(fact.parent)
-        return terms | _terms(tuple(labels), (), self.language) if labels else terms
+        return terms | stems_of_keys(tuple(labels), self.language) if labels else terms
 
     def per(self, fact: Fact) -> Stems:
         """Returns the stems of what the fact is for each of: "visit" in "10 points per visit"."""
         if wording := self.wording(fact):
             return wording.per
-        return for_each([part for key in fact.keys[-1:] for part in key_words(key)], self.language)
+        return _per(fact.keys, self.language)
 
     def row(self, fact: Fact) -> Stems | None:
         """Returns the stems that name the fact's row, if it stands in a list of several."""
         if fact.parent not in self._rows and fact.path not in self._rows:
             return None
-        return _terms(tuple(self.labels.get(fact.parent, ())), (), self.language) - self._shared_by_rows
+        return stems_of_keys(tuple(self.labels.get(fact.parent, ())), self.language) - self._shared_by_rows
 
     @cached_property
     def _rows(self) -> frozenset[str]:
@@ -114,7 +129,7 @@ class Meanings:
     @cached_property
     def _shared_by_rows(self) -> Stems:
         stems = Counter(
-            stem for labels in self.labels.values() for stem in _terms(tuple(labels), (), self.language)
+            stem for labels in self.labels.values() for stem in stems_of_keys(tuple(labels), self.language)
         )
         return frozenset(stem for stem, rows in stems.items() if rows > 2)
 
@@ -149,15 +164,13 @@ class Meanings:
             if node.keys and node.keys[-1].lower() in ("currency", "currency_code", "currencycode", "ccy")
             if (currency := currency_named(node.value))
         }
-        signs = set(_SIGN.findall(self._context.run.instructions or ""))
+        signs = _signs_in(self._context.run.instructions or "")
         if not signs and _IN_EUROS.search(self._context.run.instructions or ""):
             signs = {"€"}
         if named or len(signs) != 1:
             return named
         texts = (node.value for node in self._context.given if isinstance(node.value, str))
-        is_the_only_one = all(
-            signs.issuperset(_SIGN.findall(text)) and not currency_named(text[:4]) for text in texts
-        )
+        is_the_only_one = all(signs >= _signs_in(text) and not currency_named(text[:4]) for text in texts)
         return {"": signs.pop()} if is_the_only_one else {}
 
     @cached_property
@@ -178,6 +191,10 @@ class Meanings:
             place = place[: max(place.rfind("."), place.rfind("["), 0)]
         named = set(self._currencies.values()) if len(self._currencies) < 10 else set()
         return self._currencies.get(place) or (named.pop() if len(named) == 1 else None)
+
+
+def _signs_in(text: str) -> set[str]:
+    return set(filter(text.__contains__, CURRENCIES))
 
 
 @lru_cache(maxsize=256)
@@ -204,9 +221,9 @@ def _unit_of_keys(keys: tuple[str, ...]) -> Unit:
 @lru_cache(maxsize=4096)
 def _name(keys: tuple[str, ...], aliases: tuple[str, ...], language: Language) -> Stems:
     names = (stems_of(key_words(key), language) for key in reversed(keys))
-    return next(filter(None, names), frozenset()) | _terms((), aliases, language)
+    return next(filter(None, names), frozenset()) | stems_of_keys(aliases, language)
 
 
 @lru_cache(maxsize=4096)
-def _terms(keys: tuple[str, ...], aliases: tuple[str, ...], language: Language) -> Stems:
-    return stems_of([part for key in (*keys, *aliases) for part in key_words(key)], language)
+def _per(keys: tuple[str, ...], language: Language) -> Stems:
+    return for_each([part for key in keys[-1:] for part in key_words(key)], language)

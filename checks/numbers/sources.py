@@ -41,11 +41,11 @@ def gather_facts(context: RunContext, locale: Locale) -> list[Fact]:
 def given_facts(context: RunContext, locale: Locale) -> list[Fact]:
     """Returns every number that the run was given."""
     settings, echoes = context.settings, dict(_echoes(context, locale))
-    in_any_sense = {Source.FACTS, Source.RESULT}
+    in_any_sense = [Source.FACTS, Source.RESULT]
     if settings.numbers is NumberSource.TOOLS:
-        in_any_sense.add(Source.INPUT)
+        in_any_sense.append(Source.INPUT)
     if settings.numbers_in_instructions:
-        in_any_sense.add(Source.INSTRUCTIONS)
+        in_any_sense.append(Source.INSTRUCTIONS)
     # What a failed call gave may be partial. Its error may say why it failed, with a figure.
     failed = tuple(
         f"calls[{index}].result" for index, call in enumerate(context.run.calls) if call.error is not None
@@ -54,13 +54,11 @@ def given_facts(context: RunContext, locale: Locale) -> list[Fact]:
     for node in context.given:
         if failed and node.source is Source.RESULT and node.path.startswith(failed):
             continue
-        found = facts_in(node, locale)
-        if node.source is Source.RESULT and (sent := echoes.get(node.path.partition(".")[0])):
-            found = (
+        found = facts_in(node, locale, is_standing=node.source not in in_any_sense)
+        if echoes and node.source is Source.RESULT and (sent := echoes.get(node.path.partition(".")[0])):
+            found = [
                 fact for fact in found if fact.origin is not Origin.IN_TEXT or abs(fact.value) not in sent
-            )
-        elif node.source not in in_any_sense and isinstance(node.value, str):
-            found = (fact._replace(is_standing=fact.origin is Origin.IN_TEXT) for fact in found)
+            ]
         facts += found
     return facts
 

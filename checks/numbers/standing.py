@@ -6,7 +6,6 @@ one say that 320 patients came, or that the copay is $35 where the run has anoth
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from itertools import filterfalse
 
 from gradeloop.checks.context import Source
 from gradeloop.checks.numbers.meaning import Meanings
@@ -44,6 +43,16 @@ def _never(_: Fact) -> bool:
 @lru_cache(maxsize=8)
 def _example_blocks(text: str) -> list[tuple[int, int]]:
     return _EXAMPLE_BLOCK.spans(text)
+
+
+@lru_cache(maxsize=1024)
+def _is_an_example(instructions: str, place: int, lead: str) -> bool:
+    """Tells whether the figure at that place is an example's. `lead` is its sentence up to it."""
+    if _EXAMPLE.search(lead):
+        return True
+    return "ample" in instructions and any(
+        start <= place < end for start, end in _example_blocks(instructions)
+    )
 
 
 class StandingFigures:
@@ -103,25 +112,24 @@ class StandingFigures:
         theirs, place = self._meanings.wording(figure), figure.numeral.start if figure.numeral else 0
         if figure.source is not Source.INSTRUCTIONS:
             return False
-        if theirs and _EXAMPLE.search(theirs.left):
-            return True
-        mentions_one = "xample" in figure.text or "ample" in figure.text
-        return mentions_one and any(start <= place < end for start, end in _example_blocks(figure.text))
+        return _is_an_example(figure.text, place, theirs.left if theirs else "")
 
     def contradicted_by(self, unit: Unit, wording: Wording, unless: Callable[[Fact], bool] = _never) -> bool:
         """Tells whether a figure says the same thing with another number: "arrive 15 minutes early"."""
-        for figure in filterfalse(unless, self._figures):
+        for figure in self._figures:
             if (
                 unit.kind is None
                 and self._meanings.is_label(figure)
                 and (theirs := self._meanings.wording(figure))
                 # "Trek 48" is a wrong name where the run has a "Trek 45".
                 and theirs.before[-1:] == wording.before[-1:] != []
+                and not unless(figure)
             ):
                 return True
             if (
-                self._meanings.unit(figure) == unit
-                and unit.kind
+                unit.kind
+                and self._meanings.unit(figure) == unit
+                and not unless(figure)
                 and (theirs := self._meanings.wording(figure))
             ):
                 close = (wording.near_stems & theirs.near_stems) - wording.nouns

@@ -26,6 +26,9 @@ class Kind(Enum):
     SPEED = auto()
     TEMPERATURE = auto()
 
+    # An enum's own hash is written in Python, and the search hashes kinds at every step.
+    __hash__ = object.__hash__
+
 
 class Unit(NamedTuple):
     """What is known of a number's unit. Whatever is None fits anything."""
@@ -175,17 +178,13 @@ def currency_named(text: str) -> str | None:
 
 def unit_in_text(text: str, start: int, end: int, *, percent: bool) -> tuple[Unit, tuple[str, ...]]:
     """Returns the unit of the number at that place, and the words after it that say what it counts."""
-    after = _AFTER.match(text, end)
-    words = _noun_phrase(after) if after else ()
     if percent:
         return PERCENT, ()
+    after = _AFTER.match(text, end)
+    words = _noun_phrase(after) if after else ()
     # A sign that stands before the currency is part of the number: "-$12".
-    if before := _BEFORE.search(
-        text[
-            max(0, start - _REACH) : start
-            + 2 * (text[start + 1 : start + 2] in "$€£¥₹" and text[start] in "+-−–")
-        ]
-    ):
+    is_signed = text[start] in "+-−–" and text[start + 1 : start + 2] in "$€£¥₹"
+    if before := _BEFORE.search(text[max(0, start - _REACH) : start + 2 * is_signed]):
         code = words[0] if words and words[0] in _SIGN_OF else before["unit"]
         return _unit_named(code) or UNKNOWN, words
     if after and after["joined"]:
@@ -246,6 +245,7 @@ def unit_of_key(key: str) -> Unit:
 _PERCENT_WORDS = frozenset(word for word, unit in _KEY_WORDS.items() if unit is PERCENT)
 
 
+@lru_cache(maxsize=4096)
 def _unit_named(word: str) -> Unit | None:
     if word in _SIGN_OF:
         return Unit(Kind.MONEY, 1, word)

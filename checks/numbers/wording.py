@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from gradeloop.checks.numbers.attribution.lexicon import WordRole, plain, word
 from gradeloop.checks.numbers.types import Language, Numeral
@@ -14,8 +15,9 @@ Stems = frozenset[str]
 
 # A full stop ends no sentence after a title or another short form: "Dr. Shah", "approx. 40".
 _SENTENCE_END = Pattern(
-    r"""\n | [.!?] (?<! \b[A-Z][a-z]\. ) (?<! \b(?:Mrs|inc|ggü|bzw)\. ) (?<! \b(?:vs|ca|\.g|\.e|\.m)\. )
-        (?<! approx\. ) [*_"”)]*+ [ ]++ (?! [a-z] )"""
+    r"""[\n.!?] (?: (?<= \n )
+          | (?<! \b[A-Z][a-z]\. ) (?<! \b(?:Mrs|inc|ggü|bzw)\. ) (?<! \b(?:vs|ca|\.g|\.e|\.m)\. )
+            (?<! approx\. ) [*_"”)]*+ [ ]++ (?! [a-z] ) )"""
 )
 _CLAUSE_END = Pattern(
     r"[;|\t•·] | ,[ ] | [ ][-–—][ ] | — | [ ] (?: and | but | while | with | y | und | et ) [ ] | \d"
@@ -34,7 +36,7 @@ _POINTING_BACK = frozenset(
 _CONTENT_ROLES = (WordRole.UNKNOWN, WordRole.UNIT, WordRole.DURATION)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Wording:
     """The words with one number, in small letters and without accents."""
 
@@ -109,6 +111,7 @@ class Text:
         self.text = text
         self.language = language
         self._wordings: dict[int, Wording] = {}
+        self._measures: dict[tuple[int, int, bool], tuple[Unit, tuple[str, ...]]] = {}
 
     def unit(self, numeral: Numeral) -> Unit:
         """Returns the number's unit: its own, that of the range which it opens, or its column's."""
@@ -135,10 +138,12 @@ class Text:
         return found
 
     def _measured(self, numeral: Numeral) -> tuple[Unit, tuple[str, ...]]:
-        end = numeral.end
-        if rest := _REST_OF_A_RANGE.match(self.text, end):
-            end = rest.end()
-        return unit_in_text(self.text, numeral.start, end, percent=numeral.percent)
+        start, end, percent = key = numeral.start, numeral.end, numeral.percent
+        if (found := self._measures.get(key)) is None:
+            if rest := _REST_OF_A_RANGE.match(self.text, end):
+                end = rest.end()
+            found = self._measures[key] = unit_in_text(self.text, start, end, percent=percent)
+        return found
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -147,7 +152,7 @@ class Text:
     @cached_property
     def _headings(self) -> list[tuple[int, list[str]]]:
         """The start of each line, with the cells of the heading above it if it is a table's row."""
-        if not _TABLE_SIGN.search(self.text):
+        if not ("|" in self.text or "\t" in self.text or ("  " in self.text and _WIDE_GAP.search(self.text))):
             return []
         lines, header, start, width = [], list[str](), 0, 0
         for line in self.text.split("\n"):
@@ -179,7 +184,7 @@ class Text:
 _START_OF_A_RANGE = Pattern(r"\d [\d.,]{0,12} [-–] [$€£]? \Z")
 _LOW_END = Pattern(r"( \d [\d.,]{0,12} ) (?: [ ]?[-–][ ]? | [ ] (?: to | or | a | à | bis ) [ ] ) \Z")
 _BETWEEN_ENDS = " -–toraàbis"
-_TABLE_SIGN = Pattern(r"[|\t] | \w [ ]{2,} \w")
+_WIDE_GAP = Pattern(r"\w [ ]{2,} \w")
 _REST_OF_A_RANGE = Pattern(
     r"(?: [ ]?[-–][ ]? | [ ] (?: to | or | a | à | bis ) [ ] ) \d [\d.,]{0,12} (?<=\d)"
 )
@@ -211,5 +216,22 @@ def for_each(words: list[str], language: Language) -> Stems:
 
 def stems_of(words: list[str] | tuple[str, ...], language: Language) -> Stems:
     """Returns the stems of the words that could name something."""
-    tokens = [word(text, language) for text in words if len(text) > 1]
-    return frozenset(token.stem for token in tokens if token.role in _CONTENT_ROLES)
+    return frozenset().union(*map(_stem_reader(language), words))
+
+
+@lru_cache(maxsize=4096)
+def stems_of_keys(keys: tuple[str, ...], language: Language) -> Stems:
+    """Returns the stems of the words in a fact's keys."""
+    return stems_of([part for key in keys for part in key_words(key)], language)
+
+
+@cache
+def _stem_reader(language: Language) -> Callable[[str], tuple[str, ...]]:
+    """Returns a function that gives a word's stem, or nothing for a word that could name nothing."""
+
+    @lru_cache(maxsize=8192)
+    def stem(text: str) -> tuple[str, ...]:
+        token = word(text, language)
+        return (token.stem,) if len(text) > 1 and token.role in _CONTENT_ROLES else ()
+
+    return stem

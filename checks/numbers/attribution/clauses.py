@@ -9,6 +9,7 @@ from gradeloop.checks.numbers.attribution.tokens import has
 
 PREPOSITIONS = (WordRole.PREPOSITION, WordRole.TO, WordRole.OF, WordRole.FROM)
 _CLAUSE_ENDS = (WordRole.AND, WordRole.BREAK, WordRole.VERSUS)
+_STRUCTURE = frozenset({*_CLAUSE_ENDS, WordRole.STOP, WordRole.NUMBER, WordRole.TREND})
 _UNKNOWN = Token(WordRole.UNKNOWN)
 
 
@@ -30,11 +31,14 @@ class Clause:
 
 
 def sentences(tokens: Sequence[Token]) -> Iterator[list[Clause]]:
-    """Yields the clauses of each sentence."""
+    """Yields the clauses of each sentence that has a number."""
     for clauses in _cut(tokens):
-        _pair_lists(clauses)
-        _mark_joint_names(clauses)
-        _mark_narrowed(clauses)
+        if not any(clause.number for clause in clauses):
+            continue
+        if len(clauses) > 1:
+            _pair_lists(clauses)
+            _mark_joint_names(clauses)
+            _mark_narrowed(clauses)
         yield clauses
 
 
@@ -42,7 +46,9 @@ def _cut(tokens: Sequence[Token]) -> Iterator[list[Clause]]:
     clauses = [Clause(Token(WordRole.STOP))]
     for token in tokens:
         clause = clauses[-1]
-        if token.role is WordRole.STOP:
+        if token.role not in _STRUCTURE:
+            (clause.after if clause.number else clause.before).append(token)
+        elif token.role is WordRole.STOP:
             yield clauses
             clauses = [Clause(token)]
         elif token.role in _CLAUSE_ENDS:
@@ -59,7 +65,8 @@ def _cut(tokens: Sequence[Token]) -> Iterator[list[Clause]]:
         elif token.role is WordRole.NUMBER:
             clauses.append(_split(clause, clause.number, token))
         else:
-            clause.after.append(_UNKNOWN if token.role is WordRole.TREND else token)
+            # A trend after its number: "2 bookings fell through".
+            clause.after.append(_UNKNOWN)
     yield clauses
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from enum import Enum, auto
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from gradeloop.checks.numbers.attribution.lexicon import plain
@@ -143,7 +143,12 @@ _A_CHANGE = re.compile(r"(?i)change|delta|growth|trend|(?<![a-z])(?:wow|mom|yoy|
 
 def is_a_change(fact: Fact) -> bool:
     """Tells whether the fact says how far something moved, so that its sign is its direction."""
-    return fact.is_change or bool(fact.keys and _A_CHANGE.search(".".join(fact.keys)))
+    return fact.is_change or _names_a_change(fact.keys)
+
+
+@lru_cache(maxsize=4096)
+def _names_a_change(keys: tuple[str, ...]) -> bool:
+    return bool(_A_CHANGE.search(".".join(keys)))
 
 
 def wrong_direction(prose: str, numeral: Numeral, matches: Sequence[Fact], language: Language) -> str | None:
@@ -170,9 +175,10 @@ _RANKED = re.compile(
 
 def wrong_course(prose: str, start: Numeral, end: Numeral, language: Language) -> str | None:
     """Returns what is wrong if two numbers go the other way than their words: "rose from 9 to 7"."""
+    if not _TO.fullmatch(prose, start.end, end.start) or language is not Language.EN:
+        return None
     lead = _tidy(re.split(r"[.!?;\n](?!\d)", prose[max(0, start.start - 2 * _REACH) : start.start])[-1]) + " "
-    is_a_course = _FROM.search(lead.rstrip() + " " if lead[-2:-1].isalpha() else lead.rstrip())
-    if language is not Language.EN or not is_a_course or not _TO.fullmatch(prose, start.end, end.start):
+    if not _FROM.search(lead.rstrip() + " " if lead[-2:-1].isalpha() else lead.rstrip()):
         return None
     words = _WORDS[language]
     ups, downs = (re.findall(rf"\b(?:{way})\b", lead) for way in (words.up, words.down))

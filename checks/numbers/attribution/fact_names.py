@@ -23,6 +23,7 @@ _MAX_LABELS = 3
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _LABEL = re.compile(r"\D{1,40}")
+_UNNAMED = (Origin.IN_TEXT, Origin.IN_KEY)
 _NAMING_ROLES = (WordRole.UNKNOWN, WordRole.UNIT, WordRole.UNSURE)
 
 
@@ -53,27 +54,28 @@ class FactNameIndex:
         self._bearers: dict[Term, list[Fact]] = defaultdict(list)
         # Stems of what is counted ("calls"), as against whose it is ("north").
         self.things: set[Term] = set()
-        for fact in facts:
-            if is_named(fact):
-                name = self.name(fact)
-                for term in name.terms:
-                    self._bearers[term].append(fact)
-                self.things.update(*(spelling.stems for spelling in name.spellings))
+        for fact in filter(is_named, facts):
+            name = self.name(fact)
+            for term in name.terms:
+                self._bearers[term].append(fact)
+            for spelling in name.spellings:
+                self.things |= spelling.stems
         self.terms: Terms = frozenset(self._bearers)
 
     def name(self, fact: Fact) -> Name:
-        labels = self._labels.get(fact.path.rpartition(".")[0], ())
+        labels = self._labels.get(fact.path.rpartition(".")[0], ()) if self._labels else ()
         return _name(fact.keys, labels, fact.aliases, fact.is_percent, self.language)
 
     def bearing(self, stems: Iterable[Term]) -> list[Fact]:
         """Returns the facts that have any of these stems, except for stems too common to be names."""
-        groups = (self._bearers[stem] for stem in sorted(stem for stem in stems if isinstance(stem, str)))
-        return list(dict.fromkeys(fact for group in groups if len(group) < CROWD for fact in group))
+        groups = [self._bearers[stem] for stem in sorted([stem for stem in stems if isinstance(stem, str)])]
+        facts = [fact for group in groups if len(group) < CROWD for fact in group]
+        return list(dict.fromkeys(facts))
 
 
 def is_named(fact: Fact) -> bool:
     """Tells whether its keys say what it counts. A number inside a text or a key may count anything."""
-    return fact.origin not in (Origin.IN_TEXT, Origin.IN_KEY)
+    return fact.origin not in _UNNAMED
 
 
 def is_in_list(fact: Fact) -> bool:
@@ -92,7 +94,8 @@ def _labels(source: object) -> dict[str, tuple[str, ...]]:
             if path.endswith("]"):
                 texts = [text for text in value.values() if isinstance(text, str) and _LABEL.fullmatch(text)]
                 labels[path] = tuple(texts[:_MAX_LABELS])
-            pending += [(f"{path}.{key}" if path else key, entry) for key, entry in value.items()]
+            within = [(key, entry) for key, entry in value.items() if isinstance(entry, dict | list)]
+            pending += [(f"{path}.{key}" if path else key, entry) for key, entry in within]
         elif isinstance(value, list):
             pending += [(f"{path}[{place}]", entry) for place, entry in enumerate(value)]
     return labels
@@ -129,7 +132,8 @@ def _spelling(text: str, language: Language) -> Spelling:
     marks: set[Term] = {WordRole.MONEY} if MONEY_NAMES.intersection(parts) else set()
     before = None
     for part in parts:
-        role, stem, participle, *_ = word(part, language)
+        token = word(part, language)
+        role, stem, participle = token.role, token.stem, token.participle
         if role in PERIODS | MEASURES:
             marks.add(role)
         elif stem in PARTICLES and before in _NAMING_ROLES:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from dataclasses import dataclass
 from enum import IntEnum, auto
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -213,6 +214,7 @@ _GRAMMARS = {
     ),
     Language.FR: _Grammar((r"(?<=...)(?:ation|ement|ee?)$",), r"ée?s?$"),
 }
+_NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _PLURAL = re.compile(r"(?<=.[^s])s$")
 
 
@@ -221,7 +223,7 @@ def plain(word: str) -> str:
     if word.isascii():
         return word.lower()
     letters = unicodedata.normalize("NFD", word.casefold().replace("’", "'"))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return _NOT_ASCII.sub(lambda found: "" if unicodedata.combining(found[0]) else found[0], letters)
 
 
 @cache
@@ -230,7 +232,8 @@ def _roles(language: Language) -> dict[str, WordRole]:
     return {word: role for role, words in lists for word in words.split()}
 
 
-class Token(NamedTuple):
+@dataclass(slots=True)
+class Token:
     """A word, a mark or a number of a message."""
 
     role: WordRole

@@ -13,6 +13,7 @@ from gradeloop.checks.numbers.types import Language
 _NONE: Terms = frozenset()
 _NOW: Terms = frozenset({WordRole.NOW})
 _EARLIER: Terms = frozenset({WordRole.EARLIER})
+_TERM_ROLES = PERIODS | MEASURES | {WordRole.NAME}
 # How many tokens from a number a word can stand and still speak of it.
 _REACH = 14
 
@@ -36,13 +37,14 @@ class Phrase(NamedTuple):
 
 def phrases(passages: Iterable[Passage], index: FactNameIndex) -> Iterator[tuple[int, Phrase]]:
     """Yields each counted numeral's place among the numerals, with its phrase."""
-    heading = _NONE
+    heading: list[Token] = []
     for tokens, vague in passages:
         if has(tokens, WordRole.NUMBER):
+            terms = _terms(heading[-_REACH:])
             for sentence in sentences(tokens):
-                yield from _phrases_of_sentence(sentence, heading, index, vague=vague)
+                yield from _phrases_of_sentence(sentence, terms, index, vague=vague)
         else:
-            heading = _terms(tokens[-_REACH:])
+            heading = tokens
 
 
 def _phrases_of_sentence(
@@ -106,10 +108,8 @@ def _looks_back(clause: Clause, following: Clause | None) -> bool:
 def _terms(tokens: Iterable[Token]) -> Terms:
     terms: set[Term] = set()
     for token in tokens:
-        if token.role is WordRole.NAME:
-            terms.add(token.stem)
-        elif token.role in PERIODS or token.role in MEASURES:
-            terms.add(token.role)
+        if token.role in _TERM_ROLES:
+            terms.add(token.stem if token.role is WordRole.NAME else token.role)
     return frozenset(terms)
 
 

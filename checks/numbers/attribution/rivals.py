@@ -62,14 +62,14 @@ class Rivals:
                 is_right = mention.numeral.start in settled or self._is_named(fact, mention)
                 (named_rightly if is_right else stated_loosely).add(fact)
         swapped = self._swapped_rows(mentions)
-        wrong = {}
+        loose, wrong = stated_loosely - named_rightly, {}
         for mention in mentions:
             meant = self._in_the_named_row(mention)
             # "Ana's 12 beat the 9 before it" gives her figure, and then another's.
             rival = meant[0] if meant and in_sentence[mention.sentence].isdisjoint(meant) else None
             rival = rival or swapped.get(mention.numeral.start)
             if not rival and mention.numeral.start not in settled:
-                rival = self._swapped_with(mention, stated_loosely - named_rightly)
+                rival = self._swapped_with(mention, loose)
             if rival:
                 wrong[mention.numeral.start] = (
                     f"{rival.path} is {rival.value}; this number is {mention.matches[0].path}"
@@ -93,12 +93,10 @@ class Rivals:
     def _is_a_row_for_a_change(self, mention: Mention) -> bool:
         """Tells whether one visit's 55 minutes is all that stands behind "an extra 55 minutes"."""
         wording = mention.wording
+        for fact in mention.matches:
+            if self._meanings.row(fact) is None or is_a_change(fact) or fact.value < 0:
+                return False
         if _BEFORE_A_CHANGE.isdisjoint(wording.before[-1:]) and _AFTER_A_CHANGE.isdisjoint(wording.after[:2]):
-            return False
-        if any(
-            self._meanings.row(fact) is None or is_a_change(fact) or fact.value < 0
-            for fact in mention.matches
-        ):
             return False
         namesakes = (
             other for stem in self._meanings.name(mention.matches[0]) for other in self._by_stem[stem]
@@ -126,7 +124,6 @@ class Rivals:
         """Returns the named row's cells that the number should be, unless it is that row's."""
         if mention.numeral.bound:
             return []
-        head = _head(mention.wording)
         for path in self._lists:
             names = self._names_in(path)
             before = _rows_named(mention.wording.left, names)
@@ -140,6 +137,7 @@ class Rivals:
                     continue
             named = {before[-1]} if only_nearest else {*before, *_rows_named(mention.wording.right, names)}
             cells = [cell for cell in self._cells[before[-1]] if self._is_alike(mention, cell)]
+            head = _head(mention.wording)
             headed = [cell for cell in cells if self._meanings.name(cell) & head]
             if any(
                 self._can_be_meant(fact, mention, named, path, head if headed else None)

@@ -21,11 +21,12 @@ class Passage(NamedTuple):
 
 _TOKEN = re.compile(
     r"""
-      (?P<number> \d+ (?: [.,:]\d+ )* )
-    | (?P<skipped> \( (?=[^()\d]{0,40}\)) | (?<=\w)-(?=[^\W\d]) | (?<=\bvs)\. )
-    | [^\W\d_]{1,40} (?: ['’](?:s|t)\b )?
-    | (?P<gap> [ ]{2,} )
-    | \.\.\. | [-=]> | [-–—:=…→&/+,()•·.;!?%$€£¥₹\ufffc]
+    (?: (?P<word> [^\W\d_]{1,40} (?: ['’](?:s|t)\b )? )
+      | (?P<number> \d+ (?: [.,:]\d+ )* )
+      | (?P<skipped> \( (?=[^()\d]{0,40}\)) | (?<=\w)-(?=[^\W\d]) | (?<=\bvs)\. )
+      | (?P<mark> \.\.\. | [-=]> | [-–—:=…→&/+,()•·.;!?%$€£¥₹\ufffc] )
+      | [ ]
+    ) [ ]*+  # Spaces go with the token before them, which spares a search at each.
     """,
     re.VERBOSE,
 )
@@ -48,7 +49,7 @@ def passages(prose: str, numerals: Sequence[Numeral], index: FactNameIndex) -> I
     """Yields the tokens of each line or cell. A number that stands alone is joined to its label."""
     for stacked, group in groupby(_lines(prose, numerals, index), _may_be_stacked):
         lines = list(group)
-        is_number = [_has_numeral(line.tokens) for line in lines]
+        is_number = [_has_numeral(line.tokens) for line in lines] if stacked else []
         # Numbers on lines of their own, over or under their labels. With a line to spare, it could be either.
         if stacked and len(lines) % 2 == 0 and all(above != below for above, below in pairwise(is_number)):
             for first, second in zip(lines[::2], lines[1::2], strict=True):
@@ -74,11 +75,10 @@ def _lines(prose: str, numerals: Sequence[Numeral], index: FactNameIndex) -> Ite
         cells = [_tokens(text, cell, places, index) for cell in _CELL.finditer(text, *line.span())]
         if not any(token.role is not WordRole.LABEL for cell in cells for token in cell):
             continue
-        numbered = any(map(_has_numeral, cells))
         if len(cells) == 1:
             header, width = [], 0
             yield Passage(cells[0])
-        elif numbered:
+        elif any(map(_has_numeral, cells)):
             # An empty corner may leave the header a cell short.
             fits = len(cells) - len(header) in (0, 1)
             yield from _row(cells, [[]] * (len(cells) - len(header)) + header if fits else [[]] * len(cells))
@@ -118,13 +118,13 @@ def _tokens(text: str, cell: re.Match[str], places: dict[int, int], index: FactN
     in_aside = False
     for found in _TOKEN.finditer(text, *cell.span()):
         kind = found.lastgroup
-        if kind == "number":
+        if kind == "word" or (kind == "mark" and not (in_aside and found[kind] == ")")):
+            _add(tokens, word(found[kind], index.language), index)
+        elif kind == "number":
             tokens.append(Token(WordRole.NUMBER, numeral=places.get(found.start())))
-        elif kind == "skipped" or (in_aside and found[0] == ")"):
+        elif kind:
             # Brackets with no number inside are read as part of their clause: "calls (missed): 5".
-            in_aside = found[0] == "(" or (in_aside and found[0] != ")")
-        elif kind != "gap":
-            _add(tokens, word(found[0], index.language), index)
+            in_aside = found[kind] == "(" or (in_aside and found[kind] != ")")
     return tokens
 
 

@@ -7,24 +7,15 @@ from gradeloop.checks.context import RunContext, Source
 from gradeloop.checks.numbers.dates.claims import Claims
 from gradeloop.checks.numbers.dates.cues import Cues, Limit, Passage
 from gradeloop.checks.numbers.dates.diary import DAY, Diary
-from gradeloop.checks.numbers.dates.facts import Fact, Weight, spelt
+from gradeloop.checks.numbers.dates.facts import Fact, Weight, passage_in, spelt
 from gradeloop.checks.numbers.dates.hours import Hours
 from gradeloop.checks.numbers.dates.lookup import Lookup, Match
-from gradeloop.checks.numbers.dates.mentions import (
-    Date,
-    Time,
-    Word,
-    find_mentions,
-    possible_dates,
-    possible_hours,
-)
+from gradeloop.checks.numbers.dates.mentions import Date, Time, Word, possible_dates, possible_hours
 from gradeloop.checks.numbers.dates.rulings import Ruling, right, unchecked, wrong
 from gradeloop.checks.numbers.dates.weekdays import rule_on_parts
 from gradeloop.checks.numbers.dates.working import GivenLengths, Working, Workings
 from gradeloop.checks.numbers.dates.zones import zones_named
-from gradeloop.checks.numbers.non_quantities.find import non_quantities_in
-from gradeloop.checks.numbers.parsing.locales import read_locale
-from gradeloop.records.results import FindingCode, NumberNote, NumberStatus, Part
+from gradeloop.records.results import FindingCode, Message, NumberNote, NumberStatus, Part
 
 _FACTS_SHOWN = 3
 _NO_ZONE = "the reader's time zone is unknown; set timezone"
@@ -36,10 +27,7 @@ def check_dates(context: RunContext) -> Iterator[NumberNote]:
 
     Raises ValueError if the settings declare a date or a time that cannot be read.
     """
-    passages = [
-        {part: _read(context, message.part(part)) for part in (Part.SUBJECT, Part.BODY) if message.part(part)}
-        for message in context.messages
-    ]
+    passages = [_read(context, message) for message in context.messages]
     every = [passage for parts in passages for passage in parts.values()]
     has_declared = any(fact.kind for fact in context.settings.facts.values())
     if not has_declared and not any(passage.mentions or "/" in passage.text for passage in every):
@@ -66,16 +54,15 @@ def check_dates(context: RunContext) -> Iterator[NumberNote]:
                 )
 
 
-def _read(context: RunContext, text: str) -> Passage:
-    prose = context.view(text).prose
-    mentions = find_mentions(prose, non_quantities_in(prose, context.locale), context.locale)
-    return Passage(prose, mentions, read_locale(context.locale).language)
+def _read(context: RunContext, message: Message) -> dict[Part, Passage]:
+    texts = (Part.SUBJECT, message.subject), (Part.BODY, message.text)
+    return {part: passage_in(context, context.view(text).prose) for part, text in texts if text}
 
 
 def _bare_numbers(passage: Passage, diary: Diary) -> Iterator[Ruling]:
     """Yields each bare "3/14" or "at 6" that is a date or a time of the run, and so no count."""
     text, locale = passage.text, diary.context.locale
-    found = non_quantities_in(text, locale)
+    found = passage.non_quantities
     for written in possible_dates(text, found, locale) if diary.dates else ():
         if facts := diary.index.on(written.readings):
             yield right(written, facts[0])

@@ -9,11 +9,12 @@ from functools import cached_property
 
 from gradeloop.checks.numbers.attribution.lexicon import plain
 from gradeloop.checks.numbers.dates.events import Event, event_before, events_in, without_places
-from gradeloop.checks.numbers.dates.mentions import Mention
+from gradeloop.checks.numbers.dates.mentions import Mention, find_mentions
 from gradeloop.checks.numbers.dates.zones import zones_named
 from gradeloop.checks.numbers.non_quantities.calendar_words import WEEKDAY, WEEKDAY_RANGE
 from gradeloop.checks.numbers.non_quantities.cursor import pattern
-from gradeloop.checks.numbers.types import Language
+from gradeloop.checks.numbers.non_quantities.find import non_quantities_in
+from gradeloop.checks.numbers.parsing.locales import read_locale
 from gradeloop.checks.numbers.wording import Stems, stems_of, words_of
 from gradeloop.checks.text.patterns import Pattern
 
@@ -146,11 +147,12 @@ _BEFORE_GENERAL = r",?\ \(?(?:on\ |from\ |de\ |du\ |von\ )?"
 class Passage:
     """A subject, a body or a fact's text, with its mentions."""
 
-    def __init__(self, text: str, mentions: Sequence[Mention], language: Language) -> None:
+    def __init__(self, text: str, locale: str) -> None:
         self.text = text
-        self.language = language
-        self.mentions = mentions
-        self._starts = [mention.start for mention in mentions]
+        self.language = read_locale(locale).language
+        self.non_quantities = non_quantities_in(text, locale)
+        self.mentions: Sequence[Mention] = find_mentions(text, self.non_quantities, locale)
+        self._starts = [mention.start for mention in self.mentions]
         self._cues: dict[Mention, Cues] = {}
 
     def cues(self, mention: Mention) -> "Cues":

@@ -17,8 +17,8 @@ from gradeloop.checks.numbers.dates.facts import (
     FactReader,
     Weight,
     minute_of,
+    passage_in,
     read_instructions,
-    read_passage,
 )
 from gradeloop.checks.numbers.dates.zones import likely_days, possible_days
 from gradeloop.checks.numbers.non_quantities.calendar_words import calendar_words
@@ -94,7 +94,7 @@ class Diary:
 
     def __init__(self, context: RunContext, named_zones: Sequence[tzinfo]) -> None:
         self.context = context
-        self._reader = FactReader(context, named_zones)
+        self._reader = FactReader(context, named_zones) if named_zones else context.shared(FactReader)
         self._texts: list[Node] = []
         self._in_zones: dict[tzinfo, dict[int, list[Fact]]] = {}
         facts = []
@@ -280,7 +280,7 @@ class Diary:
         task = next((node for node in self._texts if node.path == "input"), None)
         if not task or not isinstance(task.value, str):
             return
-        passage = read_passage(task.value, self.context.locale)
+        passage = passage_in(self.context, task.value)
         if len(passage.mentions) == 1 and not passage.zones:
             [mention] = passage.mentions
             if not passage.cues(mention).limit and not (mention.date and not mention.date.is_certain):
@@ -295,8 +295,9 @@ class Diary:
                 yield from walk(Node(f"calls[{index}].arguments", (), call.arguments, Source.RESULT))
 
     def _read_text(self, node: Node, remarks: Remarks) -> None:
-        read = read_instructions if node.source is Source.INSTRUCTIONS else read_passage
-        passage: Passage = read(str(node.value), self.context.locale)
+        context, text = self.context, str(node.value)
+        is_standing = node.source is Source.INSTRUCTIONS
+        passage = read_instructions(text, context.locale) if is_standing else passage_in(context, text)
         for mention in passage.mentions:
             is_general = passage.cues(mention).is_general
             weight = Weight.GENERAL if is_general else Weight.MENTIONED
@@ -308,13 +309,12 @@ class Diary:
                 remarks.month_days.setdefault(mention.date.readings[0].day, Fact(node, weight))
             # "Monday to Friday" says nothing of one Monday.
             if mention.weekday and not mention.date and not (mention.partner and is_general):
-                is_standing = node.source is Source.INSTRUCTIONS
                 _keep(
                     remarks.weekdays,
                     mention.weekday.value,
                     Fact(node, Weight.GENERAL if is_standing else weight),
                 )
-            if mention.relative and node.source is not Source.INSTRUCTIONS:
+            if mention.relative and not is_standing:
                 remarks.relatives.setdefault(mention.relative.value, Fact(node, weight))
 
     def _read_keys(self, remarks: Remarks) -> None:
@@ -366,7 +366,7 @@ def _stated_todays(text: str, locale: str) -> list[date]:
     if not any(sign in lower for sign in ("today", "current", "heute", "hoy", "aujourd")):
         return []
     days = []
-    for mention in read_passage(text, locale).mentions:
+    for mention in Passage(text, locale).mentions:
         if mention.date and _SAYS_TODAY.search(text[max(mention.date.start - 50, 0) : mention.date.start]):
             year, month, day = mention.date.readings[0]
             with suppress(ValueError):

@@ -12,16 +12,14 @@ from functools import cached_property, lru_cache
 from gradeloop.checks.context import Node, RunContext, Source
 from gradeloop.checks.numbers.dates.cues import Passage
 from gradeloop.checks.numbers.dates.events import Event, event_of_key
-from gradeloop.checks.numbers.dates.mentions import Mention, find_mentions
+from gradeloop.checks.numbers.dates.mentions import Mention
 from gradeloop.checks.numbers.dates.zones import possible_days, zones_named
 from gradeloop.checks.numbers.non_quantities.cursor import Day
-from gradeloop.checks.numbers.non_quantities.find import non_quantities
-from gradeloop.checks.numbers.parsing.locales import read_locale
 from gradeloop.checks.numbers.types import Language
 from gradeloop.checks.numbers.wording import Stems, key_words, stems_of
 from gradeloop.checks.text.patterns import Pattern
 from gradeloop.core.text import shorten, word_set
-from gradeloop.settings.checks import FactKind, language_and_region
+from gradeloop.settings.checks import FactKind
 
 WEEKDAY_NAMES = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 # A year in which every day of the calendar exists.
@@ -40,6 +38,7 @@ _COULD_SAY_WHEN = Pattern(
     r"\d (?: [ :/] | [-.] \d\d? [-.] | [AaPp]\.?[Mm] | h | st | nd | rd | th ) | [ ] \d"
 )
 _OFFSET = Pattern(r"T [\d:.]+ [-+] (?! 00:?00 ) \d\d :? \d\d \Z")
+_DIGIT = re.compile(r"\d")
 _INDEX = re.compile(r"\[(\d+)\]")
 # A value is a date if it is no longer than this, and says little else.
 _LONGEST_VALUE = 60
@@ -176,24 +175,31 @@ def dates_around(written: Day, near: date) -> Iterator[date]:
             yield date(year, month, written.day)
 
 
-def read_passage(text: str, locale: str) -> Passage:
-    language = read_locale(locale).language
-    found = non_quantities(text, language, language_and_region(locale)[0])
-    return Passage(text, find_mentions(text, found, locale), language)
+def passage_in(context: RunContext, text: str) -> Passage:
+    """Returns a text of the run with its mentions. It is read once, for the dates and the numbers."""
+    passages = context.shared(_passages)
+    if text not in passages:
+        passages[text] = Passage(text, context.locale)
+    return passages[text]
+
+
+def _passages(_: RunContext) -> dict[str, Passage]:
+    return {}
 
 
 # Every run of an assistant has the same instructions.
-read_instructions = lru_cache(maxsize=32)(read_passage)
+read_instructions = lru_cache(maxsize=32)(Passage)
 _zones_in_instructions = lru_cache(maxsize=32)(zones_named)
 
 
 class FactReader:
     """Turns a run's values into facts, on the reader's clock."""
 
-    def __init__(self, context: RunContext, named_zones: Sequence[tzinfo]) -> None:
+    def __init__(self, context: RunContext, named_zones: Sequence[tzinfo] = ()) -> None:
         """`named_zones` are those that the messages give their times in."""
         self._context = context
         self._named_zones = named_zones
+        self._values: dict[int, tuple[Node, list[Fact]]] = {}
         self._declared = {
             _INDEX.sub(r".\1", path): fact.kind for path, fact in context.settings.facts.items() if fact.kind
         }
@@ -207,6 +213,14 @@ class FactReader:
         Raises ValueError for a declared fact that cannot be read.
         """
         kind = self._declared_kind(node) if self._declared else None
+        if not (kind or _could_say_when(node.value)):
+            return []
+        # A node may not be hashable, and lives as long as its entry here.
+        if (known := self._values.get(id(node))) is None:
+            known = self._values[id(node)] = node, self._in_value(node, kind)
+        return known[1]
+
+    def _in_value(self, node: Node, kind: FactKind | None) -> list[Fact]:
         facts: list[Fact] = []
         with suppress(ValueError, OverflowError):
             facts = self._read(node, Weight.DECLARED if kind else _weight(node))
@@ -291,7 +305,7 @@ class FactReader:
         return [clock]
 
     def _of_words(self, node: Node, text: str, weight: Weight) -> list[Fact]:
-        passage = read_passage(text, self._context.locale)
+        passage = passage_in(self._context, text)
         mentions = [mention for mention in passage.mentions if mention.date or mention.time]
         if not mentions or any(mention.date and not mention.date.is_certain for mention in mentions):
             return []
@@ -372,6 +386,15 @@ class FactReader:
         ):
             return None
         return self._declared.get(".".join(node.keys)) or self._declared.get(_INDEX.sub(r".\1", node.path))
+
+
+def _could_say_when(value: object) -> bool:
+    """Rules out at a glance most values that are no date and no time."""
+    if isinstance(value, str):
+        return len(value) <= _LONGEST_VALUE and _DIGIT.search(value) is not None
+    if isinstance(value, int | float):
+        return value >= _SECONDS_SINCE_1970.start
+    return isinstance(value, date | time)
 
 
 def _is_a_window(text: str) -> bool:

@@ -94,6 +94,8 @@ class Hours:
 
     def displaced(self, minutes: Sequence[int], cues: Cues) -> str | None:
         """Returns the instructions' hour, where the message gives one near it that the run does not have."""
+        if not (rows := self._rows_meant(cues)):
+            return None
         written = {minute for other in cues.neighbours if other.time for minute in other.time.readings}
         partner = cues.mention.partner
         is_anchored = bool(partner and partner.time and self._diary.remarks.index.at(partner.time.readings))
@@ -101,7 +103,7 @@ class Hours:
         subject = stems_of(
             _telling(cues.passage.text[cues.start : cues.mention.start]), cues.passage.language
         )
-        for row in self._rows_meant(cues):
+        for row in rows:
             is_near = any(abs(minute - fixed) <= _SLIP for minute in minutes for fixed in row.minutes)
             is_the_same_thing = is_anchored or not subject or row.stems & subject or row.event is cues.event
             if is_near and is_the_same_thing and written.isdisjoint(row.minutes):
@@ -110,10 +112,12 @@ class Hours:
 
     def _rows_meant(self, cues: Cues) -> list[_Row]:
         """Returns the rows for the end, or the event, that the words state."""
-        if not self._rows or cues.is_suggestion or cues.is_own_plan or _EXCEPTION.search(cues.sentence):
+        if not self._rows:
             return []
         event = _side_stated(cues) or (cues.event if cues.event in _FIXED_EVENTS else None)
-        return [row for row in self._rows if event and row.event is event]
+        if not event or cues.is_suggestion or cues.is_own_plan or _EXCEPTION.search(cues.sentence):
+            return []
+        return [row for row in self._rows if row.event is event]
 
     @cached_property
     def _rows(self) -> Sequence[_Row]:

@@ -1,7 +1,7 @@
 """Finds where a text says when: "tomorrow, Friday 15 January at 3 PM" is one mention, of four parts."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
@@ -26,7 +26,7 @@ _RELATIVE = {
 }
 _NOON = frozenset({"noon", "midday", "midi", "mediodía"})
 _DAY_PARTS = ("vormittag", "nachmittag", "morgen", "abend")
-_WORD = re.compile(r"[^\W\d_]+")
+_WORD = re.compile(r"(?<![^\W\d_])[^\W\d_]+")
 _ONE_DAY_FURTHER = Pattern(
     r"(?i: \b (?: day [ ] (?: after | before ) [ ] | pasado [ ] | (?: après | avant ) - ) \Z )"
 )
@@ -213,9 +213,8 @@ def _vocabulary(locale: str) -> dict[str, tuple[str, int, bool]]:
 
 def _word_parts(text: str, locale: str) -> Iterator[_Part]:
     vocabulary = _vocabulary(locale)
-    if vocabulary.keys().isdisjoint(words_in(text)):
-        return
-    for word in _WORD.finditer(text):
+    present = vocabulary.keys() & words_in(text)
+    for word in _words_opening_with(present, text) if present else ():
         if not (meaning := vocabulary.get(word[0].lower())):
             continue
         slot, value, is_short = meaning
@@ -232,6 +231,18 @@ def _word_parts(text: str, locale: str) -> Iterator[_Part]:
             yield _Part(slot, Word(start - len(further[0]), end, value + step))
         elif word[0].lower() not in ("mañana", "morgen") or not _MORNING.search(before):
             yield _Part(slot, Word(start, end + 4 * text.startswith(("'hui", "’hui"), end), value))
+
+
+def _words_opening_with(openings: Iterable[str], text: str) -> Iterator[re.Match[str]]:
+    """Returns such words in order, whatever their case. It is far quicker than reading every word."""
+    # The one letter whose lower case is longer would shift every place after it.
+    lower, starts = text.replace("İ", "I").lower(), set()
+    for opening in openings:
+        start = lower.find(opening)
+        while start >= 0:
+            starts.add(start)
+            start = lower.find(opening, start + 1)
+    return filter(None, (_WORD.match(text, start) for start in sorted(starts)))
 
 
 def _apart(parts: list[_Part]) -> list[_Part]:

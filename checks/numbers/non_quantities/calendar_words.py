@@ -1,6 +1,7 @@
 """The names of months, weekdays and hours. Those of months and weekdays come from Unicode's CLDR."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -62,13 +63,22 @@ def is_calendar_name(word: str) -> bool:
 def with_names(source: str) -> str:
     """Returns a pattern's source with the names in place of their marks."""
     if WEEKDAY in source:
-        source = source.replace(WEEKDAY, f"(?:{'|'.join(calendar_words('en').weekdays)})")
+        source = source.replace(WEEKDAY, _any_of(calendar_words("en").weekdays))
     if SHORT_WEEKDAY in source:
         short = _MORE_SHORT_WEEKDAYS | _names("days", "abbreviated", *_ALWAYS_READ)
-        source = source.replace(SHORT_WEEKDAY, f"(?:{'|'.join(short)})")
+        source = source.replace(SHORT_WEEKDAY, _any_of(short))
     if ENGLISH_MONTH in source:
-        source = source.replace(ENGLISH_MONTH, f"(?:{'|'.join(sorted(english_months()))})")
+        source = source.replace(ENGLISH_MONTH, _any_of(sorted(english_months())))
     return source
+
+
+def _any_of(names: Iterable[str]) -> str:
+    """Returns a pattern for the names. Grouped by their first letters, most are ruled out together."""
+    endings = defaultdict(list)
+    for name in names:
+        endings[name[0]].append(name[1:])
+    groups = (f"{initial}(?:{'|'.join(rests)})" for initial, rests in endings.items())
+    return f"(?:(?=[{''.join(endings)}])(?:{'|'.join(groups)}))"
 
 
 def _names(kind: str, width: str, *languages: str) -> dict[str, int]:

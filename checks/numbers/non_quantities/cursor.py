@@ -83,7 +83,7 @@ class Cursor:
 
     def __init__(self, prose: str, start: int, language: Language, code: str = "") -> None:
         """`code` names the language where it is one of the others, such as "pt"."""
-        self._code = code or language.value
+        self._code = code
         self.prose = prose
         self.start = start
         self.language = language
@@ -91,15 +91,18 @@ class Cursor:
 
     @property
     def words(self) -> CalendarWords:
-        return calendar_words(self._code)
+        return calendar_words(self._code or self.language.value)
 
     def match(self, source: str, start: int | None = None) -> re.Match[str] | None:
         """The pattern's match from here, or from `start`."""
         return pattern(source).match(self.prose, self.start if start is None else start)
 
-    def led_by(self, source: str) -> re.Match[str] | None:
-        """The pattern's match from the start of a word up to here, as a match in the prose."""
-        return _lead(source).search(self.prose, self.start - len(self.before), self.start)
+    def led_by(self, source: str, longest: int = _REACH) -> re.Match[str] | None:
+        """The pattern's match from the start of a word up to here, as a match in the prose.
+
+        `longest` is the most characters that it can match, which shortens the search.
+        """
+        return _lead(source).search(self.prose, self.start - min(len(self.before), longest), self.start)
 
     def counts(self, end: int) -> bool:
         """Whether the word after `end` is plainly a unit or a plural, which makes the number an amount."""

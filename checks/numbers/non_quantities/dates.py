@@ -1,7 +1,7 @@
 """Reads the date, or the year, that a number begins or belongs to."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 
 from gradeloop.checks.numbers.non_quantities.calendar_words import (
@@ -23,6 +23,8 @@ _YEAR = r"(?:19|20)[0-9]{2}"
 _NEAR_YEAR = re.compile("20[1-4][0-9]")
 _NAME = r"[^\W\d_]{3,12}"
 _WORD = re.compile(_NAME)
+# How the digits of every date begin. Most quantities fail this, and need no reader.
+_OPENING = re.compile(rf"(?P<year>{_YEAR})(?![0-9])|{_DAY}(?![0-9])(?P<separator>[-/.])?")
 
 _YEAR_FIRST = rf"({_YEAR})([-/.])(1[0-2]|0?[1-9])\2({_DAY})(?![0-9])"
 _YEAR_LAST = rf"({_DAY})([-/]|\.\ ?)({_DAY})\2({_YEAR}|[0-9]{{2}}){_END}"
@@ -116,17 +118,9 @@ _NEAR_YEAR_LEAD = r"""
 
 
 def read_date(cursor: Cursor) -> NonQuantity | None:
-    for reader in (
-        _numeric,
-        _days_of_a_month,
-        _short,
-        _month_first,
-        _day_first,
-        _first_of_two,
-        _listed,
-        _day_alone,
-        _year,
-    ):
+    if not (opening := _OPENING.match(cursor.prose, cursor.start)):
+        return None
+    for reader in _READERS[opening.lastgroup]:
         if found := reader(cursor):
             return found
     return None
@@ -307,8 +301,9 @@ def _listed(cursor: Cursor) -> NonQuantity | None:
         return _dated(*found.span("written"), Day(None, month, int(found["day"])))
     if not cursor.before.endswith((", ", "and ", "or ", "& ", "the ")):
         return None
-    found, lead = cursor.match(rf"({_DAY}){_ORDINAL}?{_END}"), cursor.led_by(_AFTER_MORE_DAYS)
-    if not (found and lead) or int(found[1]) <= int(lead["first"]) or not cursor.stands_alone(found.end()):
+    found = cursor.match(rf"({_DAY}){_ORDINAL}?{_END}")
+    lead = found and cursor.stands_alone(found.end()) and cursor.led_by(_AFTER_MORE_DAYS)
+    if not (found and lead) or int(found[1]) <= int(lead["first"]):
         return None
     # "On March 3, 10 were booked" is no list.
     is_list = lead["more"] or cursor.match(_NEXT_DAY + _LISTED_DAY, found.end())
@@ -347,7 +342,7 @@ def _weekday_named(name: str, cursor: Cursor) -> int | None:
 
 def _follows_its_weekday(cursor: Cursor, found: re.Match[str], *, has_time: bool) -> bool:
     """Tells the days of "Mon 4, Tue 5" from the counts of "Mon 12, Tue 9": days fit one calendar."""
-    lead = cursor.led_by(_WEEKDAY_BEFORE)
+    lead = cursor.led_by(_WEEKDAY_BEFORE, longest=14)
     if not lead or _weekday_named(lead["name"], cursor) is None or (lead["dot"] and len(lead["name"]) > 4):
         return False
     if has_time:
@@ -388,3 +383,12 @@ def _year(cursor: Cursor) -> NonQuantity | None:
         near = _NEAR_YEAR.match(found["last"] or year) and (found["last"] or cursor.led_by(_NEAR_YEAR_LEAD))
         is_year = bool(lead or found["decade"] or near)
     return NonQuantity(cursor.start, end, "a year") if is_year else None
+
+
+_OF_A_DAY = (_month_first, _day_first, _first_of_two, _listed, _day_alone)
+# By the last group of `_OPENING` that matches. The first reader that answers decides.
+_READERS: Mapping[str | None, Sequence[Callable[[Cursor], NonQuantity | None]]] = {
+    "year": (_numeric, _month_first, _year),
+    "separator": (_numeric, _days_of_a_month, _short, *_OF_A_DAY),
+    None: (_days_of_a_month, *_OF_A_DAY),
+}

@@ -46,7 +46,7 @@ _HOUR_SIGNS = {
 
 @lru_cache(maxsize=8)
 def non_quantities_in(prose: str, locale: str) -> Sequence[NonQuantity]:
-    """Returns a message's non-quantities, which both the number check and the date check ask for."""
+    """Returns a message's non-quantities, which both the rules and the number check ask for."""
     return non_quantities(prose, read_locale(locale).language, language_and_region(locale)[0])
 
 

@@ -209,7 +209,7 @@ def read_code(cursor: Cursor) -> NonQuantity | None:
     # The cheap test spares most numbers the search.
     if (
         cursor.before[-2:-1].isalpha()
-        and cursor.led_by(_NAME_LEAD)
+        and cursor.led_by(_NAME_LEAD, longest=10)
         and (found := _NAMED.match(cursor.prose, cursor.start))
     ):
         return NonQuantity(*found.span(), _ID)
@@ -225,7 +225,7 @@ def read_phone(cursor: Cursor) -> NonQuantity | None:
         return NonQuantity(cursor.start, end, _PHONE)
     if (
         cursor.before.endswith(("x", ". ", "t ", "n ", "e ", "l "))
-        and cursor.led_by(_EXTENSION_LEAD)
+        and cursor.led_by(_EXTENSION_LEAD, longest=17)
         and (found := cursor.match(r"[0-9]{2,5}(?![\w%]|[.,][0-9])"))
     ):
         return NonQuantity(*found.span(), _PHONE)

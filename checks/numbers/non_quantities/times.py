@@ -151,7 +151,7 @@ def _is_introduced(cursor: Cursor, clock: re.Match[str]) -> bool:
 
 def _is_a_bare_hour(cursor: Cursor, clock: re.Match[str]) -> bool:
     """Tells "opens at 7" and "ready by 4 today" from "up by 4 today"."""
-    if clock["mark"] or not 1 <= _hour(clock) <= NOON // 60 or not cursor.led_by(_LIMIT):
+    if clock["mark"] or not 1 <= _hour(clock) <= NOON // 60 or not cursor.led_by(_LIMIT, longest=7):
         return False
     if cursor.match(_ON_A_DAY, clock.end()):
         return not cursor.led_by(_CHANGE)

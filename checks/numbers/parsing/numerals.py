@@ -55,6 +55,8 @@ _JOINED = Pattern(
 def numerals(text: str, locale: Locale) -> list[Numeral]:
     """In order, and disjoint."""
     bare = [*in_digits(text, locale.decimal_marks), *in_words(text, locale.language)]
+    if not bare:
+        return []
     found: list[Numeral] = []
     read_to = 0
     for numeral in sorted(bare, key=attrgetter("start")):

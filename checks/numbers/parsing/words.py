@@ -49,13 +49,21 @@ def _number_word(language: Language) -> re.Pattern[str]:
     return re.compile(f" (?=[{initials}]){word}(?![^ ])")
 
 
+def _letters(text: str) -> str:
+    """Returns a space, and then the text in lower case with a space for each sign."""
+    # Latin-1 holds these languages' letters and keeps every place, and bytes translate fastest.
+    return " " + text.encode("latin-1", "replace").translate(_LETTERS_ONLY).decode("latin-1")
+
+
+def has_number_words(text: str, language: Language) -> bool:
+    return language in _WORDS and _number_word(language).search(_letters(text)) is not None
+
+
 def in_words(text: str, language: Language) -> Iterator[Numeral]:
     if language is Language.OTHER:
         return
-    # Latin-1 holds these languages' letters and keeps every place, and bytes translate fastest.
-    letters = " " + text.encode("latin-1", "replace").translate(_LETTERS_ONLY).decode("latin-1")
     row: list[tuple[int, int]] = []
-    for word in _number_word(language).finditer(letters):
+    for word in _number_word(language).finditer(_letters(text)):
         start, end = word.start(), word.end() - 1
         if row and not _WITHIN_A_NUMBER.fullmatch(text, row[-1][1], start):
             yield from _read_row(text, row, language)

@@ -1,6 +1,6 @@
 """A number that is no fact itself, with what its words say of the calculation behind it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from math import log10
 
@@ -30,14 +30,17 @@ class Claim:
     is_suspect: bool = False
     # The instructions say the same thing with another number.
     misquotes_a_figure: bool = False
+    value: float = field(init=False)
+    is_percent: bool = field(init=False)
+    window: tuple[float, float] = field(init=False)
 
-    @cached_property
-    def value(self) -> float:
-        return float(self.numeral.value)
+    def __post_init__(self) -> None:
+        self.value = float(self.numeral.value)
+        self.is_percent = self.unit.kind is Kind.PERCENT
+        self.window = self._window()
 
-    @cached_property
-    def window(self) -> tuple[float, float]:
-        """The least and the most that a result can be and still be written so."""
+    def _window(self) -> tuple[float, float]:
+        """Returns the least and the most that a result can be and still be written so."""
         value, numeral, half = self.value, self.numeral, float(self.numeral.step) / 2
         if numeral.bound is None:
             # What "covers nine lunches" may be cut, and not rounded.
@@ -70,10 +73,6 @@ class Claim:
         return min(log10(1 + (whole / 5 if whole % 5 == 0 else whole)), self.digits)
 
     @property
-    def is_percent(self) -> bool:
-        return self.unit.kind is Kind.PERCENT
-
-    @property
     def is_a_level(self) -> bool:
         """Tells whether it is where a figure stands, and not how far it moved: "rose to 12"."""
         return self.movement is not None and self.movement.figure is not Figure.CHANGE
@@ -100,8 +99,11 @@ class Claim:
 
     def value_of(self, operand: Operand) -> float:
         """Returns the operand's size in the number's unit. Cents become whole units of their currency."""
-        if operand.unit.kind is Kind.MONEY and self.unit.kind is not Kind.MONEY:
-            return abs(operand.value) * (operand.unit.size or 1)
-        if operand.unit.kind is Kind.MONEY and not operand.unit.size:
-            return abs(operand.value) / (self.unit.size or 1)
-        return abs(operand.value) * operand.unit.per(self.unit)
+        size, unit = abs(operand.value), operand.unit
+        if unit.kind is None or unit == self.unit:
+            return size
+        if unit.kind is Kind.MONEY and self.unit.kind is not Kind.MONEY:
+            return size * (unit.size or 1)
+        if unit.kind is Kind.MONEY and not unit.size:
+            return size / (self.unit.size or 1)
+        return size * unit.per(self.unit)

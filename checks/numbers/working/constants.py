@@ -60,6 +60,7 @@ _CONSTANTS = (
         1, UNKNOWN, ("one", "other", "ahead", "besides", "fellow", "weitere", "anderen", "otros", "autres")
     ),
 )
+_CALLING = tuple({word for constant in _CONSTANTS for word in constant.words})
 
 
 def is_prorated(claim: Claim) -> bool:
@@ -82,7 +83,8 @@ def constants(claim: Claim) -> Iterator[Operand]:
     if claim.is_percent:
         yield Operand(100, PERCENT, "100%", Role.CONSTANT)
         return
-    for value, unit, words in _CONSTANTS:
-        if any(word.startswith(words) for word in claim.wording.sentence):
+    calling = [word for word in claim.wording.sentence if word.startswith(_CALLING)]
+    for value, unit, words in _CONSTANTS if calling else ():
+        if any(word.startswith(words) for word in calling):
             # As a factor it is a plain number. Stated, it has its unit.
             yield Operand(value, UNKNOWN, str(value), Role.CONSTANT, stated_in=unit)

@@ -84,6 +84,7 @@ class Evidence:
         self._crowd_of_figures = log10(min(run.operands, run.figures + _OTHER_FIGURES) or 1)
         self._size = log10(max(run.figures / _LARGE_RUN, 1))
         self._terms: dict[Operand, Term] = {}
+        self._cued: dict[tuple[Operation, bool], Signs] = {}
 
     def term(self, operand: Operand) -> Term:
         if (term := self._terms.get(operand)) is None:
@@ -112,7 +113,7 @@ class Evidence:
             ]
         if operand.role not in _OF_DATES:
             in_run = self._crowd_of_figures
-        if operand.role is Role.BETWEEN_DATES and operand.record is None:
+        elif operand.record is None and operand.role is Role.BETWEEN_DATES:
             return [(signs.CROWDED, in_run), (signs.UNSTATED_INTERVAL, 1), (signs.BETWEEN_RECORDS, 1)]
         role = _UNSTATED.get(operand.role)
         return [(signs.CROWDED, in_run), (role, 1)] if role else [(signs.CROWDED, in_run)]
@@ -126,13 +127,14 @@ class Evidence:
         # The subject of a sentence about "last week" is an earlier figure, whatever its key.
         is_earlier = operand.is_earlier and not _EARLIER.isdisjoint(wording.sentence)
         terms = operand.terms - operand.row if operand.row else operand.terms
-        if operand.unit.kind is not Kind.TIME and not operand.name.isdisjoint(wording.near_stems):
+        is_a_group = operand.role is Role.GROUP
+        if not operand.name.isdisjoint(wording.near_stems) and operand.unit.kind is not Kind.TIME:
             found.append((signs.COUNTED_IN_CLAUSE, 1))
-        elif operand.is_cut_short(wording.near) or not terms.isdisjoint(wording.near_stems):
+        elif not terms.isdisjoint(wording.near_stems) or (is_a_group and operand.is_cut_short(wording.near)):
             found.append((signs.NAMED_IN_CLAUSE, 1))
         elif (
             is_earlier
-            or operand.is_cut_short(wording.sentence)
+            or (is_a_group and operand.is_cut_short(wording.sentence))
             or not terms.isdisjoint(wording.sentence_stems)
         ):
             found.append((signs.NAMED_IN_SENTENCE, 1))
@@ -145,17 +147,22 @@ class Evidence:
 
     def alone(self, operand: Operand) -> Term | None:
         """Returns the number as this total, average or interval, or as this fact in another unit."""
-        claim, term = self._claim, self.term(operand)
-        is_converted = term.value != abs(operand.value) or claim.is_in_parts or operand.role is Role.CONVERTED
+        claim = self._claim
+        is_converted = (
+            claim.value_of(operand) != abs(operand.value)
+            or claim.is_in_parts
+            or operand.role is Role.CONVERTED
+        )
         sign, cues = _ALONE.get(operand.role, (signs.IS_CONVERTED, Cue.NONE))
         if (sign is signs.IS_CONVERTED and not is_converted) or not sense.can_stand_alone(claim, operand):
             return None
+        term = self.term(operand)
         found = [*term.signs, (sign, 1)]
         if cues & claim.cues or (operand.role is Role.CALENDAR and is_prorated(claim)):
             found.append((signs.ALONE_AND_CALLED_FOR, 1))
         elif cues & claim.hints:
             found.append((signs.ALONE_AND_HINTED_AT, 1))
-        return term._replace(signs=found, points=signs.points(found))
+        return term.with_signs(found, signs.points(found))
 
     def step(self, operation: Operation, first: Term, second: Term, *, is_last: bool) -> Term | None:
         """Returns the operation on two terms, or None where their kinds rule it out."""
@@ -165,23 +172,23 @@ class Evidence:
         value = operation.result(first.value, second.value)
         found: Signs = [(_OPERATIONS.get(operation, signs.APPLIES_A_RATE), 1)]
         if is_last:
-            found += self._of_cues(
-                operation, is_for_each=any(term.operands[0].is_a_rate for term in (first, second))
-            )
+            is_for_each = first.operands[0].is_a_rate or second.operands[0].is_a_rate
+            found += self._of_cues(operation, is_for_each=is_for_each)
         else:
             found += [
                 (signs.UNSAID_STEP, 1),
                 (_UNSAID.get(operation, signs.UNSAID_STEP), operation in _UNSAID),
             ]
         operands = first.operands + second.operands
-        if _origins(first) & _origins(second):
+        if not _origins(first).isdisjoint(_origins(second)):
             found.append((signs.REUSES_AN_OPERAND, 1))
         if operation.family is Family.APPLYING_A_RATE and not second.operands[0].stated:
             found.append(
                 (signs.STRAY_RATE, second.operands[0].terms.isdisjoint(self._claim.wording.sentence_stems))
             )
-        found.append((signs.ALL_STATED, is_last and all(operand.stated for operand in operands)))
-        if all(self._claim.sentence in operand.stated for operand in operands):
+        are_stated = all(operand.stated for operand in operands)
+        found.append((signs.ALL_STATED, is_last and are_stated))
+        if are_stated and all(self._claim.sentence in operand.stated for operand in operands):
             found.append((signs.BOTH_IN_SENTENCE, 1))
         elif all(operand.role is Role.INSTRUCTION for operand in operands):
             # They may hold a price list.
@@ -214,9 +221,14 @@ class Evidence:
 
     def stated_total(self, total: Term) -> Term:
         found = total.signs + self._of_cues(operations.SUM)
-        return total._replace(signs=found, points=signs.points(found))
+        return total.with_signs(found, signs.points(found))
 
     def _of_cues(self, operation: Operation, *, is_for_each: bool = False) -> Signs:
+        if (key := (operation, is_for_each)) not in self._cued:
+            self._cued[key] = self._read_cues(operation, is_for_each=is_for_each)
+        return self._cued[key]
+
+    def _read_cues(self, operation: Operation, *, is_for_each: bool) -> Signs:
         if operation.cues & self._claim.cues:
             return [(signs.CALLED_FOR, 1)]
         if operation.cues & self._claim.hints:
@@ -308,7 +320,10 @@ def _scales_an_instruction(result: Term) -> bool:
 
 
 def _origins(term: Term) -> set[Operand]:
-    return {*term.operands, *(part for operand in term.operands for part in operand.parts)}
+    origins = set(term.operands)
+    for operand in term.operands:
+        origins.update(operand.parts)
+    return origins
 
 
 def _of_likeness(operation: Operation, first: Term, second: Term) -> Signs:

@@ -143,9 +143,9 @@ class Explainer:
         claim = self._claim(text, share._replace(step=_ROUGHLY), PERCENT, sentence)
         claim.is_in_parts = True
         result = self._calculator.likeliest(claim, self.statements)
-        return (
-            result and f"{part} in {whole.value} ≈ {shorten(_worked_out(claim, result).label, _MAX_WORKING)}"
-        )
+        if not result:
+            return None
+        return f"{part} in {whole.value} ≈ {shorten(_worked_out(claim, result).label, _MAX_WORKING)}"
 
     def fact_named(self, text: Text, numeral: Numeral) -> Operand | None:
         """Returns the fact that the number's clause names outright, and that it must therefore be."""

@@ -2,8 +2,6 @@
 
 from calendar import monthrange
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import cache
 from itertools import combinations, islice
@@ -11,10 +9,10 @@ from typing import NamedTuple
 
 from gradeloop.checks.context import Node, RunContext, Source
 from gradeloop.checks.numbers.attribution.lexicon import word
-from gradeloop.checks.numbers.dates.facts import Fact, FactReader, Weight, business_days, read_passage
+from gradeloop.checks.numbers.dates.facts import Fact, FactReader, Weight, business_days, passage_in
 from gradeloop.checks.numbers.types import Language
 from gradeloop.checks.numbers.units import DAY, HOUR, MINUTE, Kind, Unit
-from gradeloop.checks.numbers.wording import Stems, key_words, stems_of
+from gradeloop.checks.numbers.wording import Stems, key_words, stems_of_keys
 from gradeloop.checks.numbers.working.operands import Operand, Role
 from gradeloop.checks.text.patterns import Pattern
 
@@ -63,35 +61,39 @@ def intervals(context: RunContext, language: Language) -> Iterator[Operand]:
 
 def _moments(context: RunContext, language: Language) -> Iterator[_Moment]:
     """Yields the run's dates and times, as the date check reads them, and the dates in its input."""
-    reader, zone = FactReader(context, ()), context.zone or UTC
+    reader, zone = context.shared(FactReader), context.zone or UTC
     for node in context.given:
-        if node.source is Source.INSTRUCTIONS or isinstance(node.value, dict | list):
+        if node.source is Source.INSTRUCTIONS:
             continue
-        terms = stems_of([part for key in node.keys for part in key_words(key)], language)
         if isinstance(node.value, str) and (clock := _CLOCK.fullmatch(node.value)):
-            yield _Moment(node, terms, None, clock=int(clock[1]) * 60 + int(clock[2]))
+            minutes = int(clock[1]) * 60 + int(clock[2])
+            yield _Moment(node, stems_of_keys(node.keys, language), None, clock=minutes)
             continue
-        facts = []
-        with suppress(ValueError):
-            facts = [fact for fact in reader.in_value(node) if fact.weight >= Weight.VALUE]
-        if node.source is Source.INPUT and isinstance(node.value, str) and len(node.value) <= _MAX_INPUT:
-            mentions = read_passage(node.value, context.locale).mentions
-            facts = [
-                fact for mention in mentions for fact in reader.in_mention(node, mention, Weight.MENTIONED)
-            ]
-        for fact in facts:
+        for fact in _facts_in(node, reader, context):
+            terms = stems_of_keys(node.keys, language)
             if fact.minutes and not fact.twin:
                 yield _Moment(node, terms, None, clock=fact.minutes[0])
             elif not fact.minutes:
                 yield _Moment(node, terms, fact.days[0], _instant(fact, zone))
 
 
+def _facts_in(node: Node, reader: FactReader, context: RunContext) -> list[Fact]:
+    if isinstance(node.value, str) and len(node.value) <= _MAX_INPUT and node.source is Source.INPUT:
+        mentions = passage_in(context, node.value).mentions
+        return [fact for mention in mentions for fact in reader.in_mention(node, mention, Weight.MENTIONED)]
+    try:
+        facts = reader.in_value(node)
+    except ValueError:
+        return []
+    return facts and [fact for fact in facts if fact.weight >= Weight.VALUE]
+
+
 def _written_moments(context: RunContext) -> Iterator[_Moment]:
     """Yields the dates and times that the messages write, which the date check holds to the run."""
-    reader = FactReader(context, ())
+    reader = context.shared(FactReader)
     for index, message in enumerate(context.messages[:_FEW]):
         prose = context.view(message.text).prose[:_MAX_INPUT]
-        for mention in read_passage(prose, context.locale).mentions:
+        for mention in passage_in(context, prose).mentions:
             # The two ends of a range are as one record's.
             first = mention.opener or mention
             keys = ("end",) if mention.opener else ()
@@ -115,7 +117,8 @@ def _from_now(moment: _Moment, now: datetime) -> Iterator[Operand]:
     label = f"days({path} − today)" if moment.day >= today else f"days(today − {path})"
     yield _interval(abs((moment.day - today).days), _DAYS, label, Role.FROM_NOW, moment)
     weekdays = _interval(business_days(today, moment.day), _DAYS, f"business_{label}", Role.FROM_NOW, moment)
-    yield replace(weekdays, is_business_days=True)
+    weekdays.is_business_days = True
+    yield weekdays
     if moment.instant and abs(gap := moment.instant - now) < timedelta(days=4):
         label = f"{path} − now" if gap >= timedelta() else f"now − {path}"
         yield _interval(abs(gap.total_seconds()) / MINUTE, _MINUTES, label, Role.FROM_NOW, moment)
@@ -162,14 +165,14 @@ def _between(first: _Moment, second: _Moment) -> Iterator[Operand]:
             yield _interval(minutes / 60, _HOURS, label, Role.BETWEEN_DATES, first, second)
 
 
-def _interval(value: float, unit: Unit, label: str, role: Role, *moments: _Moment) -> Operand:
-    terms = frozenset().union(*(moment.terms for moment in moments))
-    is_one_record = len({moment.node.parent for moment in moments}) == 1
-    record = moments[0].node.parent if is_one_record else None
-    label = (
-        label if (role is Role.FROM_NOW and unit is _DAYS) or label.startswith("days") else f"time({label})"
-    )
-    return Operand(value, unit, label, role, _name_of(unit), terms, record)
+def _interval(
+    value: float, unit: Unit, label: str, role: Role, first: _Moment, second: _Moment | None = None
+) -> Operand:
+    second = second or first
+    record = first.node.parent if first.node.parent == second.node.parent else None
+    if not (label.startswith("days") or (unit is _DAYS and role is Role.FROM_NOW)):
+        label = f"time({label})"
+    return Operand(value, unit, label, role, _name_of(unit), first.terms | second.terms, record)
 
 
 @cache

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
 
 from gradeloop.checks.context import Source
 from gradeloop.checks.numbers.attribution.direction import is_a_change
@@ -21,7 +23,7 @@ from gradeloop.checks.numbers.units import (
     Unit,
     currency_named,
 )
-from gradeloop.checks.numbers.wording import Stems, key_words, stems_of, words_of
+from gradeloop.checks.numbers.wording import Stems, key_words, stems_of, stems_of_keys, words_of
 from gradeloop.core.text import word_set
 
 _EARLIER = word_set("previous prev prior old original before earlier former baseline opening start")
@@ -35,7 +37,7 @@ _FOR_EACH = word_set("each per unit price rate fee fare hourly daily nightly wee
 _SHARE = word_set("rate share ratio discount tax vat margin")
 _EXCHANGE = word_set("fx exchange")
 _HALF_AN_HOUR = 30
-_MAX_VALUE = 1e15
+_MAX_VALUE = 10**15
 
 
 class Role(Enum):
@@ -67,8 +69,14 @@ class Role(Enum):
     # What the message has worked out so far.
     WORKED_OUT = auto()
 
+    # An enum's own hash is written in Python, and the search hashes roles at every step.
+    __hash__ = object.__hash__
 
-@dataclass(frozen=True, slots=True, eq=False)
+
+_ROLES_IN_TEXT = {Source.INSTRUCTIONS: Role.INSTRUCTION, Source.INPUT: Role.INPUT}
+
+
+@dataclass(slots=True, eq=False)
 class Operand:
     value: float
     unit: Unit
@@ -123,14 +131,36 @@ class Operand:
         return ((unit.size or 0) >= DAY) == (self.unit.size == DAY)
 
     def is_cut_short(self, words: Sequence[str]) -> bool:
-        """Tells whether it is a group whose status is the start of one of the words: "canc", "subst"."""
-        return self.role is Role.GROUP and any(word.startswith(tuple(self.terms)) for word in words)
+        """Tells whether a group's status is the start of one of the words: "canc", "subst"."""
+        starts = tuple(self.terms)
+        return any(word.startswith(starts) for word in words)
 
     def is_later_than(self, other: "Operand") -> int:
         """Returns 1 if it is later than the other, -1 if earlier, and 0 if the run does not say."""
         if self.dated and other.dated and self.column == other.column:
             return (self.dated > other.dated) - (self.dated < other.dated)
         return (other.age > self.age) - (other.age < self.age)
+
+
+class _KeyClues(NamedTuple):
+    """What the words of a fact's keys say of it."""
+
+    age: int
+    is_reference: bool
+    is_for_each: bool
+    is_an_exchange_rate: bool
+
+
+@lru_cache(maxsize=4096)
+def _clues_in(keys: tuple[str, ...]) -> _KeyClues:
+    words = [part for key in keys for part in key_words(key)]
+    currencies = sum(bool(currency_named(part)) for part in words)
+    return _KeyClues(
+        age=2 if not _EARLIER.isdisjoint(words) else int(not _LAST.isdisjoint(words)),
+        is_reference=not REFERENCE_WORDS.isdisjoint(words),
+        is_for_each=bool(keys) and not _FOR_EACH.isdisjoint(key_words(keys[-1])),
+        is_an_exchange_rate=not _EXCHANGE.isdisjoint(words) or currencies > 1,
+    )
 
 
 def of_fact(fact: Fact, meanings: Meanings) -> Operand | None:
@@ -143,12 +173,8 @@ def of_fact(fact: Fact, meanings: Meanings) -> Operand | None:
     path = fact.path or "facts"
     if wording := meanings.wording(fact):
         label = f"{fact.value.normalize():f}{'%' if fact.is_percent else ''} in {path}"
-        role = {Source.INSTRUCTIONS: Role.INSTRUCTION, Source.INPUT: Role.INPUT}.get(
-            fact.source, Role.IN_TEXT
-        )
-        terms = wording.near_stems | stems_of(
-            [part for key in fact.keys for part in key_words(key)], meanings.language
-        )
+        role = _ROLES_IN_TEXT.get(fact.source, Role.IN_TEXT)
+        terms = wording.near_stems | stems_of_keys(fact.keys, meanings.language)
         is_reference = not REFERENCE_WORDS.isdisjoint(wording.near)
         return Operand(
             value,
@@ -163,35 +189,29 @@ def of_fact(fact: Fact, meanings: Meanings) -> Operand | None:
         )
     if fact.origin is Origin.LENGTH:
         return Operand(value, unit, f"count({path})", Role.LENGTH, name, meanings.terms(fact), fact.parent)
-    words = [part for key in fact.keys for part in key_words(key)]
-    last_words = key_words(fact.keys[-1]) if fact.keys else ()
-    if unit.kind is None and is_a_small_count(fact) and _FOR_EACH.isdisjoint(last_words):
+    clues = _clues_in(fact.keys)
+    if clues.is_an_exchange_rate:
+        unit = UNKNOWN
+    elif unit.kind is None and not clues.is_for_each and is_a_small_count(fact):
         unit = COUNT
-    is_an_exchange_rate = (
-        not _EXCHANGE.isdisjoint(words) or sum(bool(currency_named(part)) for part in words) > 1
-    )
-    if is_an_exchange_rate:
-        value, unit = float(fact.value), UNKNOWN
     return Operand(
         *(value, unit, path, Role.FACT, name, meanings.terms(fact), fact.parent, fact.keys),
-        age=2 if not _EARLIER.isdisjoint(words) else int(not _LAST.isdisjoint(words)),
-        is_reference=not REFERENCE_WORDS.isdisjoint(words),
+        age=clues.age,
+        is_reference=clues.is_reference,
         is_change=is_a_change(fact),
         row=meanings.row(fact),
         dated=meanings.dates.get(fact.parent, ""),
-        is_a_rate=bool(per) or is_an_exchange_rate or not _FOR_EACH.isdisjoint(last_words),
-        is_an_exchange_rate=is_an_exchange_rate,
+        is_a_rate=bool(per) or clues.is_an_exchange_rate or clues.is_for_each,
+        is_an_exchange_rate=clues.is_an_exchange_rate,
         per=per,
     )
 
 
 def in_percent(operand: Operand) -> Operand | None:
     """Returns a rate such as `vat_rate = 0.19` as a percentage. As it is, it may also be a price."""
-    is_a_share = bool(operand.column) and not _SHARE.isdisjoint(key_words(operand.column[-1]))
-    if (
-        not (is_a_share and operand.unit.kind is None and 0 < operand.value < 1)
-        or operand.is_an_exchange_rate
-    ):
+    if not (0 < operand.value < 1 and operand.unit.kind is None) or operand.is_an_exchange_rate:
+        return None
+    if not operand.column or _SHARE.isdisjoint(key_words(operand.column[-1])):
         return None
     return replace(operand, value=operand.value * 100, unit=PERCENT, stated=[], written_in=set())
 
@@ -211,7 +231,7 @@ def in_other_degrees(operand: Operand) -> Operand | None:
 def halved(fact: Fact, operand: Operand, meanings: Meanings) -> Operand | None:
     """Returns half of a figure whose sentence speaks of a half: "£12 an hour, half price for charities"."""
     wording = meanings.wording(fact)
-    if not wording or "half" not in words_of(wording.right):
+    if not wording or "half" not in wording.sentence or "half" not in words_of(wording.right):
         return None
     terms = operand.terms | wording.sentence_stems
     label = f"{operand.label} ÷ 2"

@@ -1,8 +1,8 @@
 """The operations on two operands, each with the kinds that it can join and the words that call for it."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from enum import Enum, auto
-from typing import NamedTuple
 
 from gradeloop.checks.numbers.working.cues import Cue
 
@@ -22,7 +22,8 @@ class Family(Enum):
     COMPARING = auto()
 
 
-class Operation(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False)
+class Operation:
     # With a {0} and a {1} for the operands.
     written: str
     family: Family

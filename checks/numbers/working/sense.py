@@ -45,7 +45,7 @@ def can_join(claim: Claim, operation: Operation, first: Term, second: Term) -> b
     """Tells whether anyone would do this operation on these two terms."""
     if not (_can_take_part(operation, first, second) and _can_take_part(operation, second, first)):
         return False
-    if not any(map(_is_about_this_run, (first, second))):
+    if not (_is_about_this_run(first) or _is_about_this_run(second)):
         return False
     kinds = first.kind, second.kind
     match operation.family:
@@ -261,14 +261,17 @@ def _is_scaled_in_words(claim: Claim, found: set[Sign]) -> bool:
 
 def _is_about_this_run(term: Term) -> bool:
     """A figure that every run has is so only where the message states it, or it is a price that is named."""
-    if any(operand.role not in _KNOWN_TO_ALL or operand.stated for operand in term.operands):
-        return True
+    for operand in term.operands:
+        if operand.stated or operand.role not in _KNOWN_TO_ALL:
+            return True
     return term.kind is Kind.MONEY and not term.has(signs.STRAY_INSTRUCTION)
 
 
 def _are_of_one_kind(first: Term, second: Term) -> bool:
+    if first.kind is second.kind:
+        return True
     kinds = {first.kind, second.kind}
-    if len(kinds) == 1 or kinds in ({None, Kind.COUNT}, {None, Kind.MONEY}):
+    if kinds in ({None, Kind.COUNT}, {None, Kind.MONEY}):
         return True
     if Kind.PERCENT in kinds or Kind.MONEY in kinds or kinds.isdisjoint(LOOSE):
         return False
@@ -308,6 +311,8 @@ def _is_a_rate(term: Term) -> bool:
 def _can_take_part(operation: Operation, term: Term, other: Term) -> bool:
     """Rules out the uses of the calendar that nobody makes without saying so, as it would give any number."""
     operand = term.operands[0]
+    if operand.role is Role.FACT:
+        return True
     if operand.role is Role.IN_TEXT and (operand.kind is None or not operand.stated):
         # A number in a fact's text may be a model, a season or an address.
         return operand.kind is Kind.MONEY or (operand.kind is not None and operand.kind is other.kind)

@@ -46,9 +46,10 @@ class Statements:
     def writes(self, value: float) -> bool:
         """Tells whether some number of the message is this one, rounded."""
         place = bisect_right(self._written, value, key=itemgetter(0))
-        return any(
-            abs(value - written) <= step / 2 for written, step in self._written[max(place - 1, 0) : place + 1]
-        )
+        for written, step in self._written[max(place - 1, 0) : place + 1]:
+            if abs(value - written) <= step / 2:
+                return True
+        return False
 
     def around(self, sentence: int) -> list[Operand]:
         """Returns what the message states around a sentence, in order."""

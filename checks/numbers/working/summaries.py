@@ -9,11 +9,12 @@ from gradeloop.checks.context import Node, Source
 from gradeloop.checks.numbers.attribution.lexicon import word
 from gradeloop.checks.numbers.meaning import Meanings
 from gradeloop.checks.numbers.units import COUNT, Kind
-from gradeloop.checks.numbers.wording import Stems, key_words, stems_of
+from gradeloop.checks.numbers.wording import Stems, key_words, stems_of, stems_of_keys
 from gradeloop.checks.numbers.working.operands import Operand, Role
 from gradeloop.core.text import word_set
 
 _QUANTITY = word_set("quantity qty count units seats nights hours days months")
+_COUNTED = (Source.FACTS, Source.RESULT)
 _MAX_GROUPS = 12
 _LONG_LIST = 8
 _MAX_TAGS = 6
@@ -38,10 +39,12 @@ def summaries(operands: Sequence[Operand], given: Sequence[Node], meanings: Mean
 
 
 def _line_amounts(record: str, cells: Sequence[Operand]) -> Iterator[Operand]:
+    if not record.endswith("]"):
+        return
     prices = [cell for cell in cells if cell.unit.kind is Kind.MONEY or cell.is_a_rate]
     counts = [cell for cell in cells if cell.column and not _QUANTITY.isdisjoint(key_words(cell.column[-1]))]
     for price, count in product(prices[:2], counts[:2]):
-        if price is not count and record.endswith("]"):
+        if price is not count:
             column = (*price.column[:-1], f"{price.column[-1]} × {count.column[-1]}")
             label = f"{price.label} × {count.label}"
             yield replace(
@@ -81,7 +84,7 @@ def _column_summaries(
 ) -> Iterator[Operand]:
     first = cells[0]
     name, total = ".".join(first.column), sum(cell.value for cell in cells)
-    terms = stems_of([part for key in first.column for part in key_words(key)], meanings.language)
+    terms = stems_of_keys(first.column, meanings.language)
     unit = (
         first.unit if all(cell.unit == first.unit for cell in cells) else first.unit._replace(currency=None)
     )
@@ -133,16 +136,11 @@ def _groups(given: Sequence[Node]) -> dict[_Tag, list[str]]:
     """Returns the rows that share each value of a column with few values, such as a status."""
     rows: dict[_Tag, list[str]] = defaultdict(list)
     for node in given:
-        is_text = isinstance(node.value, str | bool) and node.source in (Source.FACTS, Source.RESULT)
+        if not isinstance(node.value, str | bool) or node.source not in _COUNTED:
+            continue
         # A row may hold an object of its own: {"team": {"name": "North"}}.
         row, bracket, rest = node.path.rpartition("]")
-        if (
-            is_text
-            and node.keys
-            and "." in rest
-            and not rest.startswith(".result")
-            and len(str(node.value)) <= 40
-        ):
+        if node.keys and "." in rest and not rest.startswith(".result") and len(str(node.value)) <= 40:
             rows[node.keys, str(node.value)].append(row + bracket)
     values = Counter(keys for keys, _ in rows)
     return {tag: records for tag, records in rows.items() if values[tag[0]] <= _MAX_GROUPS}
@@ -163,7 +161,7 @@ def _group_counts(groups: dict[_Tag, list[str]], meanings: Meanings) -> Iterator
             counts.update(combinations(tags[:_MAX_TAGS], 2))
     for shared, count in counts.items():
         keys = shared[0][0]
-        name = stems_of([part for key in keys[:-1] for part in key_words(key)], meanings.language)
+        name = stems_of_keys(keys[:-1], meanings.language)
         label = f"count({keys[0]}) by {' and '.join(keys[-1] for keys, _ in shared)}"
         terms = frozenset().union(*(_group_terms(*tag, meanings) for tag in shared))
         yield Operand(count, COUNT, label, Role.GROUP, name, terms)
