@@ -24,6 +24,7 @@ ROUNDS = 3
 WARNED_OF = 'checks = { repetition = "warn", cut_off = "warn" }'
 ONE_CORE = ("env", "GRADELOOP_PROCESSES=1")
 COPIES_OF_THE_ASSISTANTS = 5
+LONG_TEXT = 1_000_000
 SETTINGS = f"""
 [assistants.parcels]
 {WARNED_OF}
@@ -210,11 +211,11 @@ def long_texts(folder: Path) -> None:
         return process_time() - started
 
     print()
-    row("CPU seconds on repeats of", ("100 kB", "1 MB", "growth"))
+    row("CPU seconds on repeats of", (f"{LONG_TEXT // 10:,} B", f"{LONG_TEXT:,} B", "growth"))
     for piece in REPEATED:
         # Compiles the patterns.
         seconds(piece, 100)
-        short, long = seconds(piece, 100_000), seconds(piece, 1_000_000)
+        short, long = seconds(piece, LONG_TEXT // 10), seconds(piece, LONG_TEXT)
         row(repr(piece), (f"{short:.3f}", f"{long:.3f}", f"{long / short:.1f}"))
 
 
