@@ -11,11 +11,6 @@ from gradeloop.records.runs import Run
 from gradeloop.settings.schema import AssistantSettings
 
 
-def tool_names(run: Run) -> set[str]:
-    """Returns the tools that a run declares or calls."""
-    return {*run.tools, *(call.tool for call in run.calls)}
-
-
 def unmatched_tools(settings: AssistantSettings, seen: Collection[str]) -> list[tuple[str, str | None]]:
     """Returns each listed tool that is not among `seen`, with the nearest real name that is not listed."""
     unlisted = sorted(name for name in seen if name not in settings.tools)

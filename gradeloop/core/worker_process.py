@@ -105,8 +105,10 @@ def start_workers(workers: list[Worker], count: int, work: _Work) -> None:
     with suppress(OSError):
         for _ in range(count):
             workers.append(_forked(workers) if is_forking else _spawned())
-    for worker in workers:
-        worker.warm_up(work)
+    # A limit on processes also refuses threads. A worker without one is never ready.
+    with suppress(RuntimeError):
+        for worker in workers:
+            worker.warm_up(work)
 
 
 def _forked(siblings: Sequence[Worker]) -> Worker:

@@ -55,7 +55,10 @@ class Workers:
     def map(
         self, work: Callable[[_Items], _Result], batches: Iterable[tuple[_Kept, _Items]]
     ) -> Iterator[tuple[_Kept, _Result]]:
-        """Yields the work's result on each batch's items, in order, beside the part that stayed here."""
+        """Yields the work's result on each batch's items, in order, beside the part that stayed here.
+
+        If `batches` raises an error, the results of the batches before it come first.
+        """
         ahead: deque[tuple[_Kept, _Items, Worker | None, int]] = deque()
 
         def next_result() -> tuple[_Kept, _Result]:
@@ -69,14 +72,24 @@ class Workers:
             most = max(_BATCHES_AHEAD, 2 * len(self._workers))
             return len(ahead) > most or sum(size for *_, size in ahead) > _BYTES_AHEAD
 
+        errors: list[Exception] = []
+
+        def until_an_error() -> Iterator[tuple[_Kept, _Items]]:
+            try:
+                yield from batches
+            except Exception as error:
+                errors.append(error)
+
         try:
-            for kept, items in batches:
+            for kept, items in until_an_error():
                 worker = self._least_busy(work) if items else None
                 ahead.append((kept, items, worker, worker.send(work, items) if worker else 0))
                 while ahead and (is_far_ahead() or not (first := ahead[0][2]) or first.has_reply):
                     yield next_result()
             while ahead:
                 yield next_result()
+            if errors:
+                raise errors.pop()
         finally:
             # Their replies would be taken for those of the next job.
             if ahead:

@@ -6,7 +6,7 @@ import zlib
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from io import BufferedReader, RawIOBase
 from pathlib import Path
@@ -35,7 +35,6 @@ from gradeloop.formats.runs.spreadsheet import table_records
 from gradeloop.formats.tables.table import Table, column_name
 from gradeloop.formats.traces.spans import LocatedSpans
 from gradeloop.formats.unpacking import listed_runs, with_streams_joined
-from gradeloop.records.runs import EncodedRun, Run
 
 STANDARD_INPUT = Path("-")
 _MAX_FOREIGN_RECORDS = 1000
@@ -209,15 +208,17 @@ class _FileReader:
         if isinstance(content, Transcript):
             self._warn(place, warnings)
             return LoggedExchange(place, content, size, source)
-        run, encoded = (content.run, content) if isinstance(content, EncodedRun) else (content, None)
-        self._check_assistant(place, run)
-        self._warn(place, warnings)
-        repeats = None
+        if self._expected_assistant and content.assistant != self._expected_assistant:
+            self._warn_of_other_assistant(place, content.assistant)
+        if warnings:
+            self._warn(place, warnings)
+        parsed = ParsedRun(place, content, size, () if source is None else (source,), is_converted)
         if is_hashed:
-            self._copies[run.id] = copy = self._copies.get(run.id, 0) + 1
+            self._copies[content.id] = copy = self._copies.get(content.id, 0) + 1
             if copy > 1:
-                repeats, run = run.id, run.model_copy(update={"id": digest([run.id, copy])})
-        return ParsedRun(place, run, size, (source,), is_converted, repeats, encoded)
+                renamed = parsed.run.model_copy(update={"id": digest([content.id, copy])})
+                return replace(parsed, content=renamed, repeats=content.id)
+        return parsed
 
     def _spans(self, record: RawRecord, format: TraceFormat) -> LocatedSpans:
         value = record.value
@@ -228,14 +229,13 @@ class _FileReader:
         id = value["id"] if isinstance(value.get("id"), str) else None
         return LocatedSpans(record.place, spans, record.size, self._assistant, sources, id)
 
-    def _check_assistant(self, place: str, run: Run) -> None:
-        if self._expected_assistant and run.assistant != self._expected_assistant:
-            self._expected_assistant = None
-            text = (
-                f"{place}: names the assistant {quoted(run.assistant)}, which is kept: "
-                "--assistant applies only to lines that name none."
-            )
-            self._warnings.append(ParseWarning(text, WarningCode.OTHER_ASSISTANT))
+    def _warn_of_other_assistant(self, place: str, assistant: str) -> None:
+        self._expected_assistant = None
+        text = (
+            f"{place}: names the assistant {quoted(assistant)}, which is kept: "
+            "--assistant applies only to lines that name none."
+        )
+        self._warnings.append(ParseWarning(text, WarningCode.OTHER_ASSISTANT))
 
     def _warn(self, place: str, warnings: Iterable[str]) -> None:
         for warning in warnings:

@@ -11,7 +11,8 @@ class NotARunError(InputError):
     """Nothing about the record looks like a run."""
 
 
-@dataclass(frozen=True, slots=True)
+# This and `ParsedRun` are made for every record, and a frozen class takes several times as long.
+@dataclass(slots=True)
 class RawRecord:
     """The JSON value of a line, of an item of a list, or of a row."""
 
@@ -24,12 +25,13 @@ class RawRecord:
     identity: dict[str, object] | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class ParsedRun:
     """A run, and where it was read, such as `runs.jsonl:14`."""
 
     place: str
-    run: Run
+    # Encoded where that has been done for the store already.
+    content: Run | EncodedRun
     # The record's length in bytes.
     size: int
     # The records as they were written, from which masking learns. Never stored.
@@ -38,11 +40,10 @@ class ParsedRun:
     is_converted: bool = False
     # The id of the first record in its file that is equal to it, where neither has an id of its own.
     repeats: str | None = None
-    # Set where a worker process has already done the store's encoding.
-    encoded: EncodedRun | None = field(default=None, compare=False, repr=False)
 
-    def for_the_store(self) -> Run | EncodedRun:
-        return self.encoded if self.encoded and self.encoded.run is self.run else self.run
+    @property
+    def run(self) -> Run:
+        return self.content.run if isinstance(self.content, EncodedRun) else self.content
 
 
 @dataclass(frozen=True, slots=True)

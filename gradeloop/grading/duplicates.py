@@ -5,7 +5,7 @@ apart, in either order, the second to be stored sees the first. The one that sta
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from itertools import pairwise
@@ -31,15 +31,24 @@ Graded = tuple[StoredRun, str, Result]
 _DETAIL = "another run had sent the same message to this recipient shortly before"
 
 
-def with_duplicates(session: Session, settings: SettingsFile, batch: Sequence[Graded]) -> list[Graded]:
-    """Returns the batch with its duplicates marked, and then any stored run that it makes a duplicate."""
+def with_duplicates(
+    session: Session, settings: SettingsFile, batch: Sequence[Graded], is_up_next: Callable[[StoredRun], bool]
+) -> list[Graded]:
+    """Returns the batch with its duplicates marked, and then any stored run that it makes a duplicate.
+
+    A run that `is_up_next` for grading is left to its own batch, whose result a change now would void.
+    """
     graded = {stored.key: (stored, basis, result) for stored, basis, result in batch}
     pairs = set(_close_pairs(session, settings, graded))
     if not pairs:
         return list(batch)
     others = runs_by_key(session, {key for pair in pairs for key in pair} - graded.keys())
     runs = {stored.key: stored for stored in (*others, *(stored for stored, _, _ in batch))}
-    repeating = {later for earlier, later in pairs if _repeats(runs[later], runs[earlier], settings)}
+    repeating = {
+        later
+        for earlier, later in pairs
+        if (later in graded or not is_up_next(runs[later])) and _repeats(runs[later], runs[earlier], settings)
+    }
     marked = marked_in(session, repeating)
     for key in sorted(repeating):
         stored, basis, result = graded.get(key) or (runs[key], runs[key].basis or "", runs[key].result)
@@ -61,7 +70,14 @@ def _close_pairs(
         if _has_own_time(stored) and _window(settings.assistants.get(stored.run.assistant)):
             for fingerprint in fingerprints_of(result):
                 sendings[stored.run.assistant, fingerprint].add(Sending(stored.started_at, stored.key))
-    known = sent_by_others(session, {fingerprint for _, fingerprint in sendings}, graded.keys())
+    if not sendings:
+        return
+    known = sent_by_others(
+        session,
+        {fingerprint for _, fingerprint in sendings},
+        [Sending(stored.started_at, key) for key, (stored, _, _) in graded.items()],
+        max(map(_window, settings.assistants.values())),
+    )
     for (assistant, fingerprint), runs in sendings.items():
         window = _window(settings.assistants[assistant])
         if fingerprint in known:

@@ -1,7 +1,10 @@
 """Takes one run through capture, the checks and the verdict table. The judge's answers are passed in."""
 
+import copyreg
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from operator import attrgetter
+from typing import Any
 
 from gradeloop.capture.delivery import capture
 from gradeloop.capture.tool_results import apply_tool_result_settings
@@ -17,9 +20,11 @@ from gradeloop.records.results import (
     CaptureGapKind,
     CriterionResult,
     FailureReason,
+    Finding,
     JudgeAnswer,
     Message,
     ModelFailure,
+    NumberNote,
     Result,
     Verdict,
 )
@@ -170,6 +175,16 @@ def examine(run: Run, settings: SettingsFile, answers: Answers | None = None) ->
     is_due = assistant.is_due(run.due) and not captured.is_held
     unreached = tuple(to for message in captured.undelivered for to in message.to)
     return CheckedRun(captured.messages, checked, is_due, assistant, unreached=unreached)
+
+
+def _pickle_by_constructor(record_type: Any) -> None:
+    """Spares pickle from looking up a dataclass's fields for each record, which is most of its work."""
+    values = attrgetter(*(field.name for field in fields(record_type)))
+    copyreg.pickle(record_type, lambda record: (record_type, values(record)))
+
+
+for _record_type in (Checked, Finding, Message, NumberNote):
+    _pickle_by_constructor(_record_type)
 
 
 def examine_all(

@@ -104,6 +104,7 @@ class Grader:
         self._settings, self._store, self._live = settings, store, live
         self._settings_hashes = {name: settings_hash_of(settings, name) for name in settings.assistants}
         self._pool: JudgePool = {}
+        self._unfinished: set[int] = set()
         self._opened = ExitStack()
         self._workers = self._opened.enter_context(Workers())
         self._examine_all = partial(examine_all, settings)
@@ -142,6 +143,7 @@ class Grader:
 
     def grade(self, keys: Sequence[int], after_each: Callable[[], None] = lambda: None) -> None:
         """Grades these runs. The next batch starts before this one is awaited, so the judge is never idle."""
+        self._unfinished = set(keys)
         under_way: list[_Started] = []
         for batch in self._batches(keys):
             started = [self._start(stored, examined) for stored, examined in batch]
@@ -190,6 +192,10 @@ class Grader:
         """Tells whether its stored result has the findings of today's checks and settings."""
         return stored.result is not None and stored.basis == self._settings_hashes.get(stored.run.assistant)
 
+    def _is_up_next(self, stored: StoredRun) -> bool:
+        """Tells whether this pass has yet to check the run, which stays pending if the pass is stopped."""
+        return stored.key in self._unfinished and not self._is_checked(stored)
+
     def _start(self, stored: StoredRun, examined: CheckedRun) -> _Started:
         judge = self._judge_for(stored.run, examined)
         if not isinstance(judge, Judge):
@@ -228,9 +234,10 @@ class Grader:
                 )
             )
             after_each()
+            self._unfinished.discard(started.stored.key)
         if results:
             with self._store.writing() as session:
-                compared = with_duplicates(session, self._settings, results)
+                compared = with_duplicates(session, self._settings, results, self._is_up_next)
                 counted = [self._count(*graded) for graded in compared[: len(results)]]
                 gradings.add_gradings(session, [*counted, *compared[len(results) :]], datetime.now(UTC))
                 if self.interim_after is not None:

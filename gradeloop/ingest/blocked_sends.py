@@ -10,11 +10,10 @@ from datetime import UTC, datetime
 from sqlmodel import Session
 
 from gradeloop.capture.blocked_sends import with_blocked_sends
-from gradeloop.capture.tool_list import tool_names
 from gradeloop.formats.items import ParsedRun
 from gradeloop.ingest.feedback import mask_early_feedback
 from gradeloop.ingest.masking import masker_for
-from gradeloop.records.runs import GUARD_ONLY, Run
+from gradeloop.records.runs import GUARD_ONLY, Run, tool_names
 from gradeloop.settings.schema import Settings
 from gradeloop.store.db.engine import Store
 from gradeloop.store.runs.records import (

@@ -28,13 +28,12 @@ def masker_for(settings: SettingsFile, store: Store) -> Masker | None:
 def without_sources(records: Iterable[Found]) -> Iterator[Found]:
     """Drops each record's source, which only masking needs, to save memory."""
     for found in records:
-        match found:
-            case ParsedRun(place, run, size, _, is_converted, repeats, encoded):
-                yield ParsedRun(place, run, size, (), is_converted, repeats, encoded)
-            case LocatedSpans():
-                yield replace(found, sources=tuple)
-            case _:
-                yield found
+        if isinstance(found, ParsedRun) and found.sources:
+            yield ParsedRun(found.place, found.content, found.size, (), found.is_converted, found.repeats)
+        elif isinstance(found, LocatedSpans):
+            yield replace(found, sources=tuple)
+        else:
+            yield found
 
 
 def masked_runs(
@@ -47,10 +46,10 @@ def masked_runs(
     with store.reading() as session:
         hashes = content_hashes(session, [located.run.id for located in batch])
     to_store, masked_ids = [], {}
-    for located, encoded in zip(batch, _masked(masker, batch, workers), strict=True):
-        run, masked = located.run, encoded.run
-        if run.id not in hashes or masked == run or not is_stored_as(run, hashes[run.id]):
-            to_store.append(replace(located, run=masked, encoded=encoded))
+    for located, masked in zip(batch, _masked(masker, batch, workers), strict=True):
+        run = located.run
+        if run.id not in hashes or masked.run == run or not is_stored_as(run, hashes[run.id]):
+            to_store.append(replace(located, content=masked))
             if masked.id != run.id:
                 masked_ids[run.id] = masked.id
     return to_store, masked_ids

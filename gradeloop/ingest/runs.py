@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 
 from sqlmodel import Session
 
-from gradeloop.capture.tool_list import tool_names
 from gradeloop.core.batching import batches_by_size
 from gradeloop.core.text import digest, pluralize
 from gradeloop.core.workers import Workers
@@ -22,6 +21,7 @@ from gradeloop.ingest.earlier_imports import (
 from gradeloop.ingest.feedback import mask_early_feedback
 from gradeloop.ingest.masking import masked_runs, masker_for, with_masked_ids, without_sources
 from gradeloop.ingest.traces import ImportOutcome, add_traces
+from gradeloop.records.runs import EncodedRun, Run, tool_names
 from gradeloop.settings.schema import Settings
 from gradeloop.store.db.engine import Store
 from gradeloop.store.operations.masking_key import key_in
@@ -117,7 +117,7 @@ def import_runs(
             new_spans, known_traces = without_traces_read_as_runs(session, spans)
             trace_outcomes = add_traces(session, settings, new_spans, datetime.now(UTC), only, masker)
             if masker:
-                run_ids = [*(located.run.id for located in runs), *trace_outcomes]
+                run_ids = [*(located.content.id for located in runs), *trace_outcomes]
                 mask_early_feedback(session, masker, run_ids, masked_ids)
             trace_outcomes |= dict.fromkeys(known_traces, ImportStatus.KNOWN)
             ahead += count_ahead_among_newest(
@@ -154,7 +154,7 @@ def _add_runs(
     size = len(batch)
     batch = without_collapsed_repeats(session, batch)
     known: list[ImportOutcome] = [ImportStatus.KNOWN] * (size - len(batch))
-    runs = [located.for_the_store() for located in batch]
+    runs = [located.content for located in batch]
     statuses = list(zip(batch, add_runs(session, runs, datetime.now(UTC), import_began=began), strict=True))
     statuses = [
         _add_again(session, settings, located, began)
@@ -162,12 +162,16 @@ def _add_runs(
         else (located, status)
         for located, status in statuses
     ]
-    new = [located.run for located, status in statuses if status is ImportStatus.NEW]
-    note_tools(session, {(run.assistant, tool) for run in new for tool in tool_names(run)})
+    new = [located.content for located, status in statuses if status is ImportStatus.NEW]
+    note_tools(session, {(run.assistant, tool) for run in new for tool in _tools_of(run)})
     return known + [
         _conflict(session, located) if status is ImportStatus.CONFLICT else status
         for located, status in statuses
     ]
+
+
+def _tools_of(run: Run | EncodedRun) -> set[str]:
+    return run.tools if isinstance(run, EncodedRun) else tool_names(run)
 
 
 def _add_again(
@@ -200,7 +204,8 @@ def _add_retry(
     if not (run.is_unfinished or stored.run.is_unfinished):
         return located, ImportStatus.CONFLICT
     retry = run.model_copy(update={"id": f"{run.id}~{digest(run.content())[:8]}"})
-    return replace(located, run=retry), add_runs(session, [retry], datetime.now(UTC), import_began=began)[0]
+    [status] = add_runs(session, [retry], datetime.now(UTC), import_began=began)
+    return replace(located, content=retry), status
 
 
 def _conflict(session: Session, located: ParsedRun) -> ImportOutcome:

@@ -6,7 +6,6 @@ from typing import Any
 
 from sqlmodel import Session
 
-from gradeloop.capture.tool_list import tool_names
 from gradeloop.core.text import digest
 from gradeloop.formats.items import BadRecord
 from gradeloop.formats.traces.assemble import Trace, distinct, gather, over_limit, run_of
@@ -14,7 +13,7 @@ from gradeloop.formats.traces.spans import LocatedSpans, Span
 from gradeloop.ingest.blocked_sends import completed, guarded_runs
 from gradeloop.ingest.masking import masked_spans
 from gradeloop.masking.masker import Masker
-from gradeloop.records.runs import Run
+from gradeloop.records.runs import Run, tool_names
 from gradeloop.settings.schema import Settings
 from gradeloop.store.db.bulk import batches
 from gradeloop.store.runs.records import (

@@ -9,14 +9,13 @@ from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel
 
-from gradeloop.capture.tool_list import tool_names
 from gradeloop.core.text import word_set
 from gradeloop.formats.parsing.json_values import decoded
 from gradeloop.formats.traces.spans import Span, SpanMessage, Speaker
 from gradeloop.masking.finder import Finder, MaskedAlike
 from gradeloop.masking.pseudonyms import Pseudonyms
 from gradeloop.masking.sources import DEEPEST, Keys, values_in
-from gradeloop.records.runs import Run
+from gradeloop.records.runs import Run, tool_names
 from gradeloop.settings.inputs import plain_key
 from gradeloop.settings.schema import SettingsFile
 

@@ -2,9 +2,11 @@
 
 import json
 import re
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from enum import StrEnum
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -185,25 +187,59 @@ class Run(BaseModel):
         return _run_of, (self.model_dump(exclude_defaults=True),)
 
 
-class EncodedRun(NamedTuple):
-    """A run with its content as the store holds it."""
+def _run_of(content: dict[str, Any]) -> Run:
+    return Run.model_validate(content)
 
-    run: Run
+
+def tool_names(run: Run) -> set[str]:
+    """Returns the tools that a run declares or calls."""
+    return {*run.tools, *[call.tool for call in run.calls]}
+
+
+@dataclass(slots=True)
+class EncodedRun:
+    """A run as the store holds it, with all that storing it needs.
+
+    It travels between processes without the `Run`, which is made again only if someone asks for it.
+    """
+
     json: str
     hash: str
+    id: str
+    assistant: str
+    started_at: datetime | None
+    instructions_version: str | None
+    instructions_hash: str | None
+    tags: dict[str, Any]
+    tools: set[str]
+    _run: Run | None = field(default=None, compare=False, repr=False)
 
     @classmethod
-    def of(cls, run: Run) -> "EncodedRun":
+    def of(cls, run: "Run | EncodedRun") -> "EncodedRun":
+        if isinstance(run, EncodedRun):
+            return run
         content = run.content()
-        return cls(run, _COMPACT.encode(content), digest(content))
+        return cls(
+            _COMPACT.encode(content),
+            digest(content),
+            run.id,
+            run.assistant,
+            run.started_at,
+            run.instructions_version,
+            digest(run.instructions) if run.instructions else None,
+            run.tags,
+            tool_names(run),
+            run,
+        )
+
+    @property
+    def run(self) -> Run:
+        if self._run is None:
+            self._run = _run_of(json.loads(self.json))
+        return self._run
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _decoded, (self.json, self.hash)
+        return EncodedRun, _WITHOUT_THE_RUN(self)
 
 
-def _run_of(fields: dict[str, Any]) -> Run:
-    return Run.model_validate(fields)
-
-
-def _decoded(text: str, content_hash: str) -> EncodedRun:
-    return EncodedRun(_run_of(json.loads(text)), text, content_hash)
+_WITHOUT_THE_RUN = attrgetter(*(column.name for column in fields(EncodedRun) if column.compare))

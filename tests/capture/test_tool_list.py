@@ -1,7 +1,7 @@
 import pytest
 
-from gradeloop.capture.tool_list import tool_names, unmatched_tools
-from gradeloop.records.runs import Run
+from gradeloop.capture.tool_list import unmatched_tools
+from gradeloop.records.runs import Run, tool_names
 from gradeloop.settings.schema import AssistantSettings
 
 

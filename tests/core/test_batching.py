@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -20,3 +21,10 @@ def test_a_full_batch_does_not_wait_for_the_next_item():
     sizes = iter([5, 5, 1])
     assert next(batches_by_size(sizes, int, 10)) == [5, 5]
     assert list(sizes) == [1]
+
+
+def test_the_items_before_an_error_come_first():
+    batches = batches_by_size(map(int, ["4", "5", "2", "oops"]), int, 10)
+    assert [next(batches), next(batches)] == [[4, 5], [2]]
+    with pytest.raises(ValueError, match="oops"):
+        next(batches)

@@ -8,6 +8,7 @@ from projects import CLEAN, run
 from sqlmodel import select
 
 from gradeloop.store.db.engine import open_store
+from gradeloop.store.runs import copies
 from gradeloop.store.runs.facets import SENT
 from gradeloop.store.tables import FacetRow
 
@@ -133,3 +134,28 @@ def test_an_erased_run_keeps_no_fingerprint_and_is_not_compared(project):
     with open_store(project.folder) as store, store.reading() as session:
         assert session.exec(select(FacetRow).where(FacetRow.name == SENT)).all() == []
     assert duplicates(project.grade(sent("second", 1, to="bo@example.com"))) == set()
+
+
+def test_a_duplicate_that_new_settings_find_is_graded_under_them_in_one_pass(project, monkeypatch):
+    project.grade(sent("first", 0), sent("far", 30))
+    project.settings(with_setting("duplicate_minutes = 61"))
+    monkeypatch.setattr("gradeloop.grading.grader.RUNS_PER_TRANSACTION", 1)
+    assert project.ok("grade").out == "Graded 2 runs: 1 failed_rules, 1 not_judged.\n"
+    assert project.ok("grade").out == "Nothing is pending.\n"
+
+
+def test_many_copies_of_one_message_do_not_hide_another(project, monkeypatch):
+    monkeypatch.setattr(copies, "_ROWS_A_SEARCH", 2)
+    monkeypatch.setattr(copies, "_KNOWN", copies._KNOWN.limit(2))
+    people = ["ana@example.com", "bo@example.com"]
+    project.grade(*(sent(f"{to}-{minute}", minute, to=to) for to in people for minute in range(3)))
+    assert duplicates(project.grade(*(sent(to, 5, to=to) for to in people))) >= set(people)
+
+
+def test_the_same_message_on_other_days_is_not_looked_at(project):
+    project.grade(*(sent(f"day-{day}", -day * 24 * 60) for day in (1, 2)))
+    with open_store(project.folder) as store, store.reading() as session:
+        fingerprints = set(session.exec(select(FacetRow.value).where(FacetRow.name == SENT)))
+        today = [copies.Sending(START, 99)]
+        assert copies.sent_by_others(session, fingerprints, today, timedelta(minutes=10)) == set()
+        assert copies.sent_by_others(session, fingerprints, today, timedelta(days=1)) == fingerprints

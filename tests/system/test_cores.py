@@ -1,10 +1,12 @@
 """A job that is spread over worker processes comes out as it does in one, whatever happens to them."""
 
+import gzip
 import json
 import os
 import signal
 import subprocess
 import sys
+import threading
 
 import pytest
 from cores import use_workers
@@ -12,6 +14,7 @@ from prefects import descendants, eventually, is_alive
 from processes import ended, heeding_ctrl_c, started
 from projects import SETTINGS, Project, failures, run, varied
 
+from gradeloop.cli.output.terminal import progress
 from gradeloop.core import worker_process
 
 pytestmark = [pytest.mark.slow, pytest.mark.only_on("sqlite")]
@@ -107,6 +110,41 @@ def test_import_and_grade_store_the_same(tmp_path, monkeypatch, spawned):
             assert said(spread(*command)) == expected
         assert len(delivered) > 3
     assert stored(spread) == stored(alone)
+
+
+@pytest.mark.parametrize("has_workers", [False, True])
+def test_import_keeps_all_that_check_reads_of_a_gzip_file_that_is_cut(project, monkeypatch, has_workers):
+    project.settings(SETTINGS)
+    padded = [one | {"tags": {"padding": "x" * 1000}} for one in varied(200)]
+    packed = gzip.compress("\n".join(map(json.dumps, padded)).encode())
+    (project.folder / "runs.jsonl.gz").write_bytes(packed[:-12])
+    readable = len(project("check", "runs.jsonl.gz", "--json").rows)
+    if has_workers:
+        use_workers(monkeypatch, spawned=False)
+    outcome = project("import", "runs.jsonl.gz")
+    assert readable > 100
+    assert outcome.out == f"Imported {readable} runs; 1 refused.\n"
+    assert "damaged gzip" in outcome.err
+
+
+def test_a_system_that_refuses_threads_leaves_the_work_to_one_process(tmp_path, monkeypatch):
+    def refuse(_thread):
+        raise RuntimeError("can't start new thread")
+
+    alone = project_in(tmp_path / "alone")("check", "runs.jsonl")
+    use_workers(monkeypatch, spawned=False)
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+    assert said(project_in(tmp_path / "spread")("check", "runs.jsonl")) == said(alone)
+
+
+def test_a_progress_bar_starts_no_thread_that_would_rule_out_forking(monkeypatch, capsys):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    threads = threading.active_count()
+    with progress("Grading", 3) as advance:
+        advance()
+        assert threading.active_count() == threads
+        assert "1/3" in capsys.readouterr().err
 
 
 def test_masking_is_the_same(tmp_path, monkeypatch):

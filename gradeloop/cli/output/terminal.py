@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from time import monotonic
 from typing import TYPE_CHECKING
 
 from gradeloop.core.errors import RefusalError
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 Styled = str | tuple[str, str]
 
 _WIDTH_OF_A_PIPE = 1000
+_SECONDS_BETWEEN_DRAWINGS = 0.1
 
 
 def _visible(text: str) -> str:
@@ -113,9 +115,23 @@ def progress(what: str, total: int | None = None) -> Iterator[Callable[[], None]
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(what, total=total)
-        yield lambda: bar.advance(task)
+    # With rich's thread to redraw it, worker processes could not be forked.
+    with Progress(
+        *columns, console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False
+    ) as bar:
+        task, done, drawn_at = bar.add_task(what, total=total), 0, 0.0
+
+        def advance() -> None:
+            nonlocal done, drawn_at
+            done += 1
+            if done == total or monotonic() - drawn_at > _SECONDS_BETWEEN_DRAWINGS:
+                bar.update(task, completed=done, refresh=True)
+                drawn_at = monotonic()
+
+        try:
+            yield advance
+        finally:
+            bar.update(task, completed=done)
 
 
 def _text_and_style(piece: Styled) -> tuple[str, str]:

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 
 from gradeloop.capture.discovery.replies import ChatEvidence, ReplySurvey
 from gradeloop.capture.discovery.survey import DeliveryLikelihood, Guess, ToolSurvey
-from gradeloop.capture.tool_list import tool_names, unmatched_fact_tools, unmatched_tools
+from gradeloop.capture.tool_list import unmatched_fact_tools, unmatched_tools
 from gradeloop.capture.tool_results import apply_tool_result_settings
 from gradeloop.checks.numbers.formulas.uncomputable import DerivedFactWatch
 from gradeloop.core.text import pluralize, shorten
 from gradeloop.records.results import REPLY, CaptureGap, CaptureGapKind
-from gradeloop.records.runs import Run
+from gradeloop.records.runs import Run, tool_names
 from gradeloop.reporting.alerts import Alert, AlertCode, Severity
 from gradeloop.settings.schema import AssistantSettings
 

@@ -60,7 +60,9 @@ class SafeText(TypeDecorator[str]):
         return value and _escaped(value)
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> str | None:
-        return value and _ESCAPE.sub(lambda found: chr(int(found[1], 16)), value)
+        if value is None or value.isascii():
+            return value
+        return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), value)
 
 
 class IndexedText(SafeText):
@@ -80,4 +82,6 @@ def fit_for_an_index(text: str) -> str:
 
 
 def _escaped(text: str) -> str:
+    if text.isprintable():
+        return text
     return _REFUSED.sub(lambda found: f"\uffff{ord(found[0]):04x}", text)

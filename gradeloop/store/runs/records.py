@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, TypeAdapter
-from sqlalchemy import bindparam, func, update
+from sqlalchemy import bindparam, func, text, update
 from sqlmodel import Session, col, select
 
 from gradeloop.core.text import digest
@@ -15,7 +15,7 @@ from gradeloop.records.results import Result, Verdict
 from gradeloop.records.runs import READER_VERSION, EncodedRun, Run
 from gradeloop.settings.schema import SettingsFile
 from gradeloop.store.db.bulk import batches, insert_rows
-from gradeloop.store.db.columns import EncodedJson
+from gradeloop.store.db.columns import EncodedJson, IndexedText, SafeText
 from gradeloop.store.runs.clock_skew import time_columns
 from gradeloop.store.runs.counts import recounting
 from gradeloop.store.runs.facets import add_facets, drop_facets, tag_facets
@@ -64,6 +64,9 @@ _STORED = (
     .where(col(RunRow.key).in_(bindparam("keys", expanding=True)))
     .order_by(col(RunRow.key))
 )
+_NOTE_TOOL = text(
+    "INSERT INTO seen_tools (assistant, tool) VALUES (:assistant, :tool) ON CONFLICT DO NOTHING"
+).bindparams(bindparam("assistant", type_=SafeText), bindparam("tool", type_=IndexedText))
 
 _SHORTEST_START = 8
 
@@ -104,27 +107,30 @@ def add_runs(
     """Stores the runs whose ids are new, and returns what became of each."""
     imported_at = import_began or now
     connection = session.connection()
-    encoded = [EncodedRun.of(run) if isinstance(run, Run) else run for run in runs]
-    hashes = content_hashes(session, [run.id for run, _, _ in encoded])
-    statuses, rows, contents, new = [], [], {}, {}
-    for run, content, content_hash in encoded:
+    encoded = list(map(EncodedRun.of, runs))
+    hashes = content_hashes(session, [run.id for run in encoded])
+    statuses, rows, new = [], [], []
+    for run in encoded:
         if run.id in hashes:
-            is_known = hashes[run.id] == content_hash or is_stored_as(run, hashes[run.id])
+            is_known = hashes[run.id] == run.hash or is_stored_as(run.run, hashes[run.id])
             statuses.append(ImportStatus.KNOWN if is_known else ImportStatus.CONFLICT)
             continue
         statuses.append(ImportStatus.NEW)
-        hashes[run.id], contents[run.id], new[run.id] = content_hash, EncodedJson(content), run
-        times = {"imported_at": imported_at, **time_columns(run.started_at, imported_at, now)}
-        rows.append({"id": run.id, **_DEFAULTS, **times, **_columns(run, content_hash)})
+        hashes[run.id] = run.hash
+        new.append(run)
+        times = time_columns(run.started_at, imported_at, now)
+        rows.append({"id": run.id, "imported_at": imported_at, **_DEFAULTS, **times, **_columns(run)})
     if rows:
         with recounting(connection) as touched:
             insert_rows(connection, RunRow, rows)
-            keys = keys_of(session, new)
+            keys = keys_of(session, [run.id for run in new])
             touched += keys.values()
-        added = sorted((keys[id], run) for id, run in new.items())
-        insert_rows(connection, ContentRow, [{"run": key, "content": contents[run.id]} for key, run in added])
-        starts = {row["id"]: row["started_at"] for row in rows}
-        add_facets(connection, [(key, starts[run.id], tag_facets(run.tags)) for key, run in added])
+        contents = [{"run": keys[run.id], "content": EncodedJson(run.json)} for run in new]
+        insert_rows(connection, ContentRow, contents)
+        tagged = ((run, row) for run, row in zip(new, rows, strict=True) if run.tags)
+        add_facets(
+            connection, [(keys[run.id], row["started_at"], tag_facets(run.tags)) for run, row in tagged]
+        )
     return statuses
 
 
@@ -141,31 +147,32 @@ def replace_run(session: Session, key: int, run: Run, *, arrived_as: Run | None 
 
     `arrived_as` is the record that the content was made from, which is then known if it comes again.
     """
-    content = run.content()
-    content_hash = digest(arrived_as.content() if arrived_as else content)
+    encoded = EncodedRun.of(run)
+    content_hash = digest(arrived_as.content()) if arrived_as else encoded.hash
     connection = session.connection()
     changing = update(RunRow).where(col(RunRow.key) == key, col(RunRow.content_hash) != content_hash)
     # The run had started by the time its first spans arrived.
     imported_at = session.exec(select(RunRow.imported_at).where(RunRow.key == key)).one()
     times = time_columns(run.started_at, imported_at, imported_at)
-    changing = changing.values(_UNGRADED | times | _columns(run, content_hash))
+    changing = changing.values(_UNGRADED | times | _columns(encoded) | {"content_hash": content_hash})
     with recounting(connection, [key]):
         started_at = connection.scalar(changing.returning(col(RunRow.started_at)))
     if started_at is None:
         return ImportStatus.KNOWN
+    content = EncodedJson(encoded.json)
     connection.execute(update(ContentRow).where(col(ContentRow.run) == key).values(content=content))
     drop_facets(connection, [key])
     add_facets(connection, [(key, started_at, tag_facets(run.tags))])
     return ImportStatus.GROWN
 
 
-def _columns(run: Run, content_hash: str) -> dict[str, object]:
+def _columns(run: EncodedRun) -> dict[str, object]:
     """Returns what a run's row repeats of its content."""
     return {
         "assistant": run.assistant,
-        "content_hash": content_hash,
+        "content_hash": run.hash,
         "named_version": run.instructions_version,
-        "instructions_hash": digest(run.instructions) if run.instructions else None,
+        "instructions_hash": run.instructions_hash,
     }
 
 
@@ -194,8 +201,8 @@ def assistant_of(session: Session, key: int) -> str:
 
 def note_tools(session: Session, tools: Iterable[tuple[str, str]]) -> None:
     """Remembers (assistant, tool) pairs."""
-    for assistant, tool in tools:
-        session.merge(SeenToolRow(assistant=assistant, tool=tool[:_MAX_TOOL_NAME]))
+    if rows := [{"assistant": assistant, "tool": tool[:_MAX_TOOL_NAME]} for assistant, tool in tools]:
+        session.connection().execute(_NOTE_TOOL, rows)
 
 
 def seen_tools(session: Session, assistant: str) -> set[str]:

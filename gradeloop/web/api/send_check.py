@@ -8,7 +8,6 @@ from json import dumps
 from fastapi import APIRouter, HTTPException, Response
 
 from gradeloop.capture.blocked_sends import with_refusals_marked
-from gradeloop.capture.tool_list import tool_names
 from gradeloop.checks.send_checks import refusal_text
 from gradeloop.core.errors import InputError, RefusalError
 from gradeloop.core.validation import kind_of
@@ -19,7 +18,7 @@ from gradeloop.formats.parsing.json_values import parse_json
 from gradeloop.formats.runs.native import read_fields, unread_in_sends
 from gradeloop.grading.send_check import check_send, pending_tool, with_pending_blocked
 from gradeloop.ingest.blocked_sends import store_blocked
-from gradeloop.records.runs import CALCULATOR
+from gradeloop.records.runs import CALCULATOR, tool_names
 from gradeloop.settings.schema import Settings
 from gradeloop.web.api.ingest import Body
 from gradeloop.web.context import AppContext, Caller, Context, out_of_scope
@@ -65,7 +64,7 @@ def check(
         answer |= {"send": False, "message": refusal_text(blocking, tool, has_calculator=has_calculator)}
         if not dry_run and (blocked := with_pending_blocked(run, assistant_settings)):
             problem = _record(
-                context, settings, replace(request, parsed=replace(request.parsed, run=blocked))
+                context, settings, replace(request, parsed=replace(request.parsed, content=blocked))
             )
             notices = [f"The blocked message is not recorded: {problem}"] if problem else []
             answer |= {"recorded": not problem, "notices": request.notices + notices}
