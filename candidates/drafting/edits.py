@@ -10,26 +10,23 @@ and one that it adds after 3 becomes a new item of the list.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
-from gradeloop.candidates.guards.language.lexicon import INSTRUCTION_OPENERS, OPENING_WORDS
-from gradeloop.core.templates import read_tags
+from gradeloop.candidates.drafting.markup import read_markup
+from gradeloop.candidates.drafting.sentences import LINE, MARGIN, is_closed, is_lead_in, sentence_spans
 
-_LINE = re.compile(r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]++")
 _LINE_END = re.compile(r"\r\n|\r|\n")
-_FENCE = re.compile(r"\s*+(?:```|~~~)")
-# A heading, a table's row, or a tag such as `<rules>`.
-_NOT_PROSE = re.compile(r"\s*+(?:#{1,6}\s|\||</?\w[^<>]*+>\s*+$)")
-_MARGIN = re.compile(r"[\s\ufeff]*+(?:(?P<bullet>[-*•–+])\s++|(?P<number>\(?(?:\d{1,3}[.)]|[a-z]\)))\s++)?")
-_QUOTED = re.compile(r'"[^"\r\n]{1,300}"|“[^“”\r\n]{1,300}”|`[^`\r\n]{1,300}`')
-_ABBREVIATION = r"(?<!\be\.g)(?<!\bi\.e)(?<!\b[DM]r)(?<!\bM[sx])(?<!\bMrs)(?<!\b[ap]\.m)(?<!\bvs)"
-_CLOSERS = "\"'”’)*_"
-_SENTENCE_END = re.compile(rf"{_ABBREVIATION}[.!?।][{_CLOSERS}]{{0,3}}(?=\s++[^\sa-z])|[。！？]")
-_UNFINISHED = re.compile(r"(?:[,:]|\b(?:an?|the|of|to|by|as|at|for|from|with|and|or))$")
-# The lengths at which an editor wraps a line.
-_WRAPPED = range(60, 121)
-_LETTER = re.compile(r"[^\W\d_]")
+# In the last sentence of a list's lead-in, as in "Never do these:" or "## Avoid".
+_FORBIDS = re.compile(
+    r"""(?ix)
+    (?: n['’]t | 不要 | 禁止
+      | \b (?: never | not | avoid | forbidden | prohibited | banned | nie(?:mals)? | nicht | vermeide\w*
+             | no | nunca | [eé]vit\w+ | jamais | pas | non | não | nooit | niet | не ) \b
+    ) [^.!?。]{0,100}$
+    """
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,8 +42,10 @@ class Outline:
 
     def __init__(self, text: str) -> None:
         self.text = text
+        self._plain, self._blocks = read_markup(text)
         self.sentences = [
-            Sentence(start, end, " ".join(text[start:end].split())) for start, end in _sentence_spans(text)
+            Sentence(start, end, " ".join(text[start:end].split()))
+            for start, end in sentence_spans(self._plain, self._blocks)
         ]
         self._line_end = _line_end_of(text)
 
@@ -71,23 +70,24 @@ class Outline:
         if after is None:
             return append(self.text, [words])
         sentence = self[after]
+        if (end := self._end_of_ruleless_part(sentence)) is not None:
+            return self._add_paragraph(words, end)
         margin, rest_of_line = self._around(sentence)
         # A lead-in such as "End with:" must stay beside what it leads to.
-        if sentence.text.rstrip(_CLOSERS).endswith(":"):
-            indent = margin if not margin.strip() else None
-            gap = " " if indent is None else self._line_end + indent
+        if is_lead_in(sentence.text):
+            gap = " " if margin.strip() else self._line_end + margin
             return self._splice(sentence.start, sentence.start, words + gap)
-        layout = _MARGIN.match(margin)
+        layout = MARGIN.match(margin)
         assert layout
-        is_closed = sentence.text.rstrip(_CLOSERS).endswith((".", "!", "?", "。", "।"))
-        has_line_to_itself = layout.end() == len(margin) and not layout["number"]
-        if rest_of_line.strip():
-            gap = " "
-        elif layout["bullet"] or (has_line_to_itself and is_closed):
-            gap = self._line_end + layout[0].lstrip("\ufeff")
-        else:
+        if layout["bullet"] and not rest_of_line.strip():
+            indent = layout[0].lstrip("\ufeff")
+            end = self._end_of_lines(sentence.end, lambda line: _depth(line) > _depth(indent))
+            return self._splice(end, end, self._line_end + indent + words)
+        if not is_closed(sentence.text):
             # Without a full stop before it, it would read as part of that sentence.
-            gap = " " if is_closed else self._line_end * 2
+            return self._add_paragraph(words, self._end_of_open_lines(after))
+        has_line_to_itself = layout.end() == len(margin) and not (layout["label"] or rest_of_line.strip())
+        gap = self._line_end + layout[0].lstrip("\ufeff") if has_line_to_itself else " "
         return self._splice(sentence.end, sentence.end, gap + words)
 
     def replace(self, number: int, words: str) -> str:
@@ -100,15 +100,64 @@ class Outline:
         if rest_of_line.strip():
             gap = len(rest_of_line) - len(rest_of_line.lstrip())
             return self._splice(sentence.start, sentence.end + gap, "")
-        if _MARGIN.fullmatch(margin):
+        if MARGIN.fullmatch(margin):
             start = sentence.start - len(margin.lstrip("\ufeff"))
             return self._splice(start, sentence.end + len(rest_of_line), "")
         return self._splice(sentence.start - len(margin) + len(margin.rstrip()), sentence.end, "")
 
+    def _end_of_ruleless_part(self, sentence: Sentence) -> int | None:
+        """Returns the end of the loop, example or list of forbidden things that holds the sentence.
+
+        A new rule would be repeated there, or quoted, or turned into its opposite.
+        """
+        around = [block for block in self._blocks if block.start < sentence.start < block.end]
+        if ends := [block.end for block in around if not block.takes_rules]:
+            return max(ends)
+        margin = self._around(sentence)[0]
+        if margin.lstrip().startswith(">"):
+            return self._end_of_lines(sentence.end, lambda line: line.lstrip().startswith(">"))
+        lines_above = self._plain[: sentence.start - len(margin)].splitlines()
+        lead_in = next((line.strip() for line in reversed(lines_above) if _is_outside_list(line)), "")
+        is_title = is_lead_in(lead_in) or lead_in.startswith(("#", "**"))
+        if is_title and _FORBIDS.search(lead_in) and not _is_outside_list(margin + sentence.text):
+            return self._end_of_lines(sentence.end, lambda line: not _is_outside_list(line))
+        return None
+
+    def _end_of_open_lines(self, number: int) -> int:
+        """Returns the end of a run of lines that have no full stop, such as a signature or a form."""
+        end = self[number].end
+        for following in self.sentences[number:]:
+            is_next_line = len(_LINE_END.findall(self._plain, end, following.start)) <= 1
+            if not is_next_line or is_closed(following.text) or is_lead_in(following.text):
+                break
+            end = following.end
+        return end
+
+    def _end_of_lines(self, position: int, belongs: Callable[[str], bool]) -> int:
+        """Returns the end of the position's line, or of the last of the lines after it that belong to it."""
+        lines = LINE.finditer(self._plain, position)
+        if (last := next(lines, None)) is None:
+            return position
+        for line in takewhile(lambda line: line[0].strip() and belongs(line[0]), lines):
+            last = line
+        return last.start() + len(last[0].rstrip("\r\n"))
+
+    def _add_paragraph(self, words: str, position: int) -> str:
+        """Adds a paragraph at the first line end, from the position on, that is in no sentence."""
+        for sentence in self.sentences:
+            if sentence.start < position:
+                position = max(position, sentence.end)
+            elif _LINE_END.search(self._plain, position, sentence.start):
+                break
+            else:
+                position = sentence.end
+        end = self._end_of_lines(position, lambda _: False)
+        return self._splice(end, end, self._line_end * 2 + words)
+
     def _around(self, sentence: Sentence) -> tuple[str, str]:
         """Returns what precedes the sentence on its first line, and what follows it on its last."""
         line_start = max(self.text.rfind(end, 0, sentence.start) for end in "\r\n") + 1
-        rest = _LINE.match(self.text, sentence.end)
+        rest = LINE.match(self.text, sentence.end)
         return self.text[line_start : sentence.start], rest[0] if rest else ""
 
     def _splice(self, start: int, end: int, words: str) -> str:
@@ -116,10 +165,20 @@ class Outline:
 
 
 def append(text: str, paragraphs: Sequence[str]) -> str:
-    """Returns the text with new paragraphs at its end, in its own style of line ends."""
+    """Returns the text with new paragraphs at its end, in its own style of line ends.
+
+    A last line such as "The customer wrote:" stays last, since the user's program goes on from it.
+    """
     if not paragraphs:
         return text
     line_end = _line_end_of(text)
+    for last in Outline(text).sentences[-1:] if is_lead_in(text.rstrip()) else ():
+        if last.end == len(text.rstrip()):
+            line_start = max(text.rfind(end, 0, last.start) for end in "\r\n") + 1
+            start = (
+                line_start if line_start and MARGIN.fullmatch(text, line_start, last.start) else last.start
+            )
+            return text[:start] + "".join(paragraph + line_end * 2 for paragraph in paragraphs) + text[start:]
     line_ends = len(_LINE_END.findall(text, len(text.rstrip("\r\n"))))
     gap = line_end * max(0, 2 - line_ends) if text else ""
     return text + gap + (line_end * 2).join(paragraphs) + (line_end if line_ends else "")
@@ -130,62 +189,14 @@ def _line_end_of(text: str) -> str:
 
 
 def _unnumbered_lines(between: str) -> list[str]:
-    return [line for line in between.splitlines() if not _MARGIN.fullmatch(line)]
+    return [line for line in between.splitlines() if not MARGIN.fullmatch(line)]
 
 
-def _sentence_spans(text: str) -> Iterator[tuple[int, int]]:
-    masked = _masked(text)
-    for start, end in _passages(masked):
-        ends = [found.end() for found in _SENTENCE_END.finditer(masked, start, end)]
-        for first, last in zip([start, *ends], [*ends, end], strict=True):
-            words = masked[first:last]
-            if _LETTER.search(words):
-                yield last - len(words.lstrip()), first + len(words.rstrip())
+def _depth(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
-def _masked(text: str) -> str:
-    """Returns a text of the same length, in which no quotation or template tag can end a sentence.
-
-    A tag such as `{% endif %}` becomes spaces, so that no edit takes it along.
-    """
-    pieces: list[str] = []
-    position = 0
-    for tag in read_tags(text):
-        is_statement = tag.keyword or tag.is_comment
-        filler = re.sub(r"[^\r\n]", " " if is_statement else "X", text[tag.start : tag.end])
-        pieces += text[position : tag.start], filler
-        position = tag.end
-    plain = "".join(pieces) + text[position:]
-    return _QUOTED.sub(lambda quoted: re.sub(r"[.!?]", "_", quoted[0][:-2]) + quoted[0][-2:], plain)
-
-
-def _passages(text: str) -> Iterator[tuple[int, int]]:
-    """Yields the span of each paragraph or list item, without its marker. Wrapped lines belong together."""
-    span: tuple[int, int] | None = None
-    above, in_code = "", False
-    for found in _LINE.finditer(text):
-        line = found[0].rstrip()
-        margin = _MARGIN.match(line)
-        assert margin
-        is_fence = bool(_FENCE.match(line))
-        in_code ^= is_fence
-        is_prose = margin.end() < len(line) and not (in_code or is_fence or _NOT_PROSE.match(line))
-        is_item = margin["bullet"] or margin["number"]
-        if span and (not is_prose or is_item or _opens_sentence(above, line)):
-            yield span
-            span = None
-        if is_prose:
-            span = span[0] if span else found.start() + margin.end(), found.start() + len(line)
-            above = line
-    if span:
-        yield span
-
-
-def _opens_sentence(above: str, line: str) -> bool:
-    """Returns whether a line starts a sentence, and is not the rest of the one above it."""
-    if above.rstrip(_CLOSERS).endswith((".", "!", "?")):
-        return True
-    first_word = line.split()[0]
-    may_be_a_name = first_word.casefold().rstrip(",:") not in INSTRUCTION_OPENERS | OPENING_WORDS
-    is_wrapped = _UNFINISHED.search(above[-10:]) or (may_be_a_name and len(above) in _WRAPPED)
-    return first_word[0].isupper() and not is_wrapped
+def _is_outside_list(line: str) -> bool:
+    """Returns whether a line has words, with no marker or indentation before them."""
+    margin = MARGIN.match(line)
+    return bool(line.strip()) and not (margin and margin[0].lstrip("\ufeff"))

@@ -4,8 +4,22 @@ import re
 
 from gradeloop.candidates.drafting.edits import Outline
 
-_SIGNING = re.compile(r"(?i)\bsignature\b|\bsign(?:s|ed|ing)?\b(?![ -](?:up|in|out)\b| of\b)")
-_DENIAL = re.compile(r"(?i)(?:\b(?:not|never|no|without|omit|skip)|n['’]t)\b[^,;]{0,30}$")
+_SIGNING = re.compile(
+    r"""(?ix)
+      \b (?: signature | sign(?:s|ed|ing)? (?![ -](?:up|in|out)\b|\ of\b)
+           | (?:end|close|finish) \ [\w ]{0,30}? with \ (?:your|the\ sender['’]s) \ (?:\w+\ )? name
+           | unterschreib\w* | unterzeichne\w* | signatur | signez? | onderteken\w* | assine | assinatura
+           # On its own, "Firma" is German for a company.
+           | firm[ae] \ (?:con|com[oe]|siempre|sempre|cada|ogni) | подпи[сш]\w+
+         ) \b
+    | 署名 | 签名 | 落款
+    """
+)
+_DENIAL = re.compile(
+    r"(?i)(?:\b(?:not|never|no|without|omit|skip|ohne|keine|ne|sans|sin|nunca|non|não|sem|geen|не|без)\b"
+    r"|n['’]t\b|不)[^,;]{0,30}$"
+)
+_LATER_DENIAL = re.compile(r"(?i)\s++(?:nicht|nie|niemals|niet|nooit)\b|.{0,4}(?:ない|不要)")
 _CLOSING = r"(?:(?:best|kind|warm|many) )?(?:regards|wishes|thanks)|best|sincerely|cheers|yours|thank you"
 _ONLY_A_CLOSING = re.compile(rf"(?i)\W*(?:{_CLOSING})\W*")
 # On the last line, as in "Thanks, Ana" or "See you then. – Elm Clinic".
@@ -18,7 +32,8 @@ def signing_sentence(outline: Outline) -> int | None:
     """Returns the number of the first sentence that tells the assistant to sign."""
     for number in outline.numbers:
         text = outline[number].text
-        if (found := _SIGNING.search(text)) and not _DENIAL.search(text, 0, found.start()):
+        found = _SIGNING.search(text)
+        if found and not (_DENIAL.search(text, 0, found.start()) or _LATER_DENIAL.match(text, found.end())):
             return number
     return None
 
