@@ -96,6 +96,36 @@ def test_geminis_thought_signature_goes_back_with_its_call(model, client):
     assert body["messages"][2]["tool_calls"][0]["extra_content"] == signed
 
 
+@pytest.mark.parametrize(
+    "reasoning",
+    [
+        {"reasoning_details": [{"type": "reasoning.encrypted", "data": "sealed", "id": "c1"}]},
+        {"reasoning_content": "Count first."},
+        {"reasoning_content": ""},
+    ],
+)
+def test_openrouters_and_deepseeks_reasoning_goes_back_with_its_message(model, client, reasoning):
+    call = {"id": "c1", "type": "function", "function": {"name": "count", "arguments": "{}"}}
+    model.script = lambda _: completion(None, finish_reason="tool_calls", tool_calls=[call], **reasoning)
+    _, body = second_round(model, client())
+    assert body["messages"][2] == {"role": "assistant", "content": None, "tool_calls": [call], **reasoning}
+
+
+@pytest.mark.parametrize("phase", [{}, {"phase": "commentary"}])
+def test_the_responses_api_gets_its_items_back_in_their_order_and_with_their_phase(model, client, phase):
+    first, second = ({"type": "reasoning", "summary": [], "encrypted_content": seal} for seal in "ab")
+    said = {"type": "message", "content": [{"type": "output_text", "text": "Counting."}], **phase}
+    call = {"type": "function_call", "call_id": "c1", "name": "count", "arguments": "{}"}
+    other_call = call | {"call_id": "c2"}
+    model.script = lambda _: response_object(None, first, said, call, second, other_call)
+    asked = client(api="responses")
+    answer = asked.ask(OPENING)
+    turn = PromptTurn(Role.ASSISTANT, answer.reply, answer.requests, ("41", "9"))
+    asked.ask(Prompt("Be brief.", "How many?", {}, (turn,), (OFFER,)))
+    commentary = {"role": "assistant", "content": "Counting.", **phase}
+    assert model.requests[1].body["input"][1:6] == [first, commentary, call, second, other_call]
+
+
 def test_claudes_thinking_goes_back_with_its_call(model, client):
     blocks = [
         {"type": "thinking", "thinking": "Count first.", "signature": "sealed"},

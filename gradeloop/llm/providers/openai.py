@@ -32,6 +32,8 @@ from gradeloop.settings.models import ModelSettings
 
 _OLD_LIMIT = Droppable("max_tokens", r"'max_tokens'.*max_completion_tokens' instead")
 _PATH = "/chat/completions"
+# The fields of a message, and of a call, that a server which gave them wants back with the tools' results.
+_MESSAGE_REASONING, _CALL_REASONING = {"reasoning_content", "reasoning_details"}, {"extra_content"}
 
 
 class _Function(BaseModel):
@@ -54,6 +56,8 @@ class _Message(BaseModel):
     # Ollama and OpenRouter use the first name, DeepSeek and llama.cpp the second.
     reasoning: OrNone[str] = None
     reasoning_content: OrNone[str] = None
+    # OpenRouter's form of signed reasoning, Gemini's included.
+    reasoning_details: OrNone[list[dict[str, Any]]] = None
 
 
 class _Logprobs(BaseModel):
@@ -159,7 +163,8 @@ def _messages(prompt: Prompt) -> Iterator[dict[str, Any]]:
             yield {"role": turn.role.value, "content": turn.text}
             continue
         calls = list(map(_tool_call, turn.requests))
-        yield {"role": "assistant", "content": turn.text or None, "tool_calls": calls}
+        reasoning = _reasoning_in(turn.requests[0], _MESSAGE_REASONING)
+        yield {"role": "assistant", "content": turn.text or None, "tool_calls": calls, **reasoning}
         for request, result in zip(turn.requests, turn.results, strict=True):
             yield {"role": "tool", "tool_call_id": request.id, "content": result}
 
@@ -167,7 +172,11 @@ def _messages(prompt: Prompt) -> Iterator[dict[str, Any]]:
 def _tool_call(request: ToolRequest) -> dict[str, Any]:
     function = {"name": request.tool, "arguments": arguments_text(request)}
     call = {"id": request.id, "type": "function", "function": function}
-    return call | ({"extra_content": request.reasoning[0]} if request.reasoning else {})
+    return call | _reasoning_in(request, _CALL_REASONING)
+
+
+def _reasoning_in(request: ToolRequest, names: set[str]) -> dict[str, Any]:
+    return {name: value for fields in request.reasoning for name, value in fields.items() if name in names}
 
 
 def arguments_text(request: ToolRequest) -> str:
@@ -194,16 +203,22 @@ def _read(content: bytes, prompt: Prompt) -> Completion:
         usage.output_tokens,
         completion.system_fingerprint,
         chances_of_yes(text, choice.logprobs.content) if text and choice.logprobs else (),
-        tuple(_tool_request(place, call) for place, call in enumerate(choice.message.tool_calls or ())),
+        tuple(_tool_requests(choice.message)),
         usage.total_tokens,
         choice.message.reasoning or choice.message.reasoning_content or "",
     )
 
 
-def _tool_request(place: int, call: _ToolCall) -> ToolRequest:
-    reasoning = (call.extra_content,) if call.extra_content else ()
-    arguments = parsed_arguments(call.function.arguments)
-    return ToolRequest(call.id or f"call_{place}", call.function.name, arguments, reasoning)
+def _tool_requests(message: _Message) -> Iterator[ToolRequest]:
+    """Yields each call with its own reasoning. The first also keeps the message's."""
+    for place, call in enumerate(message.tool_calls or ()):
+        fields = call.model_dump(include=_CALL_REASONING, exclude_none=True)
+        if not place:
+            fields |= message.model_dump(include=_MESSAGE_REASONING, exclude_none=True)
+        arguments = parsed_arguments(call.function.arguments)
+        yield ToolRequest(
+            call.id or f"call_{place}", call.function.name, arguments, (fields,) if fields else ()
+        )
 
 
 def _unfinished(choice: _Choice, *, is_free: bool) -> ModelFailure | None:

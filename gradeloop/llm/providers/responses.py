@@ -112,12 +112,16 @@ def _body(request: Request) -> dict[str, Any]:
 def _items(prompt: Prompt) -> Iterator[dict[str, Any]]:
     yield {"role": "user", "content": prompt.user}
     for turn in prompt.conversation:
-        yield from (item for call in turn.requests for item in call.reasoning)
-        if turn.text or not turn.requests:
-            yield {"role": turn.role.value, "content": turn.text}
-        for call in turn.requests:
+        # Text that has a phase is among the items that led to a call.
+        has_phase = any("phase" in item for call in turn.requests for item in call.reasoning)
+        for place, call in enumerate(turn.requests):
+            yield from call.reasoning
+            if turn.text and not (place or has_phase):
+                yield {"role": turn.role.value, "content": turn.text}
             arguments = arguments_text(call)
             yield {"type": "function_call", "call_id": call.id, "name": call.tool, "arguments": arguments}
+        if not turn.requests:
+            yield {"role": turn.role.value, "content": turn.text}
         for call, result in zip(turn.requests, turn.results, strict=True):
             yield {"type": "function_call_output", "call_id": call.id, "output": result}
 
@@ -152,11 +156,15 @@ def _unfinished(response: _Response, parts: list[_Part]) -> ModelFailure | None:
 
 
 def _tool_requests(output: list[_Item]) -> Iterator[ToolRequest]:
-    """Yields each call, with the reasoning that led to it."""
+    """Yields each call, with the reasoning and the commentary that led to it."""
     reasoning: list[dict[str, Any]] = []
     for item in output:
         if item.type == "reasoning" and item.encrypted_content:
             reasoning.append(item.model_dump(exclude_unset=True))
+        elif item.type == "message" and item.phase:
+            # Without its phase, the model would take commentary for its final answer.
+            text = "".join(part.text for part in item.content or ())
+            reasoning.append({"role": "assistant", "content": text, "phase": item.phase})
         elif item.type == "function_call":
             yield ToolRequest(item.call_id, item.name, parsed_arguments(item.arguments), tuple(reasoning))
             reasoning = []
