@@ -31,6 +31,19 @@ def test_neighbouring_lines_that_the_model_writes_out_again_are_not_doubled(line
     assert edited((line, line, fixed)) == fixed
 
 
+def test_a_line_that_reads_like_its_neighbour_at_another_depth_does_not_replace_it():
+    text = "def f(a, b):\n    if a:\n        return a / b\n    return 0\n"
+    assert edited((3, 3, "if b:\n    return a / b\nreturn 0"), text=text) == (
+        "def f(a, b):\n    if a:\n        if b:\n            return a / b\n        return 0\n    return 0\n"
+    )
+
+
+def test_a_closing_bracket_is_not_taken_for_the_next_lines():
+    assert edited((2, 2, "g(\n    a or 0\n)"), text="f(\n    g(a)\n)\n") == (
+        "f(\n    g(\n        a or 0\n    )\n)\n"
+    )
+
+
 def test_every_number_means_a_line_of_the_text_as_it_was():
     patched = edited((2, 2, "a = a or {}\nb = len(a)"), (4, 4, "return b"))
     assert patched == "def f(a):\n    a = a or {}\n    b = len(a)\n\n    return b\n"

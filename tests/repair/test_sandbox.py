@@ -62,6 +62,26 @@ def test_the_commands_get_only_the_allowed_variables(checkout, monkeypatch, sett
     assert seen_by_a_command(checkout, names, pass_env=["CLINIC", "UNSET"], **settings) == ["CLINIC", "TZ"]
 
 
+@pytest.mark.parametrize("settings", [{}, {"own_sandbox": True, "sends_nothing": True}])
+def test_a_models_patch_runs_with_no_secret_whatever_its_variable_is_called(checkout, monkeypatch, settings):
+    variables = {
+        "STRIPE_SK": "madeup",
+        "SMTP_PW": "madeup",
+        "OPENAI_API_KEY2": "madeup",
+        "DATABASE_URL": "postgresql://h.invalid/db?password=madeup",
+        "AZURE_STORAGE_CONNECTION_STRING": "AccountName=x;AccountKey=madeup",
+        "CLINIC": "madeup",
+    }
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    checkout.settings(pass_env=["CLINIC"], **settings)
+    telling = "import os\nprint('Seen:', *(name for name, value in os.environ.items() if 'madeup' in value))"
+    checkout.offers([edit(f"{telling}\n{MEND}")])
+    [attempt] = checkout.repair()["attempts"]
+    seen = {proof["step"]: proof["output"].splitlines()[0] for proof in attempt["proofs"]}
+    assert seen == {"reproduce": "Seen: CLINIC", "test": "Seen: CLINIC"}
+
+
 def test_the_commands_are_in_trial_mode_with_an_empty_home_and_no_git_folder(checkout, home):
     facts = "['GRADELOOP_TRIAL' in os.environ, os.listdir(os.path.expanduser('~')), os.path.exists('.git')]"
     assert seen_by_a_command(checkout, facts) == [True, [], False]

@@ -66,13 +66,27 @@ def _readings(edit: CodeEdit, lines: list[str], newline: str) -> Iterator[str]:
     new = _LINE_NUMBER.sub("", re.sub(r"\r\n?", "\n", edit.code))
     written = [_squeezed(line) for line in new.strip("\n").split("\n")] if new.strip() else []
     start, end = edit.first_line - 1, edit.last_line
-    # A model often writes the neighbouring lines out again. They must not be doubled.
-    start -= _echoed(written, lines[max(0, start - len(written)) : start])
-    end += _echoed(written[::-1], lines[end : end + len(written)][::-1])
-    old = lines[start:end]
-    ending = old[-1][len(old[-1].rstrip("\r\n")) :]
-    for block in _indented(new, _indent(next(filter(str.strip, [*old, *lines[end:]]), ""))):
-        yield "".join([*lines[:start], newline.join(block) + ending if block else "", *lines[end:]])
+    before = _echoed(written, lines[max(0, start - len(written)) : start])
+    after = _echoed(written[::-1], lines[end : end + len(written)][::-1])
+
+    def blocks(start: int) -> Iterator[list[str]]:
+        return _indented(new, _indent(next(filter(str.strip, lines[start:]), "")))
+
+    def spliced(block: list[str], start: int, end: int) -> str:
+        ending = lines[end - 1][len(lines[end - 1].rstrip("\r\n")) :]
+        return "".join([*lines[:start], newline.join(block) + ending if block else "", *lines[end:]])
+
+    def keeps_neighbours(block: list[str]) -> bool:
+        echoes = [*block[:before], *block[len(block) - after :]]
+        neighbours = [*lines[start - before : start], *lines[end : end + after]]
+        return list(map(_indent, echoes)) == list(map(_indent, neighbours))
+
+    # A model often writes the neighbouring lines out again, and they must not be doubled. But a line that
+    # reads like its neighbour at another depth, such as `return 0` or `)`, is more likely its own.
+    wider = start - before, end + after
+    yield from (spliced(block, *wider) for block in blocks(start - before) if keeps_neighbours(block))
+    yield from (spliced(block, start, end) for block in blocks(start))
+    yield from (spliced(block, *wider) for block in blocks(start - before))
 
 
 def _echoed(written: list[str], before: list[str]) -> int:
