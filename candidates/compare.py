@@ -5,11 +5,10 @@ The guards and the trial are the usual ones. They work on a store of their own, 
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from sqlalchemy import URL
 
@@ -23,6 +22,7 @@ from gradeloop.candidates.trials.results import TrialResult
 from gradeloop.candidates.trials.start import try_candidate
 from gradeloop.core.errors import InputError, RefusalError
 from gradeloop.core.progress import Progress
+from gradeloop.core.scratch import ScratchFolder
 from gradeloop.formats.files import Found
 from gradeloop.formats.items import BadRecord, ParsedRun
 from gradeloop.formats.traces.assemble import whole_runs
@@ -118,7 +118,9 @@ def compare(
         if candidate.draft.objections:
             return comparison
         try:
-            results = try_candidate(settings, store, candidate, live=live, budget=budget, progress=progress)
+            results = try_candidate(
+                settings, store, candidate, live=live, budget=budget, must_conclude=True, progress=progress
+            )
         except RefusalError as error:
             return replace(comparison, why_untried=str(error))
         # After the trial, which has the first claim on the budget.
@@ -167,8 +169,8 @@ def instructions_in_use(
 @contextmanager
 def _scratch_store() -> Iterator[Store]:
     with (
-        TemporaryDirectory(prefix="gradeloop-compare-") as folder,
-        open_store_at(URL.create("sqlite", database=str(Path(folder, "compare.db")))) as store,
+        closing(ScratchFolder("gradeloop-compare-")) as folder,
+        open_store_at(URL.create("sqlite", database=str(folder.path / "compare.db"))) as store,
     ):
         yield store
 

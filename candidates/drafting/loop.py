@@ -151,7 +151,13 @@ class _Drafting:
         try:
             result = search.screened() if why_unscreened is None else search.unscreened(why_unscreened)
         except SearchInterruptedError as error:
-            yield self._skipped(f"{str(error).rstrip('.')}. The next live draft goes on from there")
+            # A whole budget that had no room for one call will have none the next time.
+            advice = (
+                "The next live draft goes on from there"
+                if self._context.budget.spent.calls
+                else "This will not pass by itself: fix its cause, and draft again"
+            )
+            yield self._skipped(f"{str(error).rstrip('.')}. {advice}")
         else:
             yield from self._outcomes_of(result)
 

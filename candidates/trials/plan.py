@@ -17,7 +17,7 @@ from gradeloop.grading.grader import settings_hash_of
 from gradeloop.judge.pinning.lock_file import read_pins
 from gradeloop.llm.providers.registry import request_settings
 from gradeloop.records.instructions import Candidate, CandidateStatus, Source, Version
-from gradeloop.records.trials import Bar, Conclusion, ReplayFailure, significance_after
+from gradeloop.records.trials import Bar, Conclusion, ReplayFailure, fewest_to_conclude, significance_after
 from gradeloop.settings.schema import Settings
 from gradeloop.store.db.engine import Store
 from gradeloop.store.instructions.candidates import find_candidates
@@ -27,7 +27,13 @@ from gradeloop.store.runs.records import keys_of
 
 
 def plan_trial(
-    settings: Settings, store: Store, candidate: Candidate, *, pin: str | None, runs: int | None
+    settings: Settings,
+    store: Store,
+    candidate: Candidate,
+    *,
+    pin: str | None,
+    runs: int | None,
+    must_conclude: bool = False,
 ) -> Trial:
     assistant_settings = settings.assistants[candidate.assistant]
     wanted, seed = runs or assistant_settings.trial.runs, secrets.randbits(48)
@@ -40,9 +46,15 @@ def plan_trial(
             replay.run for trial in earlier for replay in replays_in(session, trial) if replay.outcome.settled
         }
         drawn = draw(session, base, assistant_settings, seen=set(seen), tried=tried, seed=seed, wanted=wanted)
+    why = f" Left out: {drawn.why_no_more}." if drawn.left_out else ""
     if not drawn.runs:
-        why = f" Left out: {drawn.why_no_more}." if drawn.left_out else ""
         raise RefusalError(f"There is no run to try {candidate.id} on.{why} Record or import more runs.")
+    if must_conclude and len(drawn.runs) < (fewest := fewest_to_conclude(significance_after(len(earlier)))):
+        fix = "Raise trial.runs" if wanted < fewest else "Add runs with other inputs"
+        raise RefusalError(
+            f"A trial on {pluralize(len(drawn.runs), 'run')} could not show that {candidate.id} is worse, "
+            f"even if it broke every one. That takes at least {fewest}.{why} {fix}."
+        )
     failures = tuple(failure for failure in ReplayFailure if pin or failure is not ReplayFailure.JUDGE)
     bars = {
         entrant.number: Bar(

@@ -8,6 +8,7 @@ from sqlmodel import Session
 
 from gradeloop.candidates.trials.pairs import MOST_ERRORS, Pair, pairs_of, tally_of
 from gradeloop.candidates.trials.replay.protocol import TRIES
+from gradeloop.candidates.trials.replay.stubs import may_have_sent
 from gradeloop.core.text import pluralize, shorten
 from gradeloop.records.instructions import candidate_id, version_name
 from gradeloop.records.model_calls import Usage
@@ -60,6 +61,10 @@ class TrialResult:
     @property
     def errors(self) -> Counter[str]:
         return Counter(pair.error for pair in self.pairs if pair.error)
+
+    @property
+    def may_have_sent(self) -> bool:
+        return may_have_sent([side.outcome for pair in self.pairs for side in (pair.active, pair.candidate)])
 
     @property
     def obstacle(self) -> str | None:

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 
 from gradeloop.candidates.trials.plan import plan_trial, setup_hash
+from gradeloop.candidates.trials.replay.stubs import may_have_sent
 from gradeloop.candidates.trials.results import TrialResult, results_of
 from gradeloop.candidates.trials.runner import TrialRunner
 from gradeloop.core.errors import InputError, RefusalError
@@ -49,11 +50,12 @@ def try_candidate(
     budget: Budget,
     again: bool = False,
     runs: int | None = None,
+    must_conclude: bool = False,
     progress: Progress = unwatched,
 ) -> list[TrialResult]:
     """Returns the candidate's result, then that of any tried beside it.
 
-    Only `again` follows a finished trial.
+    Only `again` follows a finished trial. `must_conclude` refuses a trial too small for any conclusion.
     """
     last = _last_trial(store, candidate)
     can_go_on = live and candidate.status is CandidateStatus.PENDING
@@ -68,7 +70,9 @@ def try_candidate(
             raise RefusalError(f"A trial for {candidate.assistant} is running elsewhere. Wait for it to end.")
         pin = judge.pin_id if judge else None
         trial = _to_resume(settings, store, candidate, pin, again=again)
-        trial = trial or plan_trial(settings, store, candidate, pin=pin, runs=runs)
+        trial = trial or plan_trial(
+            settings, store, candidate, pin=pin, runs=runs, must_conclude=must_conclude
+        )
         if not trial.finished_at:
             TrialRunner(settings, store, budget, judge, progress, candidate.assistant).resume(trial)
     return _results(store, _last_trial(store, candidate) or trial, candidate)
@@ -119,14 +123,11 @@ def why_only_a_person_replays(store: Store, settings: Settings, assistant: str) 
         for candidate in pending_candidates(session, assistant):
             for last in trials_of(session, candidate.number)[-1:]:
                 replays = [] if last.finished_at else replays_in(session, last.key)
-                if any(replay.outcome.missed_stub for replay in replays):
+                if may_have_sent([replay.outcome for replay in replays]):
                     return f"the trial of {candidate.id} {stop}. See `gradeloop trial {candidate.id}`"
         search = open_search(session, assistant, SCREENED)
         replays = replays_in(session, search.trial) if search and search.trial else []
-    # A function that fails before any replay has reached a stub may have sent, too.
-    has_failed = any(replay.outcome.tries for replay in replays)
-    has_worked = any(replay.outcome.replayed for replay in replays)
-    if any(replay.outcome.missed_stub for replay in replays) or (has_failed and not has_worked):
+    if may_have_sent([replay.outcome for replay in replays]):
         return f"the screening of drafts {stop}. Run `gradeloop draft --live`"
     return None
 

@@ -1,8 +1,12 @@
+import os
 import re
+import signal
+import threading
 from xml.etree import ElementTree
 
 import pytest
 from drafts import drafts, is_for_the_drafter
+from processes import ended, started, wait_until
 from projects import SETTINGS
 from scripted_model import error
 from trials import BAD, BASE, CANDIDATE, GOOD, MARK, recorded, replaying, sends
@@ -113,9 +117,45 @@ def test_runs_that_cannot_be_used_are_named(project, line, words):
     assert words in said.err
 
 
-def test_a_report_is_not_written_over_an_input(project):
-    assert compare(project, words=("--base", "base.txt", "--summary", "base.txt")).status == 2
+@pytest.mark.parametrize("summary", ["base.txt", "out/junit.xml", "."])
+def test_a_report_that_would_replace_something_is_refused_before_any_replay(project, model, summary):
+    from_the_file(project, model)
+    assert compare(project, words=("--live", "--summary", summary)).status == 2
     assert (project.folder / "base.txt").read_text() == BASE
+    assert model.requests == []
+
+
+def test_an_empty_base_is_named(project):
+    project.write("base.txt", "")
+    assert "base.txt: is empty" in compare(project).err
+
+
+def test_too_few_runs_to_come_out_worse_do_not_pass_and_are_not_paid_for(project, model):
+    project.runs_file(*recorded(5), *recorded(3, start=5, variables={"owner": "zb"}))
+    said = compare(project)
+    assert said.status == 1
+    assert "at least 6. Left out: 3 runs with the same input" in said.out
+    assert failed_cases(project) == ["trial"]
+    assert model.requests == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
+def test_a_cancelled_job_leaves_no_recorded_text_behind(project, model, tmp_path_factory, stop):
+    temporary, over = tmp_path_factory.mktemp("temporary"), threading.Event()
+    model.script = lambda _: over.wait()
+    words = ("weekly", project.write("prompt.txt", CANDIDATE), "--runs", "runs.jsonl", "--base", "base.txt")
+    environment = os.environ | {"TMPDIR": str(temporary)}
+    process = started(project, "compare", *words, "--live", env=environment, start_new_session=True)
+    try:
+        wait_until(lambda: model.requests)
+        assert list(temporary.glob("*/compare.db"))
+        os.killpg(process.pid, stop)
+        ended(process)
+    finally:
+        process.kill()
+        over.set()
+    assert list(temporary.iterdir()) == []
 
 
 def test_new_reports_are_their_owners_alone_and_a_file_that_ci_made_keeps_its_mode(project):

@@ -14,7 +14,7 @@ from gradeloop.candidates.trials.replay.protocol import TRIES, RecordedRun, Repl
 from gradeloop.candidates.trials.runner import TrialRunner
 from gradeloop.candidates.trials.sample import recorded_runs
 from gradeloop.candidates.trials.start import judge_for_replays
-from gradeloop.core.errors import InputError, RefusalError
+from gradeloop.core.errors import InputError, RefusalError, StoreError
 from gradeloop.core.progress import Progress
 from gradeloop.core.text import digest
 from gradeloop.llm.budget import Budget
@@ -40,6 +40,9 @@ def open_screen(
             runner = TrialRunner(settings, store, budget, judge, progress, base.assistant)
             with closing(runner.open_replayer(list(runs.values()))) as replayer:
                 yield ReplayScreen(runner, replayer, base, search.trial, runs)
+    except StoreError:
+        # A busy store or a lost lock says nothing about replays, and the search can go on later.
+        raise
     except (InputError, RefusalError) as error:
         raise CannotScreenError(str(error).rstrip(".")) from None
 

@@ -10,7 +10,6 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -27,6 +26,7 @@ from gradeloop.capture.replay_channel import SENT, ReplayRequest
 from gradeloop.core.errors import InputError
 from gradeloop.core.markers import NO_TRACES, TRIAL_VARIABLE
 from gradeloop.core.process_group import ProcessGroup
+from gradeloop.core.scratch import ScratchFolder
 from gradeloop.core.text import normalize
 from gradeloop.llm.budget import Budget
 from gradeloop.llm.errors import INTERRUPTED
@@ -100,7 +100,7 @@ class FunctionReplayer:
     ) -> None:
         self._settings, self._trial_settings = settings, settings.assistants[assistant].trial
         self._toolbox, self._budget, self._masker = toolbox, budget, masker
-        self._stage = TemporaryDirectory(prefix="gradeloop-trial-", ignore_cleanup_errors=True)
+        self._stage = ScratchFolder("gradeloop-trial-")
         self._stopped = threading.Event()
         self._worker: _Worker | None = None
         self._stubs = StubWatch(toolbox.delivering)
@@ -182,11 +182,11 @@ class FunctionReplayer:
 
     def close(self) -> None:
         self._close_worker()
-        self._stage.cleanup()
+        self._stage.close()
 
     def _call(self, recorded: RecordedRun, template: str, filled: str) -> tuple[dict[str, Any], list[Run]]:
         """Returns the worker's answer, and the runs that the client made meanwhile."""
-        worker, run, stage = self._worker or self._start(), recorded.run, Path(self._stage.name)
+        worker, run, stage = self._worker or self._start(), recorded.run, self._stage.path
         results = {
             call.tool: call.result
             for call in run.calls
@@ -206,7 +206,7 @@ class FunctionReplayer:
 
     def _start(self) -> _Worker:
         reference = self._trial_settings.function or ""
-        self._worker = worker = _Worker(reference, self._settings.folder, Path(self._stage.name))
+        self._worker = worker = _Worker(reference, self._settings.folder, self._stage.path)
         if error := worker.ask(None, _SECONDS_TO_LOAD).get("error"):
             self._close_worker()
             raise InputError(

@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 
 from gradeloop.candidates.trials.replay.protocol import RecordedRun
 from gradeloop.records.runs import Run
-from gradeloop.store.instructions.trials import ACTIVE, Replay
+from gradeloop.store.instructions.trials import ACTIVE, Replay, ReplayState
 
 # Stands for the tool of a run that owed a message and sent none.
 _ANY_TOOL = "a delivery tool"
@@ -57,6 +57,14 @@ class StubWatch:
     def _reached(self, recorded: RecordedRun, replayed: Run | None) -> set[str]:
         calls = replayed.calls if replayed else ()
         return {call.tool for call in calls if recorded.delivers(call) or call.tool in self._delivering}
+
+
+def may_have_sent(outcomes: Collection[ReplayState]) -> bool:
+    """Returns whether a function went round the stubs, or failed before any replay had reached one."""
+    # A model's error has a reason, and a function's has none.
+    has_failed = any(outcome.error and outcome.reason is None for outcome in outcomes)
+    has_worked = any(outcome.replayed for outcome in outcomes)
+    return any(outcome.missed_stub for outcome in outcomes) or (has_failed and not has_worked)
 
 
 def _used_in(recorded: RecordedRun) -> set[str]:

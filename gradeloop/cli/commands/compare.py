@@ -6,6 +6,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from gradeloop.candidates import compare as comparing
+from gradeloop.candidates.guards.registry import check_text
+from gradeloop.candidates.instructions_file import file_of
 from gradeloop.cli.commands.instructions import read_instructions
 from gradeloop.cli.commands.propose import Override, OverrideReason, guards_named
 from gradeloop.cli.inputs import read_inputs
@@ -59,10 +61,14 @@ def compare(
     """
     settings = load_settings(config)
     settings_of(settings, assistant)
-    inputs = {path.resolve() for path in (file, base, settings.path, *runs) if path}
+    inputs = (file, base, settings.path, file_of(settings, assistant), *runs)
+    taken = {path.resolve() for path in inputs if path}
     for report in filter(None, (summary, junit)):
-        if report.resolve() in inputs:
+        if report.is_dir():
+            raise InputError(f"{report}: is a folder. Name a file for the report.")
+        if report.resolve() in taken:
             raise InputError(f"{report}: the report would be written over it. Name another file.")
+        taken.add(report.resolve())
     text = read_instructions(file)
     recorded = comparing.runs_of(assistant, read_inputs(settings, runs, assistant, format, column), notice)
     in_use, origin = (
@@ -70,6 +76,7 @@ def compare(
         if base
         else comparing.instructions_in_use(settings, assistant, file, recorded)
     )
+    check_text(in_use, origin)
     change = comparing.ProposedChange(assistant, in_use, text, guards_named(override), reason)
     budget = Budget(settings.budget)
     comparison = comparing.compare(

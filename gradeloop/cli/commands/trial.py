@@ -17,7 +17,7 @@ from gradeloop.cli.output.trial import say_trial
 from gradeloop.cli.project import opened
 from gradeloop.core.text import shorten
 from gradeloop.llm.budget import Budget
-from gradeloop.records.instructions import candidate_id
+from gradeloop.records.instructions import CandidateStatus, candidate_id
 from gradeloop.records.trials import Conclusion
 from gradeloop.settings.trials import MAX_RUNS
 
@@ -59,7 +59,10 @@ def trial(
             say_json(trial_json(result))
     else:
         say_trial(*results)
-    _notice_next_step(results[0], config)
+    if candidate.status is CandidateStatus.PENDING:
+        _notice_next_step(results[0], config, was_unable_to_ask=live and not budget.spent.calls)
+    elif not results[0].finished:
+        notice(f"{candidate.id} is {candidate.status}, so its trial cannot go on.")
     return int(not results[0].finished or (strict and results[0].conclusion is Conclusion.WORSE))
 
 
@@ -74,9 +77,14 @@ def say_trials(outcomes: Sequence[list[TrialResult] | TrialSkipped], config: Pat
             _notice_next_step(outcome[0], config)
 
 
-def _notice_next_step(result: TrialResult, config: Path | None) -> None:
+def _notice_next_step(result: TrialResult, config: Path | None, *, was_unable_to_ask: bool = False) -> None:
     words = ("trial", candidate_id(result.candidate), "--live")
-    if not result.finished and (obstacle := result.obstacle):
+    # A whole budget that had no room for one call will have none the next time.
+    obstacle = result.obstacle or (next(iter(result.errors), None) if was_unable_to_ask else None)
+    if not result.finished and result.may_have_sent:
+        notice("Your function reached no stub, so each further replay may really send a message.")
+        notice(f"Once it works and every tool that sends is marked, run: {command_line(config, *words)}")
+    elif not result.finished and obstacle:
         notice(f"This error will not pass by itself: {shorten(obstacle, 300).rstrip('.')}.")
         notice(f"Once you have fixed its cause, run: {command_line(config, *words)}")
     elif not result.finished:

@@ -316,6 +316,19 @@ def test_only_an_error_that_can_pass_is_answered_with_resume_it(project, model, 
     assert tried(project)["finished"]
 
 
+def test_a_budget_that_no_call_can_fit_is_not_answered_with_resume_it(project, model):
+    prepare(project, replaying(model), "[budget]\ntokens = 100", runs=recorded(1))
+    assert "will not pass by itself" in project("trial", "c1", "--live").err
+
+
+def test_the_trial_of_a_rejected_candidate_is_not_answered_with_resume_it(project, model):
+    model.script = sends()
+    prepare(project, replaying(model), "[budget]\ncalls = 1", runs=recorded(1))
+    assert "Resume it" in project("trial", "c1", "--live").err
+    project.ok("reject", "c1", "--reason", "Too long.", "--yes")
+    assert project("trial", "c1", "--live").err.strip() == "c1 is rejected, so its trial cannot go on."
+
+
 def test_a_run_whose_request_is_rejected_is_left_out_at_once(project, model):
     model.script = sends(candidate=lambda request: error(400) if owner_in(request) == "zb" else GOOD)
     prepare(project, replaying(model))

@@ -2,6 +2,7 @@ import pytest
 from browsers import Visitor, token_of
 from drafts import BAD, asked_for, drafts, fenced, is_for_the_drafter, stored_drafts
 from loops import holds, rows_in
+from processes import ended, started
 from projects import SETTINGS, days_ago, name_for, run
 from scripted_model import approves, disapproves, error
 from servers import served
@@ -10,6 +11,7 @@ from trials import BASE, is_replay, owner_in, replaying, says, system_of, tried
 from gradeloop.candidates.drafting.drafters.stock import REMEDIES
 from gradeloop.candidates.drafting.loop import draft_all
 from gradeloop.cli.project import opened
+from gradeloop.store.db.locks import LockLostError
 from gradeloop.store.instructions import trials as stored
 
 USELESS, WORKS, ALSO_USELESS = "Mind your words.", "Write every name in full.", "Take care."
@@ -236,6 +238,44 @@ def test_a_search_that_is_killed_in_a_replay_resumes(project, model, monkeypatch
 
     assert outcomes(project.candidates()[0]) == ["weak", "chosen", "refused"]
     assert len(asked_for(model)) == 3
+
+
+@pytest.mark.slow
+def test_after_sigkill_only_the_answer_that_was_under_way_is_asked_for_again(project, model):
+    drafter = drafts(USELESS, WORKS, BAD)
+
+    def killing(request):
+        if len(asked_for(model)) == 2 and process.poll() is None:
+            process.kill()
+            return error(503)
+        return drafter(request)
+
+    serve(model, killing)
+    process = started(project, "draft", "--live")
+    assert ended(process).status < 0
+    project.ok("draft", "--live")
+
+    [candidate] = project.candidates()
+    assert outcomes(candidate) == ["weak", "chosen", "refused"]
+    assert len(asked_for(model)) == 3 + 1
+    assert len(replays(model)) == candidate["replays"]
+
+
+def test_a_store_that_fails_in_screening_stops_the_draft_and_makes_no_unscreened_candidate(
+    project, model, monkeypatch
+):
+    def losing_the_lock(*_):
+        raise LockLostError
+
+    serve(model, drafts(WORKS))
+    monkeypatch.setattr(stored, "save_outcome", losing_the_lock)
+    assert project("draft", "--live").status == 2
+    assert project.candidates() == []
+
+
+def test_a_search_whose_budget_no_call_can_fit_does_not_promise_to_go_on(project, model):
+    configure(project, model, NO_STOCK, "[budget]\ntokens = 100")
+    assert "will not pass by itself" in project("draft", "--live").err
 
 
 def test_an_outage_in_screening_counts_against_no_draft(project, model):

@@ -163,6 +163,7 @@ def test_a_trial_stops_at_the_first_replay_that_misses_the_stubs(project, body):
     assert real_sends(project) == 1
     assert said.status == 1
     assert "trial stopped" in said.out
+    assert "each further replay may really send" in said.err
 
 
 def test_one_marked_tool_does_not_vouch_for_another(project):
@@ -189,8 +190,9 @@ def replay(run, instructions):
     assert result["fixed"] == 2
 
 
-def test_no_night_goes_on_with_a_trial_that_missed_the_stubs(project):
-    with_function(project, f"{UNMARKED}    really_send()", runs=3, setting="nightly = true")
+@pytest.mark.parametrize("body", ["really_send()", "really_send(); raise KeyError"])
+def test_no_night_goes_on_with_a_trial_that_missed_the_stubs(project, body):
+    with_function(project, f"{UNMARKED}    {body}", runs=3, setting="nightly = true")
     with opened(project.folder / "gradeloop.toml") as (settings, store):
         nightly_trials(settings, store, live=True, budget=Budget(settings.budget))
         (second,) = nightly_trials(settings, store, live=True, budget=Budget(settings.budget))
