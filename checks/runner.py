@@ -30,7 +30,7 @@ from gradeloop.settings.checks import Level
 from gradeloop.settings.schema import AssistantSettings, NumberSource
 
 # Raise it when a check would answer differently, so that recent runs are graded again.
-CHECKS_VERSION: int = 9
+CHECKS_VERSION: int = 10
 MAX_MESSAGE_LENGTH = 2_000_000
 
 

@@ -52,6 +52,18 @@ _HANDS_OVER = Pattern(
 _ASSENTS = Pattern(
     rf"\W*+ {_ASSENT} (?= [ ]? [,!.，！] ) [^\n]{{0,200}}? [:：!.] (?= [ \r]*+ \n )", re.IGNORECASE
 )
+# With no colon, the offer must be a whole line, or a whole sentence after an assent. "Here's the draft."
+# alone may come with a file.
+_OFFERS_A_DRAFT = Pattern(
+    rf"""\W*+ (?P<assent> {_ASSENT} [^\w\n]{{1,6}}+ )? (?: here (?: ['’]s | [ ]is ) | below[ ]is ) [ ]
+        (?: an? | (?(assent) (?: the | your | my ) | (?!) ) ) [ ]
+        (?: (?: {_STYLE} | quick | first | rough | simple | new | updated ) ,? [ ] ){{0,2}} draft
+        (?: [ ] (?: (?: of | for ) [ ] (?: an? | the | your ) [ ] )? (?: [\w-]++[ ] )??
+            (?: {_TEXT} | reminder ) )?
+        (?: [ ] (?: for[ ]you | below | you[ ](?: can | could )[ ](?: send | use ) ) )?
+        (?= [^\w\n\ufffc]*+ (?: \n | \Z ) | (?(assent) [.!…]++ [ ] (?-i: [A-Z] ) | (?!) ) )""",
+    re.IGNORECASE,
+)
 # These say by themselves that what follows is for someone else to send.
 _NAMES_A_DRAFT = Pattern(
     rf"""\b (?: (?: a | the | your | my ) [ ] (?: \w++,?[ ] ){{0,2}}? draft
@@ -224,13 +236,22 @@ def _find(target: Target) -> list[Hit]:
 
 
 def _preamble(prose: str) -> Iterator[Span]:
+    if span := _handover(prose):
+        yield span
+    elif offer := _OFFERS_A_DRAFT.match(prose):
+        yield offer.span()
+
+
+def _handover(prose: str) -> Span | None:
+    """Returns an opening that leads up to the message proper."""
     opening = _HANDS_OVER.match(prose) or _ASSENTS.match(prose)
     if opening is None or _PASSES_ON.search(opening[0].lower().replace("got it", "")):
-        return
+        return None
     offer = opening.groupdict().get("offer") or ""
     is_set_apart = _NAMES_THE_TEXT.search(offer) and _SET_APART.match(prose, opening.end())
     if is_set_apart or _MESSAGE_FOLLOWS.match(prose, opening.end()) or _NAMES_A_DRAFT.search(offer):
-        yield opening.span()
+        return opening.span()
+    return None
 
 
 def _subject_line(prose: str) -> Iterator[Span]:
