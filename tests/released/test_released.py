@@ -1,6 +1,7 @@
 """What earlier releases wrote opens whole: each folder here has a store, its settings and its judge.lock."""
 
 import json
+import re
 
 import pytest
 from projects import run
@@ -16,6 +17,7 @@ from gradeloop.store.tables import every_table
 
 # They held the state of a running night.
 DROPPED = ("shards", "night_notes")
+WITH_ANOTHER_PROMPT = ("0003", "0.1.0")
 
 
 def kept(tables):
@@ -138,20 +140,20 @@ def test_the_same_runs_are_known_when_they_are_imported_again(old):
 
 
 @stores
-def test_the_pin_keeps_its_id_and_the_judge_names_the_command_to_pin_again(old, release, model):
-    before = old.results()
-    (pin,) = {row["pin"] for row in before.values() if row["verdict"] == "pass"}
-    assert f"pin {pin}," in old("judge", "pin").out
+def test_the_pin_keeps_its_id_and_judges_on_unless_the_prompt_has_changed(old, release, model):
+    pins = {row["pin"] for row in old.results().values() if row["verdict"] == "pass"}
+    assert re.search(r"pin (\w+),", old("judge", "pin").out)[1] in pins
 
-    stopped = old.grade(run("today", "Please ring the front desk this afternoon."), live=True)["today"]
+    today = old.grade(run("today", "Call the front desk today."), live=True)["today"]
 
-    assert stopped["reason"] == "pin_changed"
-    assert "another prompt. If the change is wanted, run `gradeloop judge pin --live`" in stopped["detail"]
-    assert model.requests == []
     assert (old.folder / "judge.lock").read_bytes() == (release / "judge.lock").read_bytes()
-
-    old.ok("judge", "pin", "--live")
-    assert old.grade(live=True)["today"]["verdict"] == "pass"
+    if release.name in WITH_ANOTHER_PROMPT:
+        assert today["reason"] == "pin_changed"
+        assert "another prompt. If the change is wanted, run `gradeloop judge pin --live`" in today["detail"]
+        assert model.requests == []
+        old.ok("judge", "pin", "--live")
+        today = old.grade(live=True)["today"]
+    assert today["verdict"] == "pass"
 
 
 @releases_with("export.jsonl")

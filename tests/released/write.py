@@ -1,6 +1,8 @@
 """Keeps a store of made-up data as this release writes it, with a row in every table.
 
-Run it once for each release: PYTHONPATH=tests/support python tests/released/write.py
+Run it once for each release, after setting its version:
+
+    PYTHONPATH=tests/support python tests/released/write.py
 """
 
 import os
@@ -21,6 +23,7 @@ from gradeloop.notices.send import send_night_notices
 from gradeloop.reporting.report import build_report
 from gradeloop.settings.load import load_settings
 from gradeloop.store.db.engine import open_store
+from gradeloop.store.instructions.trial_requests import TrialRequest, put_request
 from gradeloop.store.operations.access import add_sign_in
 from gradeloop.store.operations.nights import NightOutcome
 
@@ -47,7 +50,8 @@ def import_a_drop(project):
         for n in range(60)
     ]
     masked = sent("masked", BOB, "Your file MRN-20417 is ready 😀. Do call.", started_at=days_ago(1))
-    project.ok("import", project.runs_file(*steady, masked, *failures(8)))
+    named = sent("about MRN-20418", BOB, "Your file is ready. Do call.", started_at=days_ago(1))
+    project.ok("import", project.runs_file(*steady, masked, named, *failures(8)))
 
 
 def have_a_night(project):
@@ -82,6 +86,23 @@ def leave_a_question_open(project, model):
     project("draft", "--live")
 
 
+def ask_for_a_trial(project):
+    assert project.propose(f"{project.active()}Be kind.\r\n").status == 0
+    number = max(int(candidate["id"].removeprefix("c")) for candidate in project.candidates())
+    with open_store(project.folder) as store, store.writing() as session:
+        put_request(session, number, TrialRequest("Ana Ruiz", datetime.now(UTC)))
+
+
+def align_the_judge(project):
+    """The judge passes everything, so word counts decide."""
+    rows = [
+        {"message": f"{'Call' if n % 2 else 'We admire'} the {name_for(n)} desk today.", "label": n % 2}
+        for n in range(60)
+    ]
+    project.ok("label", "weekly", "--from", project.runs_file(*rows, name="labels.jsonl"))
+    project.ok("judge", "align", "weekly", "--live", "--quick", "--yes")
+
+
 def let_people_in(project):
     project.ok("token", "create", "laptop", "--assistant", "weekly")
     secret = project.ok("token", "create", "Ana Ruiz", "--role", "reviewer").out.strip()
@@ -95,9 +116,11 @@ if __name__ == "__main__":
         go_round(project, model, MASKING)
         change_versions(project)
         erase_a_run(project)
+        align_the_judge(project)
         import_a_drop(project)
         have_a_night(project)
         kill_a_night(project)
+        ask_for_a_trial(project)
         leave_a_question_open(project, model)
         let_people_in(project)
         empty = [table for table, rows in rows_of(project).items() if not rows]
