@@ -9,9 +9,15 @@ from gradeloop.core.audit import named
 from gradeloop.core.errors import RefusalError
 from gradeloop.core.progress import Progress
 from gradeloop.core.text import pluralize
+from gradeloop.grading.alignment_summary import (
+    AlignmentSummary,
+    CriterionSummary,
+    ProposedFit,
+    save_alignment,
+)
 from gradeloop.grading.labelled import LabelSet, labelled_cases
 from gradeloop.judge.alignment.choice import Choice, shortage_of
-from gradeloop.judge.alignment.fit import PinnedFit
+from gradeloop.judge.alignment.fit import Combination, PinnedFit
 from gradeloop.judge.alignment.learning import MOST_FITTED
 from gradeloop.judge.alignment.search import Search, observations_of
 from gradeloop.judge.judge import Judge
@@ -31,6 +37,7 @@ from gradeloop.store.judging.fits import put_fit
 from gradeloop.store.judging.labels import label_by_hash
 
 WORKING_SHARE = 1 - HELD_OUT_PERCENT / 100
+_WORDS_SHOWN = 8
 
 
 @dataclass(frozen=True)
@@ -71,8 +78,10 @@ def propose_alignment(
 
     Every answer is stored, and the same answers give the same proposal. So without `live` this returns what
     the last live call did, and refuses if an answer is missing. `quick` tries no other prompts.
+    A summary is stored for the review app.
     """
     with _opened(settings, store, assistant, budget, live=live) as (judge, drafter):
+        started_at = datetime.now(UTC)
         with store.reading() as session:
             labels = labelled_cases(session, settings, assistant, Split.WORKING)
         cases = {name: _cases_for(name, labels.cases) for name in judge.criteria}
@@ -96,9 +105,11 @@ def propose_alignment(
                 alignment[name] = choice.chosen.fit.pinned
             elif choice.shortage and name in current.alignment and name not in lost:
                 alignment[name] = current.alignment[name]
-    return AlignmentProposal(
-        assistant, labels, criteria, current, current.aligned(alignment, current.alignment)
-    )
+        proposed = current.aligned(alignment, current.alignment)
+        proposal = AlignmentProposal(assistant, labels, criteria, current, proposed)
+        with store.writing() as session:
+            save_alignment(session, assistant, _summary_of(proposal), started_at)
+    return proposal
 
 
 def accept_alignment(settings: Settings, store: Store, proposal: AlignmentProposal, by: str) -> None:
@@ -148,7 +159,9 @@ def undo_alignment(settings: Settings, store: Store, assistant: str) -> Pin:
 def _opened(
     settings: Settings, store: Store, assistant: str, budget: Budget, *, live: bool
 ) -> Iterator[tuple[Judge, Model | None]]:
-    with open_judges(settings, store, budget, live=live) as judges:
+    # Live judges take the lock themselves.
+    no_erasure = nullcontext() if live else shared(store, JUDGING)
+    with no_erasure, open_judges(settings, store, budget, live=live) as judges:
         if isinstance(judge := judges[assistant], ModelFailure):
             raise RefusalError(f"{judge.detail}.")
         chosen = settings.drafter_of(assistant)
@@ -175,6 +188,47 @@ def _cases_for(name: str, cases: Sequence[Labelled]) -> list[Labelled]:
     rarer = rarer[: MOST_FITTED // 2]
     taken = {id(case) for case in rarer + commoner[: MOST_FITTED - len(rarer)]}
     return [case for case in telling if id(case) in taken]
+
+
+def _summary_of(proposal: AlignmentProposal) -> AlignmentSummary:
+    current, proposed = proposal.current, proposal.proposed
+    criteria = (
+        CriterionSummary(
+            name=criterion.name,
+            labels=len(criterion.cases),
+            unanswered=criterion.unanswered,
+            shortage=shortage.describe(WORKING_SHARE) if (shortage := criterion.choice.shortage) else None,
+            remarks=tuple(criterion.choice.remarks),
+            tried=tuple((tried.fit.ways, tried.errors) for tried in criterion.choice.tried),
+            fit=_proposed_fit(criterion.choice),
+            is_dropped=criterion.name in current.alignment and criterion.name not in proposed.alignment,
+        )
+        for criterion in proposal.criteria
+    )
+    return AlignmentSummary(tuple(criteria), current.id, proposed.id)
+
+
+def _proposed_fit(choice: Choice) -> ProposedFit | None:
+    if not (choice.chosen and choice.before and choice.gain):
+        return None
+    fit, combination = choice.chosen.fit, choice.chosen.fit.combination
+    return ProposedFit(
+        before=choice.before,
+        after=choice.chosen.errors,
+        could_be_chance=choice.gain.low <= 0,
+        wording=fit.wording,
+        examples=tuple((example.evidence["message"], example.met) for example in fit.examples),
+        cutoff=fit.cutoff,
+        words=(_heaviest(combination, 1), _heaviest(combination, -1)) if combination else None,
+        reverses_the_judge=bool(combination and combination.score_weight < 0),
+    )
+
+
+def _heaviest(combination: Combination, sign: int) -> tuple[str, ...]:
+    """Returns the words and pairs of words that count most for a criterion or, with -1, against it."""
+    weights = {term: sign * weight for term, weight in combination.weights.items() if sign * weight > 0}
+    words = [term for term in weights if all(map(str.isalpha, term.split(" ")))]
+    return tuple(sorted(words, key=lambda term: -weights[term])[:_WORDS_SHOWN])
 
 
 def _too_few(assistant: str, labels: LabelSet, cases: Mapping[str, Sequence[Labelled]]) -> str:

@@ -23,6 +23,7 @@ from gradeloop.store.db.engine import Store
 from gradeloop.store.db.locks import REPAIRING, drafting_for, exclusive, exclusive_of_shared, trial_of
 from gradeloop.store.instructions.candidates import find_candidates
 from gradeloop.store.operations.nights import nights_turn
+from gradeloop.store.operations.suggestions import drop_suggestions
 from gradeloop.store.retention import erase as erasures
 from gradeloop.store.retention.erase import Eraser
 from gradeloop.store.retention.text_columns import ColumnText, cells_in, cells_naming, erase_from
@@ -108,6 +109,8 @@ def erase(settings: Settings, store: Store, planned: ErasurePlan, by: str, progr
     if not planned.is_empty:
         with store.writing() as session:
             erasures.start_erasure(session, planned.scope.request, by, planned.counts, datetime.now(UTC))
+            # They may quote any run or label, and can be worked out again.
+            drop_suggestions(session)
             assistants = assistants_with_runs(session)
         # Matching reads the instructions that a run carries.
         for assistant in assistants:

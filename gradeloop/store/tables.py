@@ -279,6 +279,17 @@ class FitRow(BaseRow, table=True):
     erased_at: datetime | None = Field(default=None, sa_type=UtcTime)
 
 
+class SuggestionRow(BaseRow, table=True):
+    """What `tune` or `judge align` last proposed. It may quote runs, and can be worked out again."""
+
+    __tablename__ = "suggestions"
+
+    assistant: str = Field(sa_type=SafeText, primary_key=True)
+    topic: str = Field(primary_key=True)
+    at: datetime = Field(sa_type=UtcTime)
+    content: dict[str, Any] = Field(sa_type=JsonText)
+
+
 class CalibrationRow(BaseRow, table=True):
     """Written, with its bar, before the first call."""
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 import tomlkit
 
@@ -31,6 +32,13 @@ class Setting:
         keys = ".".join(tomlkit.key(key).as_string() for key in self.keys)
         value = self.value if isinstance(self.value, str) else list(self.value)
         return f"{keys} = {tomlkit.item(value).as_string()}"
+
+    def is_in(self, assistant: AssistantSettings) -> bool:
+        """Returns whether the assistant's settings have it already."""
+        held: Any = assistant.model_dump(include={"facts", "standing"})
+        for key in self.keys:
+            held = held.get(key) if held else None
+        return held == self.value if isinstance(self.value, str) else set(self.value) <= set(held or ())
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +113,8 @@ class Tuning:
     # The runs with a mark that no proposal clears.
     unexplained: tuple[str, ...]
     uncomputable: tuple[Uncomputable, ...]
+    # For stored runs, the hash of the settings and checks that it was worked out under.
+    basis: str | None = None
 
 
 def merged(settings: Sequence[Setting]) -> list[Setting]:

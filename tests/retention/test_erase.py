@@ -64,8 +64,8 @@ def test_after_a_whole_loop_no_byte_of_her_text_is_left_and_his_is_whole(loop, e
     his = {id: row for id, row in loop.results().items() if id.startswith("w")}
     quoting = {line["table"] for line in loop.ok("export").rows if HERS in json.dumps(line)}
     of_runs = {name.split(".")[0] for name in column_names(ColumnText.RECORDED)}
-    # A fit takes more labels than this loop has. The tests of alignment erase one.
-    assert quoting == of_runs - {"runs", "run_counts", "facets", "fits"}
+    # A fit or a suggestion takes more than this loop has. The tests of alignment and of the pages erase them.
+    assert quoting == of_runs - {"runs", "run_counts", "facets", "fits", "suggestions"}
     # A server keeps the store open, so that closing it does not clear the log.
     with open_store(loop.folder):
         said = loop.ok(*erase, "--yes").out

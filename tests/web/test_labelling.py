@@ -185,3 +185,14 @@ def test_what_align_proposed_can_be_read_with_no_call_and_no_change(project, jud
     assert "From 12 mistakes to 0, in 32 messages" in words
     assert len(judge.requests) == calls
     assert (project.folder / "judge.lock").read_bytes() == pinned
+
+    project.ok("judge", "align", "weekly", "--yes")
+    project.ok("label", "weekly", "--from", project.runs_file({"message": "Ring us.", "label": True}))
+    words = words_of(ana.get("/assistants/weekly/alignment"))
+    assert "These suggestions were accepted" in words
+    assert "That leaves out 1 newer label." in words
+    project.ok(
+        "label", "weekly", "--from", project.runs_file({"message": "Hi bo@example.com", "label": True})
+    )
+    project.ok("forget", "bo@example.com", "--yes")
+    assert "There are no suggestions yet" in words_of(ana.get("/assistants/weekly/alignment"))

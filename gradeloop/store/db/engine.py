@@ -60,7 +60,7 @@ URL_VARIABLE = "GRADELOOP_DATABASE_URL"
 _FILE_NAME = "gradeloop.db"
 MIGRATIONS = Path(__file__).parents[1] / "migrations"
 # In order. Listed here so that opening a store that is up to date need not load Alembic.
-REVISIONS = tuple(f"{number:04}" for number in range(1, 21))
+REVISIONS = tuple(f"{number:04}" for number in range(1, 22))
 _SECONDS_TO_WAIT_FOR_A_WRITER = 60
 _POSTGRES = ("postgres", "postgresql")
 # PostgreSQL never confuses a lock that has two keys with the named locks, which have one.

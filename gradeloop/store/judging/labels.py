@@ -80,13 +80,10 @@ def label_by_hash(session: Session, assistant: str, input_hash: str) -> Label | 
     return _label(row) if row and not row.erased_at else None
 
 
-def count_labels(session: Session, assistant: str) -> LabelCount:
+def count_labels(session: Session, assistant: str, since: datetime | None = None) -> LabelCount:
     passes, drawn = func.count().filter(col(LabelRow.passed)), func.count().filter(col(LabelRow.random))
-    return LabelCount(
-        *session.exec(
-            select(func.count(), passes, drawn).where(LabelRow.assistant == assistant, _NOT_ERASED)
-        ).one()
-    )
+    query = select(func.count(), passes, drawn).where(LabelRow.assistant == assistant, _NOT_ERASED)
+    return LabelCount(*session.exec(query.where(LabelRow.at > since) if since else query).one())
 
 
 def randomly_labelled(session: Session, assistant: str) -> list[Label]:

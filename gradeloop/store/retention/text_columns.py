@@ -33,7 +33,7 @@ _COLUMNS = {
     ColumnText.RECORDED: """
         runs.blind_spot run_counts.traits run_contents.content gradings.result facets.name facets.value
         traces.spans traces.marks exchanges.prompt exchanges.reply exchanges.detail labels.content
-        fits.content
+        fits.content suggestions.content
         false_alarms.quote trial_replays.outcome candidates.draft diagnoses.why repairs.record
         feedback.content
     """,
@@ -70,6 +70,7 @@ _COLUMNS = {
         runs.assistant runs.content_hash runs.named_version runs.instructions_hash runs.basis runs.verdict
         runs.reason runs.checks runs.pin scorecards.figures seen_tools.assistant seen_tools.tool
         sign_ins.hash sign_ins.token tokens.hash tokens.assistant tokens.role
+        suggestions.assistant suggestions.topic
         traces.assistant trial_entries.bar trial_entries.tally trials.assistant versions.assistant
         watches.assistant watches.grounds watches.content
     """,

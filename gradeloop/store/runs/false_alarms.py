@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 
-from sqlalchemy import ColumnElement, delete
+from sqlalchemy import ColumnElement, delete, func
 from sqlmodel import Session, col, select
 
 from gradeloop.core.text import pluralize
 from gradeloop.records.false_alarms import FalseAlarm, markables
+from gradeloop.records.results import Check
 from gradeloop.store.instructions.candidates import count_causes
 from gradeloop.store.runs.records import RESULT
 from gradeloop.store.tables import CauseRow, FalseAlarmRow, GradingRow, RunRow
@@ -81,7 +83,20 @@ def marks_on(session: Session, run: int) -> dict[str, FalseAlarm]:
 
 def find_marks(session: Session, assistant: str | None = None) -> list[FalseAlarm]:
     """Returns the false alarms of one assistant, or of all, oldest first."""
-    return _find(session) if assistant is None else _find(session, col(RunRow.assistant) == assistant)
+    # As an expression, the name cannot make SQLite walk every run to find the few with a mark.
+    is_theirs = [] if assistant is None else [func.coalesce(col(RunRow.assistant) == assistant, False)]
+    return _find(session, *is_theirs)
+
+
+def count_number_marks(session: Session, assistant: str, since: datetime) -> int:
+    """Counts the false alarms of the number check that were marked after a time."""
+    # As a subquery, it cannot make SQLite walk every run to find the few with a mark.
+    assistant_of_run = select(RunRow.assistant).where(RunRow.key == FalseAlarmRow.run).scalar_subquery()
+    is_of_numbers = FalseAlarmRow.kind == Check.NUMBERS, ~col(FalseAlarmRow.judged)
+    query = select(func.count()).where(
+        *is_of_numbers, FalseAlarmRow.at > since, assistant_of_run == assistant
+    )
+    return session.exec(query).one()
 
 
 def false_alarms_behind(session: Session, candidate: int) -> FalseAlarmSummary:

@@ -1,19 +1,16 @@
 """Serves the pages that say how far each assistant's judge can be trusted, and how it could do better."""
 
-import threading
 from typing import NamedTuple
 
 from fastapi import Request, Response
 from sqlmodel import Session
 
-from gradeloop.candidates.trials.start import unwatched
-from gradeloop.core.errors import RefusalError
 from gradeloop.core.page_urls import assistant_address
 from gradeloop.display.labels import Badge
+from gradeloop.grading.alignment_summary import last_alignment
 from gradeloop.grading.calibrate import scorecard_of
 from gradeloop.judge.calibration.scorecard import Scorecard
 from gradeloop.judge.pinning.lock_file import read_pins
-from gradeloop.llm.budget import Budget
 from gradeloop.records.labels import Calibration, Split
 from gradeloop.reporting.judge_health import judge_alerts, judge_health
 from gradeloop.store.judging.labels import LabelCount, calibrations_of, count_labels
@@ -28,9 +25,6 @@ from gradeloop.web.views.selection import Period, Selection
 from gradeloop.web.views.standing import MONTH
 
 router = page_router()
-
-# An alignment is fitted again for each request, which several at once would only slow down.
-_ONE_AT_A_TIME = threading.Lock()
 
 
 class Measurement(NamedTuple):
@@ -84,35 +78,21 @@ def judge(request: Request, context: Context, assistant: Assistant) -> Response:
 
 @router.get("/assistants/{name:any}/alignment")
 def alignment(request: Request, context: Context, assistant: Assistant) -> Response:
-    """Shows what `judge align` proposes, from the answers that it stored. No model is called."""
-    # It loads numpy, which no other page needs.
-    from gradeloop.grading.align import WORKING_SHARE, propose_alignment
-
-    settings, proposal, refusal = context.settings, None, None
+    """Shows what `judge align` last proposed."""
     criteria = require_settings(context, assistant).criteria
-    try:
-        with _ONE_AT_A_TIME:
-            proposal = propose_alignment(
-                settings,
-                context.store,
-                assistant,
-                live=False,
-                budget=Budget(settings.budget),
-                progress=unwatched,
-            )
-    except RefusalError as error:
-        refusal = str(error)
+    pin = read_pins(context.settings.folder).get(assistant)
     with context.store.reading() as session:
-        progress = progress_of(count_labels(session, assistant))
+        last, count = last_alignment(session, assistant), count_labels(session, assistant)
+        new_labels = count_labels(session, assistant, since=last.at).total if last else 0
     return page(
         request,
         "alignment.html",
         assistant=assistant,
         criteria=criteria,
-        proposal=proposal,
-        refusal=refusal,
-        progress=progress,
-        working_share=WORKING_SHARE,
+        last=last,
+        pin_id=pin and pin.id,
+        new_labels=new_labels,
+        progress=progress_of(count),
     )
 
 
