@@ -12,14 +12,14 @@ from gradeloop.judge.pinning.aliases import Strength
 from gradeloop.judge.pinning.pin import Pin
 from gradeloop.judge.rubric import Rubric
 from gradeloop.records.labels import Calibration, Label, Split
-from gradeloop.records.model_calls import ModelCall, Prompt, Purpose
-from gradeloop.records.results import BAD_ANSWERS, FailureReason, JudgeAnswer, Verdict
+from gradeloop.records.model_calls import Prompt
+from gradeloop.records.results import BAD_ANSWERS, FailureReason, JudgeAnswer, Message, Verdict
 from gradeloop.reporting.alerts import Alert, AlertCode, Severity
 from gradeloop.settings.schema import AssistantSettings
 from gradeloop.stats.agreement import confusion_of, corrected_pass_rate
 from gradeloop.stats.rates import Estimate, Rate
 from gradeloop.store.judging.labels import calibrations_of, randomly_labelled
-from gradeloop.store.judging.model_calls import pass_rate, replies_to
+from gradeloop.store.judging.model_calls import pass_rate, usable_replies
 from gradeloop.store.runs.tallies import Tally
 
 # A good assistant can pass for a long stretch. Failing throughout is what reading the wrong text looks like.
@@ -151,24 +151,18 @@ def answers_on_record(
     session: Session, assistant: str, settings: AssistantSettings, pin: Pin, labels: Sequence[Label]
 ) -> Iterator[tuple[Label, JudgeAnswer]]:
     """Yields each label whose criteria the pin has answered on. Those that it sees alike count once."""
-    rubric, seen = Rubric.of(session, assistant, settings.criteria, pin), set()
+    rubric = Rubric.of(session, assistant, settings.criteria, pin)
+    prompts: dict[str, Prompt] = {}
+    # By each criterion's name with the hash of its prompt.
+    asked: dict[tuple[tuple[str, str], ...], tuple[Label, Message]] = {}
     for label in () if rubric.lost else labels:
         shown = with_context(session, label.judge_input, label.run, settings)
-        prompts = rubric.prompts(shown, label.covers(settings.criteria))
-        if not prompts or (key := tuple(prompt.hash for prompt in prompts.values())) in seen:
-            continue
-        seen.add(key)
-        calls = {
-            name: call for name, prompt in prompts.items() if (call := _first_usable(session, prompt, pin))
-        }
-        if len(calls) == len(prompts) and not (answer := rubric.answer(calls, shown.message)).fault:
+        by_name = rubric.prompts(shown, label.covers(settings.criteria))
+        if hashes := {name: prompt.hash for name, prompt in by_name.items()}:
+            asked.setdefault(tuple(hashes.items()), (label, shown.message))
+            prompts |= {hashes[name]: prompt for name, prompt in by_name.items()}
+    replies = usable_replies(session, prompts, pin.id)
+    for questions, (label, message) in asked.items():
+        calls = {name: replies[hash] for name, hash in questions if hash in replies}
+        if len(calls) == len(questions) and not (answer := rubric.answer(calls, message)).fault:
             yield label, answer
-
-
-def _first_usable(session: Session, prompt: Prompt, pin: Pin) -> ModelCall | None:
-    """Returns the pin's answer from grading, or else from a calibration or an alignment."""
-    for purposes in ([Purpose.JUDGE], [Purpose.CALIBRATION, Purpose.ALIGNMENT]):
-        for call in replies_to(session, prompt, [pin.id], purposes):
-            if call.fault is None:
-                return call
-    return None

@@ -28,11 +28,8 @@ from gradeloop.web.pages import (
 from gradeloop.web.security.headers import SecurityHeaders
 from gradeloop.web.security.owner_link import OwnersLink
 
-_ROUTERS = (
-    ingest.router,
-    send_check.router,
-    feedback.router,
-    assistants.router,
+_API_ROUTERS = (ingest.router, send_check.router, feedback.router, assistants.router)
+PAGE_ROUTERS = (
     sign_in.router,
     overview.router,
     runs.router,
@@ -56,6 +53,6 @@ def build_app(
     app.state.context = context = AppContext(settings, store, log, owners_link)
     app.add_middleware(SecurityHeaders, context=context)
     app.mount("/static", StaticFiles(packages=[("gradeloop.web", "static")], follow_symlink=True))
-    for router in _ROUTERS:
+    for router in (*_API_ROUTERS, *PAGE_ROUTERS):
         app.include_router(router)
     return app

@@ -345,3 +345,19 @@ def test_a_store_that_cannot_be_used_is_not_blamed_on_the_filter(project, visit)
     with closing(sqlite3.connect(project.folder / ".gradeloop" / "gradeloop.db")) as database:
         database.execute("ALTER TABLE masking_key RENAME TO gone")
     assert ana.get("/runs?tag=plan").status_code == 503
+
+
+def test_a_few_runs_that_the_counts_know_are_found_before_the_search_gives_up(project, visit, monkeypatch):
+    monkeypatch.setattr(search, "MOST_LOOKED_AT", 100)
+    project.grade(run("quiet", calls=[], started_at=days_ago(3)), *varied(120))
+    words = words_of(visit("Ana").get("/runs?captured=no"))
+    assert "1 run, newest first" in words
+    assert "The search is not finished" not in words
+
+
+def test_runs_with_feedback_are_counted_once_each_across_pages(project, visit):
+    project.grade(*varied(60))
+    kinds = ("positive", "negative")
+    feedback = ({"run": f"r{n}", "kind": kind} for n in range(55) for kind in kinds)
+    project.ok("feedback", "import", project.runs_file(*feedback))
+    assert "55 runs, newest first" in words_of(visit("Ana").get("/runs?assistant=weekly&feedback=any"))

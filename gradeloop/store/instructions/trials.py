@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from pydantic import TypeAdapter
-from sqlalchemy import delete, func, insert, update
+from sqlalchemy import bindparam, delete, func, insert, update
 from sqlmodel import Session, col, select
 
 from gradeloop.records.instructions import Version
@@ -89,6 +89,9 @@ _PLAN, _BAR, _TALLY, _OUTCOME = (
     TypeAdapter(TrialTally),
     TypeAdapter(ReplayState),
 )
+# Built once: a page asks for it several times for each candidate.
+_ENTERED = select(EntryRow.trial).where(col(EntryRow.candidate).in_(bindparam("candidates", expanding=True)))
+_TRIALS_OF = select(TrialRow).where(col(TrialRow.key).in_(_ENTERED)).order_by(col(TrialRow.key))
 
 
 def add_trial(
@@ -136,9 +139,8 @@ def finish_trial(session: Session, trial: int, tallies: Mapping[int, TrialTally]
 
 def trials_of(session: Session, *candidates: int) -> list[Trial]:
     """Returns the trials that any of the candidates was in, oldest first."""
-    entered = select(EntryRow.trial).where(col(EntryRow.candidate).in_(candidates))
-    query = select(TrialRow).where(col(TrialRow.key).in_(entered)).order_by(col(TrialRow.key))
-    return [_trial(session, row) for row in session.exec(query).all()]
+    rows = session.exec(_TRIALS_OF, params={"candidates": candidates}).all() if candidates else []
+    return [_trial(session, row) for row in rows]
 
 
 def replays_in(session: Session, trial: int) -> list[Replay]:

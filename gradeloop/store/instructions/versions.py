@@ -37,6 +37,9 @@ _CHANGES = (
     .where(ChangeRow.assistant == bindparam("assistant"))
     .order_by(col(ChangeRow.step))
 )
+_OF_ASSISTANT = col(RunRow.assistant) == bindparam("assistant")
+_UNMATCHED = select(*_FOR_MATCHING).where(_OF_ASSISTANT, RunRow.matched_up_to == 0).limit(bindparam("limit"))
+_NEWEST_MATCHED = select(func.max(RunRow.matched_up_to)).where(_OF_ASSISTANT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,13 +54,13 @@ class UnmatchedRun:
 
 
 def versions(session: Session, assistant: str) -> dict[int, Version]:
-    rows = session.exec(_VERSIONS, params={"assistant": assistant})
+    rows = session.connection().execute(_VERSIONS, {"assistant": assistant})
     return {number: Version(assistant, number, text, replaced) for number, text, replaced in rows}
 
 
 def changes(session: Session, assistant: str) -> list[Change]:
     """Returns the audit trail, oldest first."""
-    rows = session.exec(_CHANGES, params={"assistant": assistant})
+    rows = session.connection().execute(_CHANGES, {"assistant": assistant})
     return [Change(assistant, Action(action), *rest) for action, *rest in rows]
 
 
@@ -77,14 +80,13 @@ def active_a_moment_ago(session: Session, assistant: str, time: datetime) -> int
 
 def unmatched_runs(session: Session, assistant: str, limit: int) -> list[UnmatchedRun]:
     """Returns runs that have not been compared with the versions yet."""
-    query = select(*_FOR_MATCHING).where(RunRow.assistant == assistant, RunRow.matched_up_to == 0)
-    return [UnmatchedRun(*row) for row in session.exec(query.limit(limit))]
+    rows = session.connection().execute(_UNMATCHED, {"assistant": assistant, "limit": limit})
+    return [UnmatchedRun(*row) for row in rows]
 
 
 def newest_matched(session: Session, assistant: str) -> int:
     """Returns the newest version that any run has been compared with; 0 if none has."""
-    query = select(func.max(RunRow.matched_up_to)).where(RunRow.assistant == assistant)
-    return session.exec(query).one() or 0
+    return session.connection().scalar(_NEWEST_MATCHED, {"assistant": assistant}) or 0
 
 
 def latest_matched_runs(session: Session, assistant: str, limit: int) -> dict[UnmatchedRun, int | None]:

@@ -1,6 +1,6 @@
 """Stores every call of a model, so that an answer is paid for once and outlives a crash."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 
@@ -10,7 +10,7 @@ from sqlmodel import Session, col, select
 from gradeloop.records.model_calls import ModelCall, Prompt, Purpose, Usage
 from gradeloop.records.results import BAD_ANSWERS, FailureReason, ModelFailure
 from gradeloop.stats.rates import Rate
-from gradeloop.store.db.bulk import BATCH_ROWS
+from gradeloop.store.db.bulk import BATCH_ROWS, batches
 from gradeloop.store.db.columns import SafeText
 from gradeloop.store.db.engine import Store
 from gradeloop.store.tables import AnswerCountRow, ExchangeRow
@@ -22,6 +22,14 @@ _REPLIES = (
     .where(col(ExchangeRow.question) == bindparam("question"), _HAS_TEXT)
     .where(*(getattr(ExchangeRow, name).in_(bindparam(name, expanding=True)) for name in ("pin", "purpose")))
     .order_by(col(ExchangeRow.key))
+)
+_USABLE_REPLIES = (
+    select(ExchangeRow.question, ExchangeRow.reply, ExchangeRow.probabilities)
+    .where(col(ExchangeRow.question).in_(bindparam("questions", expanding=True)), _HAS_TEXT)
+    # As an expression, the pin cannot draw SQLite to the index that holds its every answer.
+    .where(col(ExchangeRow.pin).concat("") == bindparam("pin"), col(ExchangeRow.fault).is_(None))
+    .where(col(ExchangeRow.purpose).in_([Purpose.JUDGE, Purpose.CALIBRATION, Purpose.ALIGNMENT]))
+    .order_by(col(ExchangeRow.purpose) != Purpose.JUDGE, col(ExchangeRow.key))
 )
 _INSERT = insert(ExchangeRow)
 _COUNT_ANSWER = text(
@@ -89,6 +97,19 @@ def replies_to(
         )
         for reply, fault, detail, probabilities in rows
     ]
+
+
+def usable_replies(session: Session, prompts: Mapping[str, Prompt], pin: str) -> dict[str, ModelCall]:
+    """Returns the pin's first answer to each prompt, by its hash: from grading, or else from measuring."""
+    calls: dict[str, ModelCall] = {}
+    for hashes in batches(prompts):
+        rows = session.connection().execute(_USABLE_REPLIES, {"questions": hashes, "pin": pin})
+        for hash, reply, probabilities in rows:
+            if hash not in calls:
+                calls[hash] = ModelCall(
+                    prompts[hash], "", reply=reply, probabilities=tuple(probabilities or ())
+                )
+    return calls
 
 
 def cut_off_before(session: Session, prompt: Prompt, parameters: str) -> ModelCall | None:

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import ColumnElement, exists, func
 from sqlalchemy.orm import aliased
@@ -159,15 +160,24 @@ def count_runs_with_feedback(
     session: Session, conditions: Iterable[ColumnElement[bool]]
 ) -> dict[tuple[int | None, FeedbackKind], int]:
     """Counts the runs that meet the conditions and have feedback, by version and kind."""
-    query = (
-        select(RunRow.version, FeedbackRow.kind, func.count(col(RunRow.key).distinct()))
-        .select_from(FeedbackRow)
-        .join(RunRow, IS_ON_RUN)
-        # As one expression, they cannot make SQLite walk every run to find the few with feedback.
-        .where(*(func.coalesce(condition, False) for condition in conditions))
-        .group_by(col(RunRow.version), col(FeedbackRow.kind))
-    )
+    counts = select(RunRow.version, FeedbackRow.kind, func.count(col(RunRow.key).distinct()))
+    query = _over_feedback(counts, conditions).group_by(col(RunRow.version), col(FeedbackRow.kind))
     return {(version, FeedbackKind(kind)): runs for version, kind, runs in session.exec(query)}
+
+
+def count_runs_with_kinds(
+    session: Session, kinds: Collection[FeedbackKind], conditions: Iterable[ColumnElement[bool]]
+) -> int:
+    """Counts the runs that meet the conditions and have feedback of any of these kinds."""
+    query = _over_feedback(select(func.count(col(RunRow.key).distinct())), conditions)
+    runs: int = session.exec(query.where(col(FeedbackRow.kind).in_(kinds))).one()
+    return runs
+
+
+def _over_feedback(query: Any, conditions: Iterable[ColumnElement[bool]]) -> Any:
+    # As expressions, the conditions cannot make SQLite walk every run to find the few with feedback.
+    opaque = (func.coalesce(condition, False) for condition in conditions)
+    return query.select_from(FeedbackRow).join(RunRow, IS_ON_RUN).where(*opaque)
 
 
 def disputed_runs(session: Session, assistant: str) -> list[int]:

@@ -3,8 +3,8 @@
 import heapq
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import islice
@@ -32,12 +32,11 @@ from gradeloop.core.phones import is_phone
 from gradeloop.core.text import normalize
 from gradeloop.records.feedback import FeedbackKind
 from gradeloop.records.results import Verdict, criterion_in
-from gradeloop.store.db.bulk import batches
 from gradeloop.store.db.columns import UtcTime
 from gradeloop.store.runs.facets import ADDRESSEE, CHECK, RECIPIENT, TAG, lookups_of
 from gradeloop.store.runs.feedback import has_feedback
 from gradeloop.store.runs.records import StoredRun, assistants_with_runs, stored_runs
-from gradeloop.store.tables import CHECKED_BY, FacetRow, RunRow
+from gradeloop.store.tables import CHECKED_BY, FacetRow, FeedbackRow, RunRow
 
 
 class Tag(NamedTuple):
@@ -180,11 +179,11 @@ def _has(wanted: Wanted, one_by_one: bool) -> ColumnElement[bool]:
 MOST_LOOKED_AT = 50_000
 _SECONDS_TO_LOOK = 0.08
 
-# For part of a name, which the database tests within the index, it looks at this many recipients.
-MOST_NAMES_LOOKED_AT = 200_000
 _SECONDS_TO_COUNT = 0.04
 
+# It looks at the clock after so many runs or, as the database tests those within the index, so many names.
 _STRETCH = 100
+_STRETCH_OF_NAMES = 10_000
 # An index with this many entries is long. Counting further would cost more than choosing it wrongly.
 _LONG = 2000
 
@@ -217,13 +216,23 @@ class _Walk(NamedTuple):
     end: _Place | None = None
 
 
+class _Stretch(NamedTuple):
+    """A part of a walk."""
+
+    # The keys of the runs in it that fit, but for their text.
+    keys: list[int]
+    looked_at: int
+    # None where the walk is over.
+    last: _Place | None
+
+
 @dataclass(frozen=True)
 class _Lane:
     """A stretch of one index that is in the order of time."""
 
     table: type[RunRow] | type[FacetRow]
     equal: dict[str, object]
-    # With these, it is the runs with such feedback, which are few enough to sort.
+    # With these, it is the runs with such feedback. They must be sorted, so it suits only a few.
     feedback: tuple[FeedbackKind, ...] = ()
     # With this, it is the entries that may be this person's.
     addressee: Addressee | None = None
@@ -249,6 +258,12 @@ class _Lane:
         order = (time, key) if walk.towards_newer else (time.desc(), key.desc())
         return select(time, key).where(*within).order_by(*order)
 
+    def length(self, session: Session, wanted: RunFilter, walk: _Walk) -> int:
+        """Counts its entries, until it is known to be long."""
+        of_kinds = select(col(FeedbackRow.key)).where(col(FeedbackRow.kind).in_(self.feedback))
+        opening = (of_kinds if self.feedback else self.entries(wanted, walk)).limit(_LONG).subquery()
+        return session.connection().scalar(select(func.count()).select_from(opening)) or 0
+
 
 def _literal(place: _Place | None) -> ColumnElement[Any] | None:
     return tuple_(literal(place[0], UtcTime), literal(place[1])) if place else None
@@ -273,41 +288,37 @@ def page_of_runs(
 
     It walks along the filter's shortest index, and tests each run against the rest of the filter.
     """
-    lanes, walk = _plan(session, wanted, _Walk(_start(session, wanted, start, towards_newer), towards_newer))
-    deadline = monotonic() + seconds
+    walk = _Walk(_start(session, wanted, start, towards_newer), towards_newer)
+    deadline, looked_at = monotonic() + seconds, 0
     found: list[StoredRun] = []
-    with ExitStack() as cursors:
-        entries = _in_order(session, cursors, wanted, lanes, walk)
-        looked_at, stretch = 0, list(islice(entries, _STRETCH))
-        while stretch:
-            keys = [key for _, key, fits in stretch if fits]
-            keys = keys if wanted.text else keys[: limit + 1 - len(found)]
+    with closing(_stretches(session, wanted, walk)) as stretches:
+        for stretch in stretches:
+            keys = stretch.keys if wanted.text else stretch.keys[: limit + 1 - len(found)]
             runs = _with_text(stored_runs(session, keys), wanted.text)
             found += sorted(
                 runs, key=lambda stored: (stored.started_at, stored.key), reverse=not towards_newer
             )
             if len(found) > limit:
                 return Page(found[:limit], found[limit - 1].key)
-            looked_at += len(stretch)
-            time, key, _ = stretch[-1]
-            stretch = list(islice(entries, _STRETCH))
-            if stretch and (looked_at >= MOST_LOOKED_AT or monotonic() >= deadline):
+            looked_at += stretch.looked_at
+            if stretch.last and (looked_at >= MOST_LOOKED_AT or monotonic() >= deadline):
+                time, key = stretch.last
                 return Page(found, key, time)
-    return Page(found, walk.end[1], walk.end[0]) if walk.end else Page(found)
+    return Page(found)
 
 
 def count_runs(session: Session, wanted: RunFilter, *, seconds: float = _SECONDS_TO_COUNT) -> Count:
     """Counts the runs that fit, for as long as a page can wait."""
-    lanes, walk = _plan(session, wanted, _Walk(_start(session, wanted, None, towards_newer=False)))
+    walk = _Walk(_start(session, wanted, None, towards_newer=False))
     deadline, runs, looked_at = monotonic() + seconds, 0, 0
-    with ExitStack() as cursors:
-        for stretch in batches(_in_order(session, cursors, wanted, lanes, walk), _STRETCH):
-            if looked_at and (looked_at >= MOST_LOOKED_AT or monotonic() >= deadline):
-                return Count(runs, is_exact=False)
-            keys = [key for _, key, fits in stretch if fits]
+    with closing(_stretches(session, wanted, walk)) as stretches:
+        for stretch in stretches:
+            keys = stretch.keys
             runs += len(list(_with_text(stored_runs(session, keys), wanted.text)) if wanted.text else keys)
-            looked_at += len(stretch)
-    return Count(runs, is_exact=walk.end is None)
+            looked_at += stretch.looked_at
+            if stretch.last and (looked_at >= MOST_LOOKED_AT or monotonic() >= deadline):
+                return Count(runs, is_exact=False)
+    return Count(runs, is_exact=True)
 
 
 def _start(session: Session, wanted: RunFilter, key: int | None, towards_newer: bool) -> _Place | None:
@@ -342,31 +353,45 @@ def _in_order(
         last = key
 
 
-def _plan(session: Session, wanted: RunFilter, walk: _Walk) -> tuple[list[_Lane], _Walk]:
-    """Returns lanes that between them hold every run that fits, and the walk along them."""
-    addressee = wanted.addressee
-    if not (addressee and addressee.parts):
-        return _shortest(session, wanted, walk), walk
-    # No index finds part of a name. The database tests every entry, so the walk needs an end.
-    lanes = [_Lane(FacetRow, {"name": name}) for name in _ADDRESSED]
-    far = (lane.entries(wanted, walk).offset(MOST_NAMES_LOOKED_AT).limit(1) for lane in lanes)
+def _stretches(session: Session, wanted: RunFilter, walk: _Walk) -> Generator[_Stretch, None, None]:
+    """Yields the walk in parts that each take little time, however few runs fit."""
+    lanes = _shortest(session, wanted, walk)
+    while True:
+        walk = walk._replace(end=_end_of_names(session, wanted, lanes, walk))
+        with ExitStack() as cursors:
+            entries = _in_order(session, cursors, wanted, lanes, walk)
+            stretch = list(islice(entries, _STRETCH))
+            while following := list(islice(entries, _STRETCH)):
+                yield _Stretch([key for _, key, fits in stretch if fits], len(stretch), stretch[-1][:2])
+                stretch = following
+        yield _Stretch([key for _, key, fits in stretch if fits], len(stretch), walk.end)
+        if walk.end is None:
+            return
+        walk = _Walk(walk.end, walk.towards_newer)
+
+
+def _end_of_names(session: Session, wanted: RunFilter, lanes: Sequence[_Lane], walk: _Walk) -> _Place | None:
+    """Returns where the next stretch of names ends. No index finds part of a name, so each is tested."""
+    every_name = (replace(lane, addressee=None).entries(wanted, walk) for lane in lanes if lane.addressee)
+    far = (query.offset(_STRETCH_OF_NAMES).limit(1) for query in every_name)
     ends = [(time, key) for query in far for time, key in session.connection().execute(query)]
-    end = (min if walk.towards_newer else max)(ends, default=None)
-    return [replace(lane, addressee=addressee) for lane in lanes], walk._replace(end=end)
+    return (min if walk.towards_newer else max)(ends, default=None)
 
 
 def _shortest(session: Session, wanted: RunFilter, walk: _Walk) -> list[_Lane]:
+    """Returns lanes that between them hold every run that fits. Where all are long, it takes the first."""
+    addressee = wanted.addressee
     choices = [
         [_Lane(FacetRow, {"name": name, "value": value}) for value in values]
         or [_Lane(FacetRow, {"name": name})]
         for name, values in wanted.facets
     ]
-    if wanted.addressee:
-        pairs = [(name, value) for name in _ADDRESSED for value in wanted.addressee.spellings]
+    if addressee and addressee.parts:
+        choices.insert(0, [_Lane(FacetRow, {"name": name}, addressee=addressee) for name in _ADDRESSED])
+    elif addressee:
+        pairs = [(name, value) for name in _ADDRESSED for value in addressee.spellings]
         choices.insert(0, [_Lane(FacetRow, {"name": name, "value": value}) for name, value in pairs])
     names = assistants_with_runs(session) if wanted.assistant is None else [wanted.assistant]
-    if wanted.feedback:
-        choices.append([_Lane(RunRow, {}, wanted.feedback)])
     # Only a run that the judge failed has an unmet criterion that counts.
     verdicts = set(wanted.verdicts) or ({Verdict.FAIL} if criterion_in(wanted.fault or "") else set())
     if verdicts:
@@ -377,13 +402,16 @@ def _shortest(session: Session, wanted: RunFilter, walk: _Walk) -> list[_Lane]:
         choices.append([_Lane(RunRow, {"assistant": name, "version": wanted.version}) for name in names])
     if wanted.assistant is not None or not choices:
         choices.append([_Lane(RunRow, {"assistant": name}) for name in names])
+    if wanted.feedback:
+        choices.append([_Lane(RunRow, {}, wanted.feedback)])
 
     def length(lanes: Sequence[_Lane]) -> int:
-        openings = (lane.entries(wanted, walk).limit(_LONG).subquery() for lane in lanes)
-        counts = (
-            session.connection().scalar(select(func.count()).select_from(opening)) for opening in openings
-        )
-        return min(_LONG, sum(count or 0 for count in counts))
+        entries = 0
+        for lane in lanes:
+            entries += replace(lane, addressee=None).length(session, wanted, walk)
+            if entries >= _LONG:
+                return _LONG
+        return entries
 
     return min(choices, key=length) if len(choices) > 1 else choices[0]
 

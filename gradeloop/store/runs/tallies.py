@@ -83,7 +83,7 @@ def tallies_of(session: Session, wanted: RunFilter, *, days_apart: int | None = 
             found += _from_runs(session, replace(dates, until=first))
         if end != wanted.until:
             found += _from_runs(session, replace(dates, since=end))
-    return found if wanted == dates else [tally for tally in found if fits(tally, wanted)]
+    return found if wanted == dates else fitting(found, wanted)
 
 
 def tallies_by_facet(session: Session, wanted: RunFilter, name: str) -> dict[str | None, list[Tally]]:
@@ -101,18 +101,21 @@ def tallies_by_facet(session: Session, wanted: RunFilter, name: str) -> dict[str
     return groups
 
 
-def fits(tally: Tally, wanted: RunFilter) -> bool:
-    """Returns whether runs meet the parts of a filter that are about their grading."""
-    return (
-        (not wanted.verdicts or tally.verdict in wanted.verdicts)
-        and (not wanted.check or wanted.check in checks_in([tally]))
-        and (not wanted.fault or wanted.fault in tally.checks)
-        and (not wanted.reasons or tally.reason in (None, *wanted.reasons))
-        and wanted.version in (None, tally.version)
-        and wanted.captured in (None, tally.captured)
-        and wanted.pin in (None, tally.pin)
-        and wanted.basis in (None, tally.basis)
-    )
+def fitting(counted: Iterable[Tally], wanted: RunFilter) -> list[Tally]:
+    """Returns the tallies that meet the parts of a filter that are about grading."""
+    # A part at a time, since a page narrows a year of tallies some hundred times, mostly by one part.
+    verdicts, reasons = wanted.verdicts, (None, *wanted.reasons)
+    found = [tally for tally in counted if tally.verdict in verdicts] if verdicts else list(counted)
+    if wanted.check:
+        found = [tally for tally in found if tally.checks and wanted.check in checks_in([tally])]
+    if wanted.fault:
+        found = [tally for tally in found if wanted.fault in tally.checks]
+    if wanted.reasons:
+        found = [tally for tally in found if tally.reason in reasons]
+    for trait in ("version", "captured", "pin", "basis"):
+        if (value := getattr(wanted, trait)) is not None:
+            found = [tally for tally in found if getattr(tally, trait) == value]
+    return found
 
 
 def checks_in(counted: Iterable[Tally]) -> set[str]:

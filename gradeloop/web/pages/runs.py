@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 from functools import partial
 
 from fastapi import Request, Response
@@ -17,9 +17,10 @@ from gradeloop.reporting.filters import ANY_FEEDBACK, PENDING
 from gradeloop.reporting.funnel import CHECK_FAILURES, CHECKED, JUDGED
 from gradeloop.settings.schema import Settings
 from gradeloop.store.instructions.versions import changes
+from gradeloop.store.runs.feedback import count_runs_with_kinds
 from gradeloop.store.runs.records import StoredRun, assistants_with_runs
 from gradeloop.store.runs.search import Count, RunFilter, count_runs, page_of_runs
-from gradeloop.store.runs.tallies import tallies_of
+from gradeloop.store.runs.tallies import Tally, tallies_of
 from gradeloop.web.context import Context
 from gradeloop.web.pages.run_filters import TheTypedFilter, TypedFilter
 from gradeloop.web.security.access import Reader, assistants_for, page_router
@@ -27,6 +28,7 @@ from gradeloop.web.views.render import page
 from gradeloop.web.views.run_rows import row_of
 
 RUNS_A_PAGE = 50
+_FEW_RUNS = 2000
 _PRESETS = {"Today": (0, None), "Yesterday": (1, 1), "7 days": (6, None), "30 days": (29, None)}
 _GROUPS_OF_VERDICTS = {
     "Any failure": set(FAILING),
@@ -75,8 +77,8 @@ def runs(request: Request, context: Context, person: Reader, asked: TheTypedFilt
     except InputError as error:
         return with_form(status=400, refusal=str(error))
     with context.store.reading() as session:
-        listing = _listing(session, wanted, before, after)
-        total, ungraded = _count(session, wanted, listing), _ungraded(session, wanted)
+        listing, total = _search(session, wanted, before, after)
+        ungraded = _ungraded(session, wanted)
     rows = [row_of(stored, settings.of(stored.run.assistant), wanted) for stored in listing.runs]
     return with_form(
         refusal=None, listing=listing, rows=rows, total=total, ungraded=ungraded, has_runs=has_runs
@@ -88,6 +90,33 @@ def _key(request: Request, name: str) -> int | None:
     if written and not (written.isdecimal() and len(written) < 19):
         raise InputError(f'The address has a wrong "{name}". Search again to start from the newest run.')
     return int(written) if written else None
+
+
+def _search(
+    session: Session, wanted: RunFilter, before: int | None, after: int | None
+) -> tuple[Listing, Count]:
+    """Returns a page of the runs that fit, and how many do."""
+    if wanted.text or wanted.tags or wanted.addressee or wanted.feedback:
+        listing = _listing(session, wanted, before, after)
+        return listing, _count(session, wanted, listing)
+    tallies = _tallies(session, wanted)
+    listing = (
+        _listing(session, _narrowed(wanted, tallies), before, after) if tallies else Listing([], None, None)
+    )
+    total = sum(tally.runs for tally in tallies)
+    if len(listing.runs) == total:
+        # There is nothing more to look for.
+        listing = Listing(listing.runs, None, None)
+    return listing, Count(total, is_exact=True)
+
+
+def _narrowed(wanted: RunFilter, tallies: list[Tally]) -> RunFilter:
+    """Adds what the counts know of the runs that fit, so that a few among very many are found at once."""
+    if sum(tally.runs for tally in tallies) > _FEW_RUNS:
+        return wanted
+    first = datetime.combine(min(tally.day for tally in tallies), time.min, UTC)
+    verdicts = tuple({tally.verdict for tally in tallies})
+    return replace(wanted, verdicts=verdicts, since=max(first, wanted.since or first))
 
 
 def _listing(session: Session, wanted: RunFilter, before: int | None, after: int | None) -> Listing:
@@ -106,23 +135,26 @@ def _count(session: Session, wanted: RunFilter, listing: Listing) -> Count:
     if not (listing.newer or listing.older):
         return Count(len(listing.runs), is_exact=True)
     if not (wanted.text or wanted.tags or wanted.addressee):
-        return Count(_tallied(session, wanted), is_exact=True)
+        conditions = replace(wanted, feedback=()).conditions(one_by_one=True)
+        return Count(count_runs_with_kinds(session, wanted.feedback, conditions), is_exact=True)
     if listing.looked_back_to:
         return Count(len(listing.runs), is_exact=False)
     counted = count_runs(session, wanted)
     return counted._replace(runs=max(counted.runs, len(listing.runs)))
 
 
-def _tallied(session: Session, wanted: RunFilter) -> int:
+def _tallies(session: Session, wanted: RunFilter) -> list[Tally]:
     # One at a time, because the indexes begin with the assistant.
     names = [wanted.assistant] if wanted.assistant else assistants_with_runs(session)
     counted = (tallies_of(session, replace(wanted, assistant=name), days_apart=0) for name in names)
-    return sum(tally.runs for tallies in counted for tally in tallies)
+    return [tally for tallies in counted for tally in tallies]
 
 
 def _ungraded(session: Session, wanted: RunFilter) -> int:
     """Counts the runs that might fit too: only grading finds messages, recipients and findings."""
-    return _tallied(session, wanted.ungraded()) if wanted.text or wanted.check or wanted.addressee else 0
+    if not (wanted.text or wanted.check or wanted.addressee):
+        return 0
+    return sum(tally.runs for tally in _tallies(session, wanted.ungraded()))
 
 
 def _choices(

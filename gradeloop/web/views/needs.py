@@ -224,7 +224,7 @@ def judge_outage(name: str, month: Selection) -> Need | None:
 
 
 def _of_ungraded(standing: Standing, night: NightRecord | None) -> Iterator[Need]:
-    if not (ungraded := standing.every_run.by_outcome.get(Outcome.UNGRADED)):
+    if not (ungraded := standing.every_run.where(verdicts=(None,))):
         return
     when = "The next nightly grading will do it." if night else "No nightly grading has run yet."
     is_most = 2 * ungraded.count > standing.this_week.count

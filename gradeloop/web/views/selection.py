@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple, Self
 
 from gradeloop.display.labels import Outcome
@@ -13,7 +13,7 @@ from gradeloop.reporting.filters import runs_address
 from gradeloop.reporting.funnel import CHECK_FAILURES, CHECKED, JUDGED
 from gradeloop.stats.rates import Rate
 from gradeloop.store.runs.search import RunFilter
-from gradeloop.store.runs.tallies import Tally, fits
+from gradeloop.store.runs.tallies import Tally, fitting
 
 # Nothing is wrong with the judge: these runs were never meant for it, or cannot be put to it.
 _NOT_FOR_THE_JUDGE = {FailureReason.NO_JUDGE, FailureReason.NO_CRITERIA} | {
@@ -48,12 +48,13 @@ class Period(NamedTuple):
         return datetime.combine(self.last + timedelta(days=1), time.min, UTC)
 
 
-def outcome_of(tally: Tally) -> Outcome:
-    if tally.verdict in CHECK_FAILURES:
-        return Outcome.FAILED_CHECKS if tally.captured else Outcome.CRASHED
-    if tally.verdict is Verdict.NOT_JUDGED:
-        return Outcome.CHECKS_ONLY if tally.reason in _NOT_FOR_THE_JUDGE else Outcome.WAITING
-    return _BY_VERDICT[tally.verdict]
+@cache
+def _outcome(verdict: Verdict | None, reason: str | None, captured: bool) -> Outcome:
+    if verdict in CHECK_FAILURES:
+        return Outcome.FAILED_CHECKS if captured else Outcome.CRASHED
+    if verdict is Verdict.NOT_JUDGED:
+        return Outcome.CHECKS_ONLY if reason in _NOT_FOR_THE_JUDGE else Outcome.WAITING
+    return _BY_VERDICT[verdict]
 
 
 @dataclass(frozen=True)
@@ -79,13 +80,14 @@ class Selection:
     def where(self, **parts: Any) -> Self:
         """Returns the runs that also meet these parts of a `RunFilter`, which must be about their grading."""
         narrowed = replace(self.wanted, **parts)
-        return type(self)(narrowed, [tally for tally in self.tallies if fits(tally, narrowed)])
+        return type(self)(narrowed, fitting(self.tallies, narrowed))
 
     def with_verdicts(self, verdicts: Collection[Verdict]) -> Self:
         return self.where(verdicts=tuple(sorted(verdicts)))
 
     def during(self, period: Period) -> Self:
-        inside = [tally for tally in self.tallies if period.first <= tally.day <= period.last]
+        first, last = period
+        inside = [tally for tally in self.tallies if first <= tally.day <= last]
         return self._dated(period, inside)
 
     def before(self, day: date) -> Self:
@@ -121,11 +123,16 @@ class Selection:
         return self.with_verdicts({*CHECK_FAILURES, Verdict.FAIL})
 
     @cached_property
-    def counts(self) -> Counter[Outcome]:
-        counts: Counter[Outcome] = Counter()
+    def _tallies_by_outcome(self) -> dict[Outcome, list[Tally]]:
+        groups = defaultdict(list)
         for tally in self.tallies:
-            counts[outcome_of(tally)] += tally.runs
-        return counts
+            groups[_outcome(tally.verdict, tally.reason, tally.captured)].append(tally)
+        return groups
+
+    @cached_property
+    def counts(self) -> Counter[Outcome]:
+        groups = self._tallies_by_outcome.items()
+        return Counter({outcome: sum(tally.runs for tally in alike) for outcome, alike in groups})
 
     @cached_property
     def by_outcome(self) -> dict[Outcome, Self]:
@@ -133,7 +140,7 @@ class Selection:
         return {outcome: self._with_outcome(outcome) for outcome in Outcome if self.counts[outcome]}
 
     def _with_outcome(self, outcome: Outcome) -> Self:
-        alike = [tally for tally in self.tallies if outcome_of(tally) is outcome]
+        alike = self._tallies_by_outcome[outcome]
         found = self.where(verdicts=tuple(sorted({tally.verdict for tally in alike}, key=str)))
         if found.count == self.counts[outcome]:
             return found

@@ -55,7 +55,8 @@ def pages(session, wanted, limit, **options):
 
 
 def test_the_pages_hold_each_run_that_fits_once_and_the_newest_first(project, monkeypatch):
-    monkeypatch.setattr(search, "MOST_NAMES_LOOKED_AT", 90)
+    monkeypatch.setattr(search, "_STRETCH_OF_NAMES", 110)
+    monkeypatch.setattr(search, "_LONG", 60)
     project.set_instructions()
     project.grade(*map(numbered, range(230)))
     project.ok("import", project.runs_file(*map(numbered, range(230, 250))))
