@@ -3,7 +3,8 @@
 import trials
 from browsers import faults_on
 from playwright.sync_api import expect
-from projects import failures, run, varied
+from projects import SETTINGS, failures, name_for, run, varied
+from repositories import MEND, Checkout, edit
 from scripted_model import approves, error
 
 from gradeloop.client import Assistant
@@ -128,6 +129,36 @@ def test_no_page_has_a_fault_of_accessibility_in_light_or_dark(project, model, b
         "/missing",
     ):
         assert page.goto(address).status == (404 if address == "/missing" else 200), address
+        page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+        faults[address] = faults_on(page)
+    assert {address: found for address, found in faults.items() if found} == {}
+
+
+def test_repairs_and_suggestions_have_no_fault_of_accessibility(project, model, browse):
+    checkout = Checkout(project, model)
+    checkout.offers([edit("return calls")], [edit(MEND)])
+    checkout.repair()
+    project.settings(SETTINGS, model.section("judge"))
+    project.grade(*(run(f"t{n}", f"At the {name_for(n)} desk, a visit costs $35.") for n in range(5)))
+    for number in range(3):
+        project.ok("false-alarm", f"t{number}")
+    model.script = approves
+    rows = [
+        {"message": f"{('Mind', 'Call')[n % 2]} the {name_for(n)} desk.", "label": n % 2} for n in range(50)
+    ]
+    project.ok("label", "weekly", "--from", project.runs_file(*rows))
+    project("judge", "align", "weekly", "--live", "--quick")
+    page, faults = browse("Ana"), {}
+    page.goto("/assistants/weekly/tuning")
+    press(page, "Work them out")
+    for address, words in {
+        "/repairs": "Waits for a merge",
+        "/repairs/1": "Fixes the crash",
+        "/assistants/weekly/tuning": "1 suggestion waits",
+        "/assistants/weekly/alignment": "What would change",
+    }.items():
+        page.goto(address)
+        expect(page.locator("main")).to_contain_text(words)
         page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
         faults[address] = faults_on(page)
     assert {address: found for address, found in faults.items() if found} == {}

@@ -16,7 +16,8 @@ def test_repairs_are_linked_once_there_is_one_and_shown_as_text_to_those_who_may
     assert "ZeroDivisionError in rate" in ana.get("/repairs").text
     page = ana.get("/repairs/1").text
     assert all(
-        part in page for part in ("# &lt;script&gt;", "git merge gradeloop-repair-1", "Undone", "Rate: 0")
+        part in page
+        for part in ("# &lt;script&gt;", "git merge gradeloop-repair-1", "Did not work", "Rate: 0")
     )
     assert "/repairs" not in bo.get("/").text
     assert "ZeroDivisionError" not in bo.get("/repairs").text

@@ -9,7 +9,7 @@ from sqlmodel import Session
 from gradeloop.candidates.failures import FailureDetail, faults_in
 from gradeloop.candidates.instructions_file import file_state
 from gradeloop.candidates.review import Review, review, worse_trial
-from gradeloop.candidates.trials.pairs import PairOutcome
+from gradeloop.candidates.trials.pairs import Pair, PairOutcome
 from gradeloop.candidates.trials.requests import request_trial, why_no_trial, withdraw_request
 from gradeloop.candidates.trials.results import TrialResult, latest_trial
 from gradeloop.core.errors import RefusalError
@@ -175,15 +175,25 @@ def trial_runs(
 ) -> Response:
     with context.store.reading() as session:
         trial = latest_trial(session, shown.number)
-    pairs = [pair for pair in trial.pairs if pair.change is runs] if trial else []
-    title = _TRIAL_GROUPS.get(runs, "Not replayed yet")
+        base = versions(session, shown.assistant)[shown.base]
+    by_outcome: dict[PairOutcome, list[Pair]] = {runs: []}
+    for pair in trial.pairs if trial else ():
+        by_outcome.setdefault(pair.change, []).append(pair)
+    names = _TRIAL_GROUPS | {runs: _TRIAL_GROUPS.get(runs, "Not replayed yet")}
+    groups = [
+        (candidate_address(shown.id, "trial", runs=outcome), f"{words} ({len(pairs):,})", outcome is runs)
+        for outcome, words in names.items()
+        if trial and (pairs := by_outcome.get(outcome)) is not None
+    ]
     return page(
         request,
         "trial_runs.html",
         candidate=shown,
         change=runs,
-        title=title,
-        pairs=paginate(pairs, number),
+        title=title_of(shown.draft, base.text),
+        trial=trial,
+        groups=groups,
+        pairs=paginate(by_outcome[runs], number),
         settings=context.settings.of(shown.assistant),
     )
 
