@@ -24,6 +24,7 @@ from dataclasses import dataclass
 from difflib import ndiff
 from enum import IntEnum
 from functools import cache, cached_property, partial
+from importlib import import_module
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -177,6 +178,11 @@ class Bench:
                 self.seconds[name] = process_time() - start
             else:
                 print(f"Left out, as it fails with no mutant: {name}", file=sys.stderr)
+        # A module that gradeloop loads only when it is needed must be there to be mutated.
+        for file in self.files:
+            import_module(
+                ".".join(Path(file).relative_to(Path.cwd()).with_suffix("").parts).removesuffix(".__init__")
+            )
         live = gc.get_objects()
         self.functions = [
             one for one in live if type(one) is FunctionType and one.__code__.co_filename in self.files
@@ -311,6 +317,7 @@ def copy_checkout(to: Path) -> None:
     skipped = shutil.ignore_patterns("__pycache__")
     shutil.copytree(CHECKOUT / "gradeloop", to / "gradeloop", ignore=skipped)
     shutil.copytree(CHECKOUT / "tests", to / "tests", ignore=skipped)
+    shutil.copytree(CHECKOUT / "docs", to / "docs", ignore=skipped)
     shutil.copy(CHECKOUT / "pyproject.toml", to)
     (to / "setup.cfg").write_text("[mutmut]\nsource_paths = gradeloop\n")
 
