@@ -1,16 +1,18 @@
 """Measures a real judge against people's labels on tutors' replies, before and after `judge align --quick`.
 
-python benchmarks/judge_agreement.py DATA/judge/mrbench.jsonl ANSWERS [BASE_URL MODEL [CRITERION...]]
+python benchmarks/judge_agreement.py DATA/judge/mrbench.jsonl ANSWERS [--ask BASE_URL MODEL] [--only CRITERION...]
 
 Each answer is added to the file ANSWERS, so a run can be stopped and resumed. Without a model, it reports
 on the answers that are there. Dialogues are split in two by a hash. One half gives 100 labels for each
-criterion, of which the working ones are fitted on. The other gives 80 to test on. Half of each are fails.
+criterion, of which the working ones are fitted on. The other gives those to test on. Half of each are fails.
 """
 
+import argparse
 import hashlib
 import json
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -32,7 +34,7 @@ from gradeloop.settings.models import ModelSettings
 from gradeloop.stats.agreement import auc, confusion_of
 
 NEEDS_TASK = {"encouraging": False, "next_step": False, "notices_mistake": True, "keeps_answer": True}
-LABELS, TESTED, DRAWS = 100, 80, 20
+LABELS, DRAWS = 100, 20
 
 
 def hashed(text: str) -> int:
@@ -91,22 +93,26 @@ def read_answers(path: Path) -> dict[str, dict]:
     return {answer["question"]: answer for answer in map(json.loads, lines)}
 
 
-def collect(rows: Sequence[Row], path: Path, base_url: str, name: str) -> None:
-    known = set(read_answers(path))
-    settings = ModelSettings(base_url=base_url, model=name, concurrency=1, timeout_seconds=900)
-    with closing(Model(settings, live=True)) as model:
-        # Questions that see the same text follow one another, for the server's prompt cache.
-        for prompt in sorted((row.prompt for row in rows), key=lambda prompt: prompt.user):
-            if prompt.hash in known:
-                continue
+def collect(rows: Sequence[Row], path: Path, settings: ModelSettings) -> None:
+    known = read_answers(path)
+    prompts = {row.prompt.hash: row for row in rows if row.prompt.hash not in known}
+    # Questions on one task follow one another, for the server's prompt cache.
+    batches: dict[int | str, list[Prompt]] = {}
+    for key, row in prompts.items():
+        batches.setdefault(row.dialogue if NEEDS_TASK[row.name] else key, []).append(row.prompt)
+
+    def ask(batch: list[Prompt]) -> None:
+        for prompt in sorted(batch, key=lambda prompt: prompt.user):
             call = model.ask(prompt, probabilities=True)
             if call.reply is None:
                 sys.exit(f"No reply: {call.fault}")
-            known.add(prompt.hash)
             answer = {"question": prompt.hash, "reply": call.reply, "probabilities": call.probabilities}
-            usage = {key: getattr(call.usage, key) for key in ("seconds", "input_tokens", "output_tokens")}
+            usage = {key: getattr(call.usage, key) for key in ("input_tokens", "output_tokens")}
             with path.open("a", encoding="utf-8") as file:
                 file.write(json.dumps(answer | usage) + "\n")
+
+    with closing(Model(settings, live=True)) as model, ThreadPoolExecutor(settings.concurrency) as pool:
+        list(pool.map(ask, batches.values()))
 
 
 def observed(rows: Sequence[Row], answers: dict[str, dict]) -> list[Observation]:
@@ -147,7 +153,9 @@ def report_on_model(labels: list[Row], tested_rows: list[Row], answers: dict[str
     fitted, asked = observed(labels, answers), observed(tested_rows, answers)
     tested = [observation for observation in asked if observation.report]
     usable = len(tested) + sum(observation.report is not None for observation in fitted)
-    print(f"  asked: {len(fitted)} of {len(labels)} labels, {len(asked)} of {TESTED} tests; {usable} usable")
+    print(
+        f"  asked: {len(fitted)} of {len(labels)} labels, {len(asked)} of {len(tested_rows)} tests; {usable} usable"
+    )
     choice = choose(fitted)
     for tried in choice.tried:
         print(f"  cross-validated, {', '.join(tried.fit.ways) or 'as it is'}: {tried.errors.balanced:.1%}")
@@ -173,25 +181,35 @@ def report_on_model(labels: list[Row], tested_rows: list[Row], answers: dict[str
     print(f"  the model's AUC: {area_of(dataset)}")
 
 
-def main(source: str, answers_file: str, *model: str) -> None:
-    rows, path = read_rows(source), Path(answers_file)
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("source")
+    parser.add_argument("answers", type=Path)
+    parser.add_argument("--ask", nargs=2, metavar=("BASE_URL", "MODEL"))
+    parser.add_argument("--only", nargs="+", choices=NEEDS_TASK, default=list(NEEDS_TASK))
+    parser.add_argument("--tested", type=int, default=80, help="replies to test each criterion on")
+    parser.add_argument("--concurrency", type=int, default=1, help="requests that the server takes at once")
+    given = parser.parse_args()
+    rows, path = read_rows(given.source), given.answers
     halves = {
         name: [[row for row in rows if row.name == name and row.dialogue % 2 == side] for side in (0, 1)]
-        for name in NEEDS_TASK
+        for name in given.only
     }
-    samples = {name: (working(fit), balanced(test, TESTED)) for name, (fit, test) in halves.items()}
-    if model:
-        base_url, model_name, *criteria = model
-        asked = [row for name in criteria or samples for sample in samples[name] for row in sample]
-        collect(asked, path, base_url, model_name)
+    samples = {name: (working(fit), balanced(test, given.tested)) for name, (fit, test) in halves.items()}
+    if given.ask:
+        url, model = given.ask
+        settings = ModelSettings(
+            base_url=url, model=model, concurrency=given.concurrency, timeout_seconds=900
+        )
+        collect([row for pair in samples.values() for sample in pair for row in sample], path, settings)
     answers = read_answers(path)
-    for name in NEEDS_TASK:
+    for name in given.only:
         print(name)
         report_on_word_counts(*halves[name])
         report_on_model(*samples[name], answers)
-    for key in ("seconds", "input_tokens", "output_tokens") if answers else ():
+    for key in ("input_tokens", "output_tokens") if answers else ():
         print(f"median {key}: {median(answer[key] for answer in answers.values()):.1f}")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()
