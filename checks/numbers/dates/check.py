@@ -213,7 +213,7 @@ class _PartCheck:
         if remark and (remark.weight > Weight.GENERAL or not displaced or could_be_hours):
             return right(written, remark)
         working = self._workings.of_time(minutes, cues)
-        if match.held:
+        if match.held and match.held.minutes:
             missed = None if working else self._workings.missed_window(minutes, match.held, cues)
             return wrong(written, missed) if missed else right(written, match.held)
         slipped = self._claims.slipped_time(minutes, days, cues)

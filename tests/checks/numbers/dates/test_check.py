@@ -307,3 +307,12 @@ def test_no_text_or_value_crashes_the_check(text, facts, started_at):
     message = f"{text} or by May 9 at 3pm"
     for note in check_dates(RunContext(run, [Message("send", (), message)], AssistantSettings())):
         assert note.quote == message[note.start : note.end]
+
+
+@pytest.mark.parametrize("instructions", ["", "Give 48 hours' notice."])
+def test_a_date_within_a_range_of_dates_does_not_back_a_time_at_its_end(instructions):
+    facts = {"visit": "2027-06-05", "survey": "2027-06-20T09:00"}
+    run = Run(id="r", assistant="a", started_at=MONDAY, instructions=instructions, facts=facts)
+    message = Message("send", (), "We will come between 3 June and 7 June at 9pm.")
+    found = check_dates(RunContext(run, [message], AssistantSettings()))
+    assert [note.detail for note in found if note.quote == "9pm" and "visit" in note.detail] == []
