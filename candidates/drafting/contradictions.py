@@ -21,7 +21,9 @@ from gradeloop.store.db.engine import Store
 MOST_SENTENCES = 20
 
 _TEMPLATE = PromptTemplate("gradeloop.candidates.drafting", "contradiction.j2")
-_PAIR_SCHEMA = closed_object({"can_obey_both": {"type": "boolean"}})
+# Asked for true or false, a weak model gives the same answer for every pair.
+_COMPATIBLE, _CONFLICT = "compatible", "conflict"
+_PAIR_SCHEMA = closed_object({"rules": {"type": "string", "enum": [_COMPATIBLE, _CONFLICT]}})
 _NONE = 0
 
 
@@ -72,12 +74,14 @@ def _contradicted_by(model: DraftingModel, added: str, kept: list[str]) -> str |
     if number == _NONE:
         return None
     existing = kept[number - 1]
-    can_obey_both = model.ask(_TEMPLATE.render(_PAIR_SCHEMA, added=added, existing=existing), _read_verdict)
-    if isinstance(can_obey_both, ModelFailure):
-        return can_obey_both
-    return None if can_obey_both else existing
+    conflicts = model.ask(_TEMPLATE.render(_PAIR_SCHEMA, added=added, existing=existing), _read_conflict)
+    if isinstance(conflicts, ModelFailure):
+        return conflicts
+    return existing if conflicts else None
 
 
-def _read_verdict(content: dict[str, Any]) -> bool | ModelFailure:
-    verdict = content.get("can_obey_both")
-    return verdict if isinstance(verdict, bool) else bad_reply("the reply is neither true nor false")
+def _read_conflict(content: dict[str, Any]) -> bool | ModelFailure:
+    answer = str(content.get("rules")).lower()
+    if answer not in (_COMPATIBLE, _CONFLICT):
+        return bad_reply(f"the reply is neither {_COMPATIBLE} nor {_CONFLICT}")
+    return answer == _CONFLICT

@@ -27,8 +27,8 @@ def drafts(*replies, opinion=OPINION, contradicting=None):
             case ["contradicts"]:
                 [added] = fenced(request, "new sentence")
                 return completion({"contradicts": (contradicting or {}).get(added, 0)})
-            case ["can_obey_both"]:
-                return completion({"can_obey_both": False})
+            case ["rules"]:
+                return completion({"rules": "conflict"})
         reply = waiting.pop(0) if len(waiting) > 1 else waiting[0]
         if not isinstance(reply, str | dict):
             return reply
@@ -41,9 +41,7 @@ def drafts(*replies, opinion=OPINION, contradicting=None):
 
 def is_for_the_drafter(request):
     has_schema = "response_format" in request.body or request.is_anthropic
-    return has_schema and not {"sentence", "contradicts", "can_obey_both", "fault_in"}.isdisjoint(
-        request.fields
-    )
+    return has_schema and not {"sentence", "contradicts", "rules", "fault_in"}.isdisjoint(request.fields)
 
 
 def asked_for(model, field="sentence"):

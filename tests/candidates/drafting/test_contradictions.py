@@ -31,7 +31,7 @@ def test_a_models_draft_that_contradicts_a_sentence_is_set_aside_and_the_model_h
 def test_a_pair_that_the_model_finds_compatible_on_a_second_look_is_no_contradiction(project, drafter):
     script = drafter.script
     drafter.script = lambda request: (
-        completion({"can_obey_both": True}) if request.fields == ["can_obey_both"] else script(request)
+        completion({"rules": "compatible"}) if request.fields == ["rules"] else script(request)
     )
     project.ok("draft", "--live")
     assert statuses(project) == ["pending"]
