@@ -1,6 +1,6 @@
 """Does a model's draft improve a real model's assistant, with no stock remedy and no person's help?
 
-    python benchmarks/improvement.py FOLDER URL MODEL [STEP] [--only ASSISTANT]
+    python benchmarks/improvement.py FOLDER URL MODEL [STEP] [--only ASSISTANT] [--concurrency N]
 
     baseline   each assistant's failure rate on its first 12 inputs, before any draft
     search     for each: live runs, one search, its trial, promotion if that is better, then fresh inputs
@@ -19,6 +19,8 @@ import subprocess
 import sys
 import tomllib
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import product
 from pathlib import Path
 from random import Random
@@ -64,8 +66,8 @@ class Assistant:
         self.first = self.plan["instructions"]
         self.live, self.fresh = self._inputs("live"), self._inputs("fresh")
         self.folder.mkdir(parents=True, exist_ok=True)
-        model = [f'base_url = "{server.url}"', f"model = {json.dumps(server.model)}", "concurrency = 1"]
-        model.append("timeout_seconds = 3600")
+        model = [f'base_url = "{server.url}"', f"model = {json.dumps(server.model)}"]
+        model += [f"concurrency = {server.concurrency}", "timeout_seconds = 3600"]
         settings = SETTINGS.format(
             name=name, bar=BAR, model=", ".join(model), model_lines="\n".join(model), **self.plan
         )
@@ -89,7 +91,9 @@ class Assistant:
         return run | {"calls": [call], "finish_reason": choice["finish_reason"]}
 
     def results(self, instructions, ids):
-        return [examine(to_run(self.run(instructions, id), self.name), self.settings).result() for id in ids]
+        with ThreadPoolExecutor(self.server.concurrency) as pool:
+            runs = list(pool.map(partial(self.run, instructions), ids))
+        return [examine(to_run(run, self.name), self.settings).result() for run in runs]
 
     def gradeloop(self, *words):
         environment = {name: value for name, value in os.environ.items() if name != URL_VARIABLE}
@@ -206,11 +210,12 @@ def main():
     parser.add_argument("model")
     parser.add_argument("step", nargs="?", choices=["baseline", "search", "gepa"])
     parser.add_argument("--only", choices=list(PLAN["assistants"]))
+    parser.add_argument("--concurrency", type=int, default=1, help="requests that the server takes at once")
     given = parser.parse_args()
     os.environ.pop(URL_VARIABLE, None)
     sys.stdout.reconfigure(line_buffering=True)
     folder, is_met = given.folder.resolve(), True
-    with RememberingServer(given.url, given.model, folder / "replies") as server:
+    with RememberingServer(given.url, given.model, folder / "replies", given.concurrency) as server:
         assistants = [
             Assistant(name, folder, server) for name in PLAN["assistants"] if given.only in (None, name)
         ]

@@ -6,19 +6,20 @@ search, an arm of a trial or GEPA. That lets the benchmark resume.
 
 import json
 import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 
 from gradeloop.core.text import digest
 
 
-class RememberingServer(HTTPServer):
-    def __init__(self, upstream, model, folder):
+class RememberingServer(ThreadingHTTPServer):
+    def __init__(self, upstream, model, folder, concurrency):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.model, self.url = model, f"http://127.0.0.1:{self.server_port}/v1"
+        self.concurrency = concurrency
         self._folder, self._client = folder, httpx.Client(base_url=upstream, timeout=3600, trust_env=False)
-        self._calls = self._read = self._written = 0
+        self._usage = []
         folder.mkdir(parents=True, exist_ok=True)
 
     def __enter__(self):
@@ -31,7 +32,10 @@ class RememberingServer(HTTPServer):
 
     @property
     def spent(self):
-        return f"{self._calls:,} calls, {self._read:,} tokens read and {self._written:,} written"
+        read, written = (
+            sum(usage[key] for usage in self._usage) for key in ("prompt_tokens", "completion_tokens")
+        )
+        return f"{len(self._usage):,} calls, {read:,} tokens read and {written:,} written"
 
     def choice(self, messages, max_tokens):
         body = {"model": self.model, "messages": messages, "max_tokens": max_tokens, "temperature": 0}
@@ -42,11 +46,10 @@ class RememberingServer(HTTPServer):
         path = self._folder / f"{digest(question)}.json"
         if not path.exists():
             reply = self._client.post("chat/completions", json=body).raise_for_status().json()
-            self._calls += 1
-            self._read += reply["usage"]["prompt_tokens"]
-            self._written += reply["usage"]["completion_tokens"]
-            path.with_suffix(".part").write_text(json.dumps({"request": body, "reply": reply}))
-            path.with_suffix(".part").replace(path)
+            self._usage.append(reply["usage"])
+            part = path.with_suffix(f".{threading.get_ident()}")
+            part.write_text(json.dumps({"request": body, "reply": reply}))
+            part.replace(path)
         return json.loads(path.read_text())["reply"]
 
 
