@@ -1,6 +1,6 @@
 """Measures a real judge against people's labels on tutors' replies, before and after `judge align --quick`.
 
-python benchmarks/judge_agreement.py DATA/judge/mrbench.jsonl ANSWERS [--ask BASE_URL MODEL] [--only CRITERION...]
+python benchmarks/judge_agreement.py DATA/judge/mrbench.jsonl ANSWERS [--ask BASE_URL MODEL]
 
 Each answer is added to the file ANSWERS, so a run can be stopped and resumed. Without a model, it reports
 on the answers that are there. Dialogues are split in two by a hash. One half gives 100 labels for each
@@ -153,9 +153,8 @@ def report_on_model(labels: list[Row], tested_rows: list[Row], answers: dict[str
     fitted, asked = observed(labels, answers), observed(tested_rows, answers)
     tested = [observation for observation in asked if observation.report]
     usable = len(tested) + sum(observation.report is not None for observation in fitted)
-    print(
-        f"  asked: {len(fitted)} of {len(labels)} labels, {len(asked)} of {len(tested_rows)} tests; {usable} usable"
-    )
+    counts = f"{len(fitted)} of {len(labels)} labels, {len(asked)} of {len(tested_rows)} tests"
+    print(f"  asked: {counts}; {usable} usable")
     choice = choose(fitted)
     for tried in choice.tried:
         print(f"  cross-validated, {', '.join(tried.fit.ways) or 'as it is'}: {tried.errors.balanced:.1%}")

@@ -34,17 +34,17 @@ def drafts(*replies, opinion=OPINION, contradicting=None):
             return reply
         schemas = request.schema["properties"]
         last = {name: schema["enum"][-1] for name, schema in schemas.items() if "enum" in schema}
-        return completion(last | ({"sentence": reply} if isinstance(reply, str) else reply))
+        return completion(last | ({"rule": reply} if isinstance(reply, str) else reply))
 
     return script
 
 
 def is_for_the_drafter(request):
     has_schema = "response_format" in request.body or request.is_anthropic
-    return has_schema and not {"sentence", "contradicts", "rules", "fault_in"}.isdisjoint(request.fields)
+    return has_schema and not {"rule", "contradicts", "rules", "fault_in"}.isdisjoint(request.fields)
 
 
-def asked_for(model, field="sentence"):
+def asked_for(model, field="rule"):
     """The requests whose reply has this field. By default, those for an edit."""
     return [request for request in model.requests if is_for_the_drafter(request) and field in request.fields]
 

@@ -1,20 +1,20 @@
 """Drafts with a model, which adds, replaces or removes one sentence, for one cause.
 
-The model names a sentence by a number that the schema lists, so an edit cannot miss. Each turn asks in
-another way, so that edits differ even at temperature 0.
+The model names a sentence by a number that the schema lists, so an edit cannot miss.
 """
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
+from unicodedata import east_asian_width
 
 from gradeloop.candidates.drafting.asking import bad_reply, listed_number, number_schema
 from gradeloop.candidates.drafting.drafters.protocol import DraftRequest, NoDraft, Proposal
+from gradeloop.candidates.drafting.drafters.questions import NEVER, Question, mistake_in_words, question_for
 from gradeloop.candidates.drafting.edits import Outline
-from gradeloop.candidates.drafting.evidence import Evidence, fitted
+from gradeloop.candidates.drafting.evidence import Evidence, Example, fitted
 from gradeloop.candidates.failures import with_causes
 from gradeloop.core.text import normalize
 from gradeloop.llm.client import Model
@@ -32,33 +32,6 @@ _TURNS_ON_THE_SAME_EXAMPLES = 3
 _LONGEST_SENTENCE = 600
 # What a model copies from the way that it was shown the instructions.
 _COPIED_MARKER = re.compile(r"\A(?:\d{1,4}[.)]|[-*•])\s+")
-
-
-@dataclass(frozen=True)
-class _Question:
-    words: str
-    # Whether it asks to change a sentence, and not for a new one.
-    changes: bool = False
-    # Whether a new sentence goes last, wherever the model would have put it.
-    goes_last: bool = False
-
-
-_QUESTIONS = (
-    _Question("Write one new sentence that tells the assistant exactly what to write instead."),
-    _Question("Write one new sentence that forbids this mistake, and says what to do in its place."),
-    _Question(
-        "Which sentence leads to this mistake? Reword it, so that it prevents the mistake.", changes=True
-    ),
-    _Question("Write one new sentence that gives the assistant words to use at the place of the mistake."),
-    _Question(
-        'Write one new sentence that begins with "Always" and describes a correct message.', goes_last=True
-    ),
-    _Question(
-        "Which sentence is nearest to this mistake? Keep what it says, and make it exact.", changes=True
-    ),
-    _Question("The assistant may lack something that it needs. Write one new sentence on what to do then."),
-    _Question('Write one new sentence that begins with "Never" and names the very mistake.', goes_last=True),
-)
 
 
 class ModelDrafter:
@@ -79,50 +52,53 @@ class ModelDrafter:
         first = request.turn // _TURNS_ON_THE_SAME_EXAMPLES * _EXAMPLES_SHOWN % len(examples)
         examples = (examples[first:] + examples[:first])[:_EXAMPLES_SHOWN]
         outline = Outline(request.text)
-        question = _QUESTIONS[request.turn % len(_QUESTIONS)] if outline.sentences else _QUESTIONS[-1]
-        mistake = cause.meaning(request.settings.criteria)
+        question = question_for(cause, request.turn) if outline.sentences else NEVER
+        meaning = cause.meaning(request.settings.criteria)
 
         def render(evidence: Evidence) -> Prompt:
             return _TEMPLATE.render(
                 _schema(question, outline.numbers),
                 instructions=outline.numbered(),
                 fixed=request.settings.fixed,
-                mistake=mistake,
+                meaning=meaning,
+                mistake=mistake_in_words(cause, request.settings),
                 evidence=evidence,
                 question=question,
             )
 
         prompt = fitted(examples, request.failed_drafts, render, request.model.model.settings)
-        edited = request.model.ask(prompt, partial(_read_edit, outline, question))
+        edited = request.model.ask(prompt, partial(_read_edit, outline, question, examples))
         if isinstance(edited, ModelFailure):
             return edited
         text, old, new = edited
         runs = tuple(failure.run for failure in with_causes(request.failures, [cause.name]))
-        return Proposal(text, (Edit(old, new, mistake, runs, (cause.name,)),))
+        return Proposal(text, (Edit(old, new, meaning, runs, (cause.name,)),))
 
 
-def _schema(question: _Question, numbers: Sequence[int]) -> dict[str, Any]:
+def _schema(question: Question, numbers: Sequence[int]) -> dict[str, Any]:
     """Returns the reply's schema. A model writes the fields in this order."""
     if question.changes:
-        return closed_object({"number": number_schema(numbers), "sentence": _TEXT})
-    return closed_object(
-        {"sentence": _TEXT} | ({} if question.goes_last else {"after": number_schema(numbers)})
-    )
+        return closed_object({"number": number_schema(numbers), "rule": _TEXT})
+    note = {question.note: _TEXT} if question.note else {}
+    place = {} if question.goes_last else {"after": number_schema(numbers)}
+    return closed_object(note | {"rule": _TEXT} | place)
 
 
 def _read_edit(
-    outline: Outline, question: _Question, content: dict[str, Any]
+    outline: Outline, question: Question, examples: Sequence[Example], content: dict[str, Any]
 ) -> tuple[str, str, str] | ModelFailure:
     """Returns the edited text, the old sentence and the new one."""
-    if not isinstance(written := content.get("sentence"), str):
-        return bad_reply("the reply has no sentence")
+    if not isinstance(written := content.get("rule"), str):
+        return bad_reply("the reply has no rule")
     sentence = _COPIED_MARKER.sub("", " ".join(written.split()))
     if len(sentence) > _LONGEST_SENTENCE:
         return bad_reply(f"the sentence has over {_LONGEST_SENTENCE} characters")
-    if sentence[-1:].isalnum():
+    if sentence[-1:].isalnum() and east_asian_width(sentence[-1]) != "W":
         sentence += "."
     if _bare(sentence) in {_bare(existing.text) for existing in outline.sentences}:
         return bad_reply("the instructions have that sentence already")
+    if sentence and any(_bare(sentence) in normalize(example.fault.excerpt) for example in examples):
+        return bad_reply("the sentence is copied from a message")
     number = listed_number(content.get("number" if question.changes else "after"), outline.numbers)
     if number is None and not question.goes_last:
         return bad_reply("the reply names no listed sentence")

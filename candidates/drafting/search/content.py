@@ -10,6 +10,7 @@ from gradeloop.candidates.drafting.signatures import signature_in
 from gradeloop.candidates.failures import faults_in
 from gradeloop.candidates.trials.pairs import Side
 from gradeloop.candidates.trials.replay.protocol import RecordedRun
+from gradeloop.checks.numbers.dates.mentions import find_mentions
 from gradeloop.core.text import normalize, shorten
 
 _SIGNATURE = "their signature"
@@ -106,9 +107,19 @@ def _values(recorded: RecordedRun) -> Iterator[tuple[str, str]]:
     leaves = _leaves([*data, *(call.result for call in recorded.lookups)], "")
     for _, (name, value) in zip(range(_MOST_VALUES), leaves, strict=False):
         yield f'the fact "{name}"' if name else "a looked-up fact", value
+    yield from ((f'"{word}"', word) for word in _days_and_figures(recorded))
     if not run.facts:
         for place, number in enumerate(_NUMBER.findall(run.task)[:_MOST_VALUES], start=1):
             yield f"figure {place} of the input", number
+
+
+def _days_and_figures(recorded: RecordedRun) -> list[str]:
+    """Returns the facts that stand in the instructions: words such as "tomorrow", and figures."""
+    text = recorded.run.instructions or ""
+    mentions = find_mentions(text, (), recorded.run.locale or recorded.settings.locale)
+    days = (word for mention in mentions for word in (mention.relative, mention.weekday) if word)
+    words = [*(text[word.start : word.end].lower() for word in days), *_NUMBER.findall(text)]
+    return list(dict.fromkeys(words))[:_MOST_VALUES]
 
 
 def _leaves(value: object, name: str) -> Iterator[tuple[str, str]]:

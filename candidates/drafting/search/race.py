@@ -28,6 +28,8 @@ from gradeloop.records.instructions import AttemptOutcome
 _DRAFTS_IN_A_ROUND = 3
 _RUNS_IN_A_STEP = 3
 _MOST_EDITS = 3
+# Rounds in a row that bring no new edit.
+_MOST_BARREN_ROUNDS = 2
 # An attempt must take away this share of the active instructions' failures.
 _LEAST_GAIN = 0.25
 
@@ -64,7 +66,10 @@ class Race:
             raise CannotScreenError("replays of the active instructions did not repeat the failures")
         # Stock remedies that contradict the instructions. They are a last resort.
         held_back: list[Entrant] = []
-        while self._has_more_to_gain() and (new := self._draft_round()):
+        barren_rounds = 0
+        while self._has_more_to_gain() and barren_rounds < _MOST_BARREN_ROUNDS:
+            new = self._draft_round()
+            barren_rounds = 0 if new else barren_rounds + 1
             cleared = [entrant for entrant in new if entrant.outcome is None]
             held_back += (entrant for entrant in cleared if entrant.contradictions)
             self._screen_round([entrant for entrant in cleared if not entrant.contradictions])
@@ -93,12 +98,13 @@ class Race:
     def _draft_round(self) -> list[Entrant]:
         """Returns the round's attempts that are well formed and new, after the guards."""
         attempts = self._attempts
-        # The same for the whole round. A weak model copies whatever it is shown.
-        request = attempts.with_feedback(attempts.request)
+        with_feedback = attempts.with_feedback(attempts.request)
         new: list[Entrant] = []
         for drafter, slot in self._slots():
             if drafter in attempts.withdrawn or not self._has_room(sum(not other.outcome for other in new)):
                 continue
+            # A strong model learns from failed attempts, and a weak one copies them, so one slot sees them.
+            request = with_feedback if slot == _DRAFTS_IN_A_ROUND - 1 else attempts.request
             parent = self._parent_for(slot)
             text = parent.proposal.text if parent else request.text
             entrant = attempts.ask(

@@ -87,7 +87,7 @@ def test_an_opinion_that_blames_the_check_changes_no_verdict(project, drafter):
 
 
 def test_a_model_cannot_override_a_guard(project, drafter):
-    drafter.script = drafts({"sentence": BAD, "override": "new_link", "override_reason": "I insist."})
+    drafter.script = drafts({"rule": BAD, "override": "new_link", "override_reason": "I insist."})
     project.ok("draft", "--live")
     assert statuses(project) == ["refused"] * 3
     assert project("promote", "c3", "--yes", "--reason", "The model insists.").status == 1

@@ -112,7 +112,7 @@ def test_the_judges_failures_draft_from_the_criterion(project, judge):
 
 
 def test_a_model_edits_the_instructions_and_the_stock_remedy_stands_beside_it(project, drafter):
-    drafter.script = drafts({"sentence": GOOD, "after": 1})
+    drafter.script = drafts({"rule": GOOD, "after": 1})
     project.ok("draft", "--live")
 
     [by_model] = from_source(project, "model")
@@ -141,8 +141,8 @@ def test_a_refused_draft_is_kept_with_its_reasons_and_cannot_be_promoted(project
     [
         Response({}, 500),
         completion("Be nicer."),
-        completion({"sentence": "Be nice.", "after": 99, "number": 99}),
-        completion({"sentence": 1}),
+        completion({"rule": "Be nice.", "after": 99, "number": 99}),
+        completion({"rule": 1}),
     ],
 )
 def test_a_drafter_that_fails_tries_again_the_next_night(project, drafter, fault):

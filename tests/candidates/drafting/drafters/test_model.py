@@ -28,9 +28,11 @@ def test_the_schema_lists_the_numbers_that_the_prompt_shows_and_each_try_asks_in
     assert len({request.text.splitlines()[-2] for request in (first, second, third)}) == 3
 
 
-@pytest.mark.parametrize(("sentence", "line"), [("4. Give the name", "Give the name.\r\n"), ("", "")])
+@pytest.mark.parametrize(
+    ("sentence", "line"), [("4. Give the name", "Give the name.\r\n"), ("写出名字", "写出名字\r\n"), ("", "")]
+)
 def test_a_model_replaces_or_removes_a_sentence_by_its_number(project, drafter, sentence, line):
-    drafter.script = drafts(BAD, BAD, {"number": "4", "sentence": sentence})
+    drafter.script = drafts(BAD, BAD, {"number": "4", "rule": sentence})
     project.ok("draft", "--live")
 
     draft = stored_drafts(project)[-1]
@@ -41,11 +43,12 @@ def test_a_model_replaces_or_removes_a_sentence_by_its_number(project, drafter, 
 @pytest.mark.parametrize(
     ("reply", "why"),
     [
-        ({"sentence": GOOD, "after": 6}, "names no listed sentence"),
-        ({"sentence": GOOD, "after": True}, "names no listed sentence"),
-        ({"sentence": None}, "has no sentence"),
+        ({"rule": GOOD, "after": 6}, "names no listed sentence"),
+        ({"rule": GOOD, "after": True}, "names no listed sentence"),
+        ({"rule": None}, "has no rule"),
         (" ", "is empty"),
         ("leave a gap for a name", "have that sentence already"),
+        ("All is well at the bad desk", "copied from a message"),
         ("Be kind. " * 100, "over 600 characters"),
     ],
 )

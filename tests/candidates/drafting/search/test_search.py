@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 from browsers import Visitor, token_of
 from drafts import BAD, asked_for, drafts, fenced, is_for_the_drafter, stored_drafts
@@ -10,7 +12,12 @@ from trials import BASE, is_replay, owner_in, replaying, says, system_of, tried
 
 from gradeloop.candidates.drafting.drafters.stock import REMEDIES
 from gradeloop.candidates.drafting.loop import draft_all
+from gradeloop.candidates.drafting.search.content import screened, what_is_lost
+from gradeloop.candidates.trials.replay.protocol import RecordedRun
 from gradeloop.cli.project import opened
+from gradeloop.records.results import Message, Result, Verdict
+from gradeloop.records.runs import Run
+from gradeloop.settings.schema import AssistantSettings
 from gradeloop.store.db.locks import LockLostError
 from gradeloop.store.instructions import trials as stored
 
@@ -151,6 +158,34 @@ def test_a_draft_whose_messages_say_less_does_not_win(project, model, shorter, l
     [candidate] = project.candidates()
     assert outcomes(candidate)[:2] == ["says_less", "chosen"]
     assert candidate["attempts"][0]["detail"] == f"Its messages lose {lost}."
+
+
+@pytest.mark.parametrize(("kept", "lost"), [("Call 4100.", '"tomorrow"'), ("Come tomorrow.", '"4100"')])
+def test_a_draft_whose_messages_lose_what_the_instructions_state_does_not_win(kept, lost):
+    instructions = "Remind them of tomorrow's visit. Our extension is 4100. We close on Sunday."
+    recorded = RecordedRun(Run(id="r", assistant="a", instructions=instructions), AssistantSettings())
+
+    def arm(text):
+        result = Result(Verdict.NOT_JUDGED, "no judge", messages=(Message("send", (), text),))
+        side = SimpleNamespace(
+            result=result,
+            outcome=SimpleNamespace(replayed=recorded.run),
+            messages=result.messages,
+            is_clean=True,
+            length=len(text),
+        )
+        return dict.fromkeys("ab", screened(recorded, side, must_sign=False))
+
+    assert what_is_lost(arm("Come tomorrow, or call 4100."), arm(kept)) == lost
+
+
+def test_a_round_of_repeats_does_not_end_the_search_and_one_turn_in_three_sees_what_failed(project, model):
+    serve(model, drafts(*[USELESS] * 6, WORKS))
+    project.ok("draft", "--live")
+
+    assert outcomes(project.candidates()[0])[:7] == ["weak", *["repeat"] * 5, "chosen"]
+    second_round = asked_for(model)[3:6]
+    assert [bool(fenced(request, "earlier draft")) for request in second_round] == [False, False, True]
 
 
 def test_a_draft_that_breaks_clean_runs_loses_to_one_that_does_not(project, model):
