@@ -18,7 +18,7 @@ _WHOLE = Pattern(
       | (?= [A-Z_ -]++ \W*+ \Z ) (?! PASS ) (?i: {_NOTHING} )
       | (?i: no[ _-]?reply
            | no[ ](?:reply|response|message)[ ](?:is[ ])?(?:needed|required|necessary|requested)
-           | (?: no | nothing | end | skip )_\w++ | [a-z]{1, 20}+_ (?: ok | skip ) )
+           | (?: no | nothing | end | skip )_\w++ | [a-z]{{1,20}}_ (?: ok | skip ) )
     ) [\s."'`]*+"""
 )
 _LONGEST_WHOLE = 60
