@@ -183,6 +183,8 @@ class Bench:
             import_module(
                 ".".join(Path(file).relative_to(Path.cwd()).with_suffix("").parts).removesuffix(".__init__")
             )
+        # A test that ran a command has frozen what was there, and so hidden it.
+        gc.unfreeze()
         live = gc.get_objects()
         self.functions = [
             one for one in live if type(one) is FunctionType and one.__code__.co_filename in self.files
