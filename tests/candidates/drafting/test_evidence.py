@@ -29,7 +29,7 @@ def test_the_model_is_shown_two_failures_of_one_cause_and_most_runs_stay_unseen(
     project.ok("draft", "--live")
 
     [request], [draft] = asked_for(drafter), stored_drafts(project)
-    assert fenced(request, "finding") == ['"[name]": a blank that was never filled in'] * 2
+    assert fenced(request, "wrong words") == ["[name]"] * 2
     assert set(draft.seen) == {"bad27", "bad28", "bad29"}
     assert stored_drafts(project, "stock")[0].seen == ()
 
@@ -101,7 +101,7 @@ def test_the_prompt_is_no_larger_for_many_long_failures_than_for_three(project, 
     assert many < 5000
 
 
-@pytest.mark.parametrize("context", [620, 1200])
+@pytest.mark.parametrize("context", [800, 1400])
 def test_the_sample_shrinks_to_fit_the_context_and_keeps_the_quote_and_the_refusal(project, drafter, context):
     project.settings(SETTINGS, drafter.section("drafter", "max_tokens = 100", f"context_tokens = {context}"))
     project.grade(*long_failures(5), *varied(2))

@@ -236,7 +236,7 @@ def test_a_false_alarm_neither_counts_nor_is_shown(project, drafter):
     project.grade(run("both", "Dear [name], bookings rose to 12."))
     project.ok("false-alarm", "both", "1")
     project.ok("draft", "--live")
-    assert [finding[:4] for finding in fenced(drafter.requests[0], "finding")] == ['"[na', '"[na']
+    assert fenced(drafter.requests[0], "wrong words") == ["[name]", "[name]"]
     assert "bad0" not in stored_drafts(project)[0].seen
 
 
