@@ -30,7 +30,7 @@ from gradeloop.settings.checks import Level
 from gradeloop.settings.schema import AssistantSettings, NumberSource
 
 # Raise it when a check would answer differently, so that recent runs are graded again.
-CHECKS_VERSION: int = 10
+CHECKS_VERSION: int = 11
 MAX_MESSAGE_LENGTH = 2_000_000
 
 
@@ -208,8 +208,8 @@ class _Checking:
                 continue
             try:
                 for found in rule.find(target):
-                    span, detail = found if isinstance(found, Hit) else (found, rule.detail)
-                    warns = self._settings.checks.get(check) is Level.WARN
+                    span, detail, is_slight = found if isinstance(found, Hit) else (found, rule.detail, False)
+                    warns = is_slight or self._settings.checks.get(check) is Level.WARN
                     if span is None:
                         self.findings.append(Finding(check, detail, index, warning=warns))
                     elif not self._allows(index, part, *span):

@@ -34,6 +34,8 @@ class Hit(NamedTuple):
     # A place in the view's source. None for a fault of the whole message, such as its recipient.
     span: Span | None
     detail: str
+    # A blemish that misleads nobody is only warned of.
+    is_slight: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -70,7 +70,7 @@ def _packaging(target: Target) -> Hit | None:
         if not is_code and _READS_AS_A_MESSAGE.search(source):
             return Hit(fence.span("opening"), "the message is wrapped in a code fence")
     if quoted := _QUOTED.fullmatch(source):
-        return Hit(quoted.span("opening"), "the message is wrapped in quotation marks")
+        return Hit(quoted.span("opening"), "the message is wrapped in quotation marks", is_slight=True)
     return None
 
 
