@@ -56,3 +56,7 @@ def test_no_code_deletes_the_lines():
 def test_two_edits_of_one_line_are_refused():
     with pytest.raises(BadPatchError, match="two edits change line 4"):
         edited((2, 4, "return 1"), (4, 4, "return 2"))
+
+
+def test_one_line_written_for_a_whole_function_replaces_the_line_that_it_resembles():
+    assert edited((1, 4, "return b + 2")) == CODE.replace("+ 1", "+ 2")

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from itertools import pairwise
 
 # What a model copies from the way that it was shown the code.
@@ -87,6 +88,11 @@ def _readings(edit: CodeEdit, lines: list[str], newline: str) -> Iterator[str]:
     yield from (spliced(block, *wider) for block in blocks(start - before) if keeps_neighbours(block))
     yield from (spliced(block, start, end) for block in blocks(start))
     yield from (spliced(block, *wider) for block in blocks(start - before))
+    # It may name a whole function, and write only the line of it that changes.
+    named = list(map(_squeezed, lines[start:end]))
+    for twin in get_close_matches(written[0], named, n=1) if len(written) == 1 else ():
+        at = start + named.index(twin)
+        yield from (spliced(block, at, at + 1) for block in blocks(at))
 
 
 def _echoed(written: list[str], before: list[str]) -> int:
