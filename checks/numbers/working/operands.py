@@ -1,5 +1,6 @@
 """The figures that a calculation may start from."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
@@ -27,6 +28,8 @@ from gradeloop.checks.numbers.wording import Stems, key_words, stems_of, stems_o
 from gradeloop.core.text import word_set
 
 _EARLIER = word_set("previous prev prior old original before earlier former baseline opening start")
+_THINGS = re.compile(r"[a-z]{2,}(?<!s)s")
+_OUTCOME = re.compile(r"[a-z]{2,}(?<!e)ed")
 _LAST = word_set("last yesterday")
 # What a figure is measured against.
 REFERENCE_WORDS = word_set(
@@ -259,3 +262,15 @@ def in_hours(operand: Operand) -> Operand | None:
         operand, value=operand.value / 60, unit=Unit(Kind.TIME, HOUR), stated=[], written_in=set()
     )
     return replace(hours, label=f"{operand.label} ÷ 60", role=Role.IN_HOURS, name=name)
+
+
+def overlap(operands: Sequence[Operand]) -> bool:
+    """Tells whether a sum of these counts some things twice: the `calls`, and those of them `booked`."""
+    facts = [operand for operand in operands if operand.role is Role.FACT and operand.column]
+    things: dict[str | None, float] = {}
+    for fact in facts:
+        if _THINGS.fullmatch(fact.column[-1]):
+            things[fact.record] = max(fact.value, things.get(fact.record, 0))
+    return any(
+        _OUTCOME.fullmatch(fact.column[-1]) and 0 < fact.value <= things.get(fact.record, 0) for fact in facts
+    )

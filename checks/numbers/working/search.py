@@ -14,7 +14,7 @@ from gradeloop.checks.numbers.working import signs
 from gradeloop.checks.numbers.working.claim import Claim
 from gradeloop.checks.numbers.working.constants import constants
 from gradeloop.checks.numbers.working.evidence import Evidence, RunShape
-from gradeloop.checks.numbers.working.operands import Operand, Role
+from gradeloop.checks.numbers.working.operands import Operand, Role, overlap
 from gradeloop.checks.numbers.working.operations import (
     DIFFERENCE,
     INNER,
@@ -157,7 +157,11 @@ class _Search:
             # No change is no rise.
             return
         totals = list(_run_totals(claim, evidence, self._stated))
-        stated_totals = [evidence.stated_total(total) for total in totals if claim.holds(total.value)]
+        stated_totals = [
+            evidence.stated_total(total)
+            for total in totals
+            if claim.holds(total.value) and not overlap(total.operands)
+        ]
         yield [*self._of_two(), *stated_totals]
         if claim.digits >= _DIGITS_FOR_A_STEP:
             yield _with_unsaid_steps(claim, evidence, _for_steps(self._anchors), totals)

@@ -9,7 +9,7 @@ from gradeloop.checks.numbers.working import operations, signs
 from gradeloop.checks.numbers.working.claim import Claim
 from gradeloop.checks.numbers.working.constants import names_a_period
 from gradeloop.checks.numbers.working.cues import Cue
-from gradeloop.checks.numbers.working.operands import REFERENCE_WORDS, Operand, Role
+from gradeloop.checks.numbers.working.operands import REFERENCE_WORDS, Operand, Role, overlap
 from gradeloop.checks.numbers.working.operations import Family, Operation
 from gradeloop.checks.numbers.working.signs import Sign
 from gradeloop.checks.numbers.working.terms import Term
@@ -53,7 +53,12 @@ def can_join(claim: Claim, operation: Operation, first: Term, second: Term) -> b
             is_a_change = first.kind is Kind.PERCENT and (
                 first.operands[0].is_change or second.operands[0].is_change
             )
-            return _are_of_one_kind(first, second) and not is_a_change
+            is_a_sum = operation is operations.SUM and {first.operation, second.operation} <= {
+                None,
+                operation,
+            }
+            overlaps = is_a_sum and overlap((*first.operands, *second.operands))
+            return _are_of_one_kind(first, second) and not (is_a_change or overlaps)
         case Family.COMPARING:
             return _are_of_one_kind(first, second) and _can_compare(claim, operation, first, second)
         case Family.APPLYING_A_RATE:

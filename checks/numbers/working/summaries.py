@@ -10,7 +10,7 @@ from gradeloop.checks.numbers.attribution.lexicon import word
 from gradeloop.checks.numbers.meaning import Meanings
 from gradeloop.checks.numbers.units import COUNT, Kind
 from gradeloop.checks.numbers.wording import Stems, key_words, stems_of, stems_of_keys
-from gradeloop.checks.numbers.working.operands import Operand, Role
+from gradeloop.checks.numbers.working.operands import Operand, Role, overlap
 from gradeloop.core.text import word_set
 
 _QUANTITY = word_set("quantity qty count units seats nights hours days months")
@@ -123,7 +123,7 @@ def _breakdown(record: str, cells: Sequence[Operand], meanings: Meanings) -> Ite
     units = {cell.unit for cell in cells}
     is_one_unit = len(units) == 1 or {unit.kind for unit in units} == {None, Kind.COUNT}
     are_periods = len({(cell.age, cell.is_reference) for cell in cells}) > 1
-    if is_one_unit and not are_periods:
+    if is_one_unit and not (are_periods or overlap(cells)):
         name = stems_of(key_words(record.rpartition(".")[2]), meanings.language)
         label = " + ".join(cell.column[-1] for cell in cells) if len(cells) <= 3 else f"sum({record})"
         total = sum(cell.value for cell in cells)
