@@ -320,6 +320,7 @@ def copy_checkout(to: Path) -> None:
     shutil.copytree(CHECKOUT / "gradeloop", to / "gradeloop", ignore=skipped)
     shutil.copytree(CHECKOUT / "tests", to / "tests", ignore=skipped)
     shutil.copytree(CHECKOUT / "docs", to / "docs", ignore=skipped)
+    shutil.copytree(CHECKOUT / "benchmarks" / "data", to / "benchmarks" / "data")
     shutil.copy(CHECKOUT / "pyproject.toml", to)
     (to / "setup.cfg").write_text("[mutmut]\nsource_paths = gradeloop\n")
 
