@@ -67,6 +67,13 @@ class Explainer:
             if (operand := of_fact(fact, meanings))
             and not (fact.is_standing and lookup.standing.is_about_writing(fact))
         }
+        # "Calls: 74" in the input is the fact again, without the key that tells what can be done with it.
+        counted = {operand.value for operand in self._operands.values() if operand.role is Role.FACT}
+        self._operands = {
+            fact: operand
+            for fact, operand in self._operands.items()
+            if not (operand.role is Role.INPUT and operand.kind is None and operand.value in counted)
+        }
         given = list(self._operands.values())
         given += summaries(given, context.given, meanings)
         self._percentages = {
