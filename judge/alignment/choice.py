@@ -19,6 +19,10 @@ _LEAST_GAIN = 0.02
 # The agreement that each way must add to be chosen. Words can be gamed, and a prompt may win by luck.
 _PRICES = {Way.CUTOFF: 0.005, Way.WORD_COUNTS: 0.02, Way.EXAMPLES: 0.03, Way.REWORDING: 0.03}
 _MOSTLY = 0.9
+# From this agreement, a model has little to gain from words.
+_STRONG_MODEL = 0.9
+# On a hundred labels, two fits differ this much by chance.
+_NOISE = 0.05
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,10 @@ class _Candidate:
     @property
     def tried(self) -> Tried:
         return Tried(self.fit, self.dataset.confusion(self.predicted))
+
+    @property
+    def agreement(self) -> float:
+        return self.tried.errors.balanced.value
 
     def predictions_for(self, dataset: Dataset) -> Array:
         keys = (observation.key for observation in self.dataset.observations)
@@ -112,10 +120,10 @@ def choose(
     if chance_of_no_signal([family[0].dataset for family in families]) >= SIGNIFICANCE / criteria:
         return replace(choice, remarks=[Remark.NO_SIGNAL])
 
-    best = _best_of(families)
+    best = _best_of(families, words_tell=by_words.tried.errors.balanced.low > 0.5)
     remarks = [Remark.BACKWARDS] if reads_backwards(plain) else []
     words_alone = best.dataset.confusion(by_words.predictions_for(best.dataset))
-    if best.tried.errors.balanced.value < words_alone.balanced.value + _LEAST_GAIN:
+    if best.agreement < words_alone.balanced.value + _LEAST_GAIN:
         remarks.append(Remark.ADDS_NOTHING)
     used = {observation.key for observation in best.dataset.observations}
     unaligned = Dataset([observation for observation in observations if observation.key in used])
@@ -146,11 +154,21 @@ def _candidates(asked: Fit, dataset: Dataset) -> Iterator[_Candidate]:
     yield _Candidate(fit, dataset, dataset.cross_validate(dataset.by_combination))
 
 
-def _best_of(families: Sequence[Sequence[_Candidate]]) -> _Candidate:
+def _best_of(families: Sequence[Sequence[_Candidate]], *, words_tell: bool) -> _Candidate:
     """Returns the best for the plain question, unless another prompt's beats it on that prompt's labels."""
-    winners = [
-        max(family, key=lambda candidate: candidate.merit_on(candidate.dataset)) for family in families
-    ]
+    winners = [_winner_in(family, words_tell=words_tell) for family in families]
     return max(
         winners, key=lambda winner: winner.merit_on(winner.dataset) - winners[0].merit_on(winner.dataset)
     )
+
+
+def _winner_in(family: Sequence[_Candidate], *, words_tell: bool) -> _Candidate:
+    """Returns the best of one prompt's fits.
+
+    Two fair signals do better together than either alone, by less than so few labels can show. So there the
+    combination wins unless it is clearly behind.
+    """
+    best = max(family, key=lambda candidate: candidate.merit_on(candidate.dataset))
+    as_asked, combined = family[0], family[-1]
+    is_close = combined.agreement >= max(best.agreement - _NOISE, as_asked.agreement + _LEAST_GAIN)
+    return combined if words_tell and best.agreement < _STRONG_MODEL and is_close else best

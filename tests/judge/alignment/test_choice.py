@@ -39,6 +39,26 @@ def test_a_model_that_ranks_well_and_passes_everything_gets_a_cut_off():
     assert choice.gain.low > 0.3
 
 
+def test_a_middling_model_is_joined_with_words_that_tell_something_even_where_a_cut_off_seems_as_good():
+    def choice_on(chance):
+        seen = observations(
+            chance,
+            70,
+            score=lambda met: chance.gauss(4.7 if met else 3, 1),
+            words=lambda met, _: "well done" * (chance.random() < (0.8 if met else 0.25)),
+        )
+        return choose(seen)
+
+    def lead_of_the_cut_off(choice):
+        _, cut_off, combined = (tried.errors.balanced.value for tried in choice.tried)
+        return cut_off - combined
+
+    choices = [choice_on(random.Random(seed)) for seed in range(15)]
+    telling = [choice for choice in choices if choice.word_counts.balanced.low > 0.5]
+    close = [choice for choice in telling if -0.01 < lead_of_the_cut_off(choice) < 0.05]
+    assert {choice.chosen.fit.ways for choice in close} == {(Way.WORD_COUNTS,)}
+
+
 def test_a_judge_that_is_right_already_is_left_alone():
     chance = random.Random(0)
     assert (
