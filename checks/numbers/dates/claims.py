@@ -190,6 +190,9 @@ class Claims:
             and day > fact.days[0]
         ):
             return False
+        # "Before the 27th" is by the 26th.
+        if cues.limit is Limit.BY and cues.is_exclusive and day - DAY == fact.days[0]:
+            return False
         if self._is_pointed_at(fact, cues) and not (cues.limit is Limit.BY and day < fact.days[0]):
             return True
         if cues.limit is Limit.BY and fact.event not in DEADLINES:

@@ -51,7 +51,7 @@ _UNITS = {
     ),
     "week": (r"weeks? | wochen? | semanas? | semaines?", Unit.DAYS, 7),
     "month": (r"months? | monat\w{0,2} | mes(?:es)? | mois", Unit.MONTHS, 1),
-    "year": (r"years? | jahr\w{0,2} | anos? | ans?", Unit.MONTHS, 12),
+    "year": (r"years? | jahr\w{0,2} | anos? | ans | an (?! [ ] hour )", Unit.MONTHS, 12),
 }
 _UNIT = "|".join(f"(?P<{name}> {words} )" for name, (words, _, _) in _UNITS.items())
 _AMOUNTS = {plain(word): number for word, number in HOURS.items()} | {
@@ -127,7 +127,7 @@ def _of_number(node: Node, number: float, language: Language) -> Iterator[Length
         if (found := _KEY_UNIT.fullmatch(word)) and (name := found.lastgroup)
     ]
     is_duration = not _DURATION_KEYS.isdisjoint(words) or words in (("minutes",), ("hours",))
-    if "business" in words and units:
+    if ("business" in words or "working" in words) and units == [(Unit.DAYS, 1)]:
         units = [(Unit.BUSINESS_DAYS, 1)]
     elif not units and (is_duration or "terms" in words):
         units, is_duration = [(Unit.MINUTES, 1), (Unit.DAYS, 1)], False

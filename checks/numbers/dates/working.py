@@ -6,7 +6,7 @@ A step counts only where the words call for it. With "Returns are accepted withi
 
 from calendar import monthrange
 from collections.abc import Collection, Iterator, Sequence
-from datetime import date, timedelta
+from datetime import date
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -45,6 +45,7 @@ _OTHER_PERIOD = Pattern(
 )
 _DAY_BESIDE = Pattern(
     r"""\b (?: (?: day | night | evening | morning ) [ ] (?: before | after )
+                 (?! [ ] (?: tomorrow | yesterday ) )
              | (?: next | following | last ) [ ] (?: day | morning | night )
              | vortag | vorabend | vispera | veille | lendemain ) \b"""
 )
@@ -453,7 +454,7 @@ def _sign_between(anchor: _Anchor, day: date, length: Length) -> str | None:
         fits = day.weekday() < _SATURDAY and length.least <= business_days(anchor.day, day) <= length.most
     elif length.unit is Unit.MONTHS:
         is_near = abs(abs(gap) - _DAYS_IN_A_MONTH * length.most) < 5
-        fits = is_near and _shifted(anchor.day, step * length.most, length.unit) in (day, day + DAY)
+        fits = is_near and _months_on(anchor.day, step * length.most) in (day, day + DAY)
     else:
         fits = length.least <= abs(gap) <= length.most
     return ("+" if gap > 0 else "−") if fits and gap and step != -length.direction else None
@@ -472,17 +473,17 @@ def _is_its_last_day(anchor: _Anchor, day: date, length: Length) -> bool:
     return length.unit is Unit.DAYS and (day - anchor.day).days + 1 == length.most
 
 
-def _shifted(day: date, amount: int, unit: Unit) -> date:
+def _months_on(day: date, months: int) -> date:
     from dateutil.relativedelta import relativedelta
 
-    return day + (relativedelta(months=amount) if unit is Unit.MONTHS else timedelta(days=amount))
+    return day + relativedelta(months=months)
 
 
 def _whole_months(start: date, day: date) -> int:
     """Returns how many months lie between the same day of two months, or else 0."""
     months = round((day - start).days / _DAYS_IN_A_MONTH)
     are_both_last = _is_last_of_its_month(start) and _is_last_of_its_month(day)
-    is_whole = abs(months) <= 24 and (are_both_last or day == _shifted(start, months, Unit.MONTHS))
+    is_whole = abs(months) <= 24 and (are_both_last or day == _months_on(start, months))
     return abs(months) if is_whole else 0
 
 
