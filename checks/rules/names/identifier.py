@@ -47,7 +47,10 @@ _THING_KEY = Pattern(rf"(?: {_NUMBERED} ) s? | \w+nummer")
 _YEAR_OR_DATE = Pattern(
     r"(?: (?: [FC]Y | [QH]\d ) -? )? (?:19|20)\d\d (?: [-/] (?: \d\d? | Q\d | \d{4} ) ){0,2} | \d\d?/.*"
 )
-_COUNTED = Pattern(r"[ ] (?: [a-z]++ (?<=[^su]s) (?<! was | has ) (?<! ships ) | more | [€$£] | EUR | USD )")
+_COUNTED = Pattern(
+    r"""[ ] (?: (?! (?: is | as | was | has | this | ships ) \b ) [a-z]++ (?<=[^su]s)
+              | more | [€$£] | EUR | USD )"""
+)
 _FEWEST_DIGITS_IN_PROSE = 4
 _SHORTEST_CODE = 6
 
@@ -79,7 +82,9 @@ def _wrong_by_form(target: Target) -> Iterator[tuple[Span, str]]:
         if is_mixed:
             path = ids.with_prefix_of(code) or ids.like(code, _LABEL.search(before))
         else:
-            path = None if _COUNTED.match(prose, found.end()) else ids.like(code, label)
+            # After "order #" or "order number", a word in -s is a verb, and not what is counted.
+            may_be_a_count = not (label and (label["hash"] or label["number"]))
+            path = None if may_be_a_count and _COUNTED.match(prose, found.end()) else ids.like(code, label)
         if path:
             yield found.span(), path
 
