@@ -396,7 +396,7 @@ class Cues:
     @cached_property
     def own_zones(self) -> tuple[tzinfo, ...]:
         """The zones of a label straight after its time: "3 PM ET"."""
-        label = self._after_time[:40].lstrip(" (*_").split(None, 1)
+        label = self._after_time.lstrip(" (*_").split(None, 1)
         return zones_named(
             self._after_time[:12] if label and label[0] in ("UTC", "GMT") else "".join(label[:1])
         )

@@ -249,16 +249,20 @@ class FactReader:
             for minute in clock.minutes[:1]:
                 day = clock.days[0] if clock.days else self._near
                 instant = datetime.combine(day, time(*divmod(minute, 60)), zone)
-                facts = self._of_instant(
+                its_day, converted = self._of_instant(
                     clock.node, instant.astimezone(UTC), min(clock.weight, Weight.MENTIONED)
                 )
-                yield from facts if clock.days else facts[1:]
+                if clock.days:
+                    yield its_day
+                else:
+                    converted.days, converted.twin = (), None
+                yield converted
 
     def _read(self, node: Node, weight: Weight) -> list[Fact]:
         value = node.value
         if isinstance(value, date | time):
             value = value.isoformat()
-        if isinstance(value, int | float) and not isinstance(value, bool):
+        if isinstance(value, int | float):
             return self._of_number(node, value, weight)
         if not isinstance(value, str) or len(value) > _LONGEST_VALUE:
             return []

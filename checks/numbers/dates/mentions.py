@@ -277,7 +277,8 @@ def _joins(text: str, mention: Mention, parts: Sequence[_Part], index: int) -> b
     # Any other order needs brackets or a cell of its own: "March 5 (Friday)".
     if is_in_next_cell:
         following = parts[index + 1] if index + 1 < len(parts) else None
-        is_claimed = following and following.slot == "date" and following.value.start - part.value.end < 4
+        to_date = following and following.slot == "date" and text[part.value.end : following.value.start]
+        is_claimed = to_date and len(to_date) < 4 and "\n" not in to_date
         return not is_claimed and _fills_its_cell(text, part.value)
     return gap.endswith("(") and text[part.value.end : part.value.end + 2].lstrip(".").startswith(")")
 
