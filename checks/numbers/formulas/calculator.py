@@ -22,7 +22,7 @@ from gradeloop.checks.numbers.units import DAY, Kind, Unit
 from gradeloop.core.formulas.algebra import idle_path, require_computable
 from gradeloop.core.formulas.parse import parse
 from gradeloop.core.formulas.tree import Formula, FormulaError, Function, Number, parts_of, paths_in
-from gradeloop.core.text import quoted, shorten
+from gradeloop.core.text import pluralize, quoted, shorten
 from gradeloop.records.runs import Run
 from gradeloop.settings.schema import AssistantSettings
 
@@ -39,7 +39,11 @@ _FORMULA = "A formula over the facts' paths, such as booked / calls * 100."
 
 _CALENDAR = (7, 12, 30, 52, 365)
 _DIVISORS = (*_CALENDAR, 24, 60, 100, 1000, 3600)
-_FACTORS = {Kind.TIME: (*_CALENDAR, 24, 60, 1000, 3600), Kind.MONEY: _CALENDAR, Kind.DATA: (1000, 1024)}
+_FACTORS: dict[Kind | None, tuple[int, ...]] = {
+    Kind.TIME: (*_CALENDAR, 24, 60, 1000, 3600),
+    Kind.MONEY: _CALENDAR,
+    Kind.DATA: (1000, 1024),
+}
 _MAX_NUMBERS, _MAX_USES = 4, 3
 _DIGITS_SHOWN, _ROWS_SHOWN = 6, 50
 
@@ -64,7 +68,7 @@ def answer(formula: object, run: Run, settings: AssistantSettings) -> str:
         return _shown(value)
     lines = [f"{row[-1]}: {_shown(cell)}" for row, cell in list(value.cells.items())[:_ROWS_SHOWN]]
     if len(value.cells) > _ROWS_SHOWN:
-        lines.append(f"and {len(value.cells) - _ROWS_SHOWN:,} more rows")
+        lines.append(f"and {pluralize(len(value.cells) - _ROWS_SHOWN, 'more row')}")
     return "\n".join(lines) or "No row matches."
 
 
@@ -135,12 +139,12 @@ class Calculator(Evaluator):
             is_last_day = other.unit.size == DAY and other.operands[0].in_date
             return value == (100 if other.hundreds else 1) and (other.is_ratio or is_last_day)
         if operator == "/":
-            return not is_first and (value in _DIVISORS or value in _FACTORS.get(kind or Kind.COUNT, ()))
+            return not is_first and (value in _DIVISORS or value in _FACTORS.get(kind, ()))
         if value == 100:
             return not other.hundreds
         if kind in (None, Kind.COUNT):
             return value in _CALENDAR and any(map(self.scope.meanings.per, other.operands))
-        return value in _FACTORS.get(kind or Kind.COUNT, (1000,))
+        return value in _FACTORS.get(kind, (1000,))
 
     def _require_real_operands(self, formula: Formula) -> None:
         paths, numbers = paths_in(formula), [part for part in parts_of(formula) if isinstance(part, Number)]

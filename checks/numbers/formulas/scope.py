@@ -44,13 +44,14 @@ Value = Quantity | Column
 
 
 class Scope:
-    """What formulas can name in one run. `before` leaves out the calls from that place on."""
+    """What formulas can name in one run."""
 
-    def __init__(self, context: RunContext, *, before: int | None = None) -> None:
+    def __init__(self, context: RunContext) -> None:
         self.context = context
         self.locale = read_locale(context.locale)
         self.meanings = Meanings(context, self.locale.language)
-        self.before = before
+        # Leaves out the calls from this place on.
+        self.before: int | None = None
         # The derived facts so far, by name, or why the run has none.
         self.declared: dict[str, Value | FormulaError] = {}
 
@@ -72,11 +73,12 @@ class Scope:
         """Returns how many rows a path leads to."""
         if isinstance(declared := self._declared(path), Column):
             count = len(declared.cells)
+        elif declared:
+            raise _no_list(path, Cause.WRONG_TYPE)
         else:
             nodes, has_rows = self.nodes(path)
             if not has_rows and not isinstance(nodes[()].value, list | tuple | dict):
-                cause = Cause.NO_VALUE if nodes[()].value is None else Cause.WRONG_TYPE
-                raise FormulaError(f"{quoted(path.text)} is no list; write it without count()", cause)
+                raise _no_list(path, Cause.NO_VALUE if nodes[()].value is None else Cause.WRONG_TYPE)
             if not has_rows and isinstance(entries := nodes[()].value, dict):
                 count = len(entries)
             else:
@@ -215,8 +217,7 @@ class Scope:
             if _is_list(node):
                 lists.add(node.path)
             if node.parent or (node.path and node.source is Source.FACTS):
-                is_a_row = node.parent in lists or not node.keys
-                index[node.parent].setdefault(node.path if is_a_row else node.keys[-1], node)
+                index[node.parent].setdefault(node.path if node.parent in lists else node.keys[-1], node)
         return index
 
     @cached_property
@@ -276,6 +277,10 @@ def _date(node: Node, moment: datetime) -> Quantity:
     return Quantity(
         day, operands=(fact,), is_date=True, row=node.parent if node.parent.endswith("]") else None
     )
+
+
+def _no_list(path: Path, cause: Cause) -> FormulaError:
+    return FormulaError(f"{quoted(path.text)} is no list; write it without count()", cause)
 
 
 def _null(node: Node) -> FormulaError:
