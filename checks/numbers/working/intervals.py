@@ -142,6 +142,8 @@ def _between(first: _Moment, second: _Moment) -> Iterator[Operand]:
         if is_a_range and first.clock > second.clock:
             # It runs through midnight.
             gap, label = _MINUTES_A_DAY - gap, f"{second.node.path} − {first.node.path}"
+        if first.node.path == second.node.path:
+            label = first.node.path
         for unit in (_MINUTES,) if first.is_written else (_MINUTES, _SECONDS):
             yield _interval(gap, unit, label, Role.BETWEEN_DATES, first, second)
         if gap > 60 and first.node.parent == second.node.parent:
