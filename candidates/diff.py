@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from enum import StrEnum
@@ -25,6 +25,8 @@ _WINDOW = 60
 _PHRASE_LENGTHS = (12, 5, 3, 1)
 # A phrase that repeats may be taken for its twin. At this length it counts, for text that only repeats.
 _LENGTH_THAT_MAY_REPEAT = 3
+
+_STOPS = frozenset(".!?。！？")
 
 _Pair = tuple[int, int]
 _Phrase = tuple[str, ...]
@@ -81,7 +83,7 @@ def _shared_indent(old: str, new: str) -> str:
 def align(old: Sequence[str], new: Sequence[str]) -> list[_Pair]:
     """Returns the places in `old` and `new` of each token that is kept, in order."""
     blocks: list[list[_Pair]] = []
-    for i, j in _pairs(old, new, _PHRASE_LENGTHS):
+    for i, j in _with_own_stops(_pairs(old, new, _PHRASE_LENGTHS), old, new):
         if not blocks or blocks[-1][-1] != (i - 1, j - 1):
             blocks.append([])
         blocks[-1].append((i, j))
@@ -90,6 +92,17 @@ def align(old: Sequence[str], new: Sequence[str]) -> list[_Pair]:
     gaps = [max(i - a, j - b) - 1 for (a, b), (i, j) in zip(ends, starts, strict=True)]
     kept = (block for at, block in enumerate(blocks) if not _is_chance(len(block), gaps[at], gaps[at + 1]))
     return [pair for block in kept for pair in block]
+
+
+def _with_own_stops(pairs: Iterable[_Pair], old: Sequence[str], new: Sequence[str]) -> Iterator[_Pair]:
+    """Gives a kept sentence its own full stop, and not that of a sentence added or removed after it."""
+    next_i = next_j = 0
+    for i, j in pairs:
+        follows_on = i == next_i or j == next_j
+        keeps_its_own = follows_on and old[i] in _STOPS and old[next_i] == new[next_j] == old[i]
+        pair = (next_i, next_j) if keeps_its_own else (i, j)
+        yield pair
+        next_i, next_j = pair[0] + 1, pair[1] + 1
 
 
 def _is_chance(kept: int, changed_before: int, changed_after: int) -> bool:

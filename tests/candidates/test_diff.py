@@ -34,6 +34,12 @@ def test_a_word_shared_by_chance_does_not_split_a_rewrite():
     )
 
 
+def test_a_sentence_added_last_keeps_its_own_full_stop_when_another_was_added_before():
+    assert marked("Greet. Be polite.", "Greet. Sign off. Be polite. Thank them.") == (
+        "Greet. [+Sign off. +]Be polite.[+ Thank them.+]"
+    )
+
+
 def test_a_word_between_two_small_changes_is_kept():
     assert marked("red and blue", "green and pink") == "[-red-][+green+] and [-blue-][+pink+]"
 
