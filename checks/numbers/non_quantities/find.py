@@ -39,7 +39,7 @@ _READERS = (
 _HOUR_SIGNS = {
     Language.EN: ("clock", "half past", "quarter "),
     Language.ES: ("a la",),
-    Language.DE: ("Uhr", "halb ", "iertel "),
+    Language.DE: ("uhr", "halb ", "viertel "),
     Language.FR: ("heure",),
 }
 
@@ -53,8 +53,9 @@ def non_quantities_in(prose: str, locale: str) -> Sequence[NonQuantity]:
 def non_quantities(prose: str, language: Language, code: str = "") -> list[NonQuantity]:
     """Returns every non-quantity, in order. None overlaps another."""
     found = list(_in_digits(prose, language, code))
+    lowered = prose.lower()
     for sign in _HOUR_SIGNS.get(language, ()):
-        if sign in prose:
+        if sign in lowered:
             return _disjoint([*found, *_in_words(prose, language)])
     return found
 

@@ -99,7 +99,7 @@ def read_clock_time(cursor: Cursor) -> NonQuantity | None:
     if link and last and (not link["and"] or cursor.led_by(_BETWEEN)) and _is_range(cursor, first, last):
         return NonQuantity(cursor.start, last.end(), "a time", _range(first, last))
     # The cheap test spares most numbers the search.
-    lead = cursor.before.endswith(("past ", "to ", "halb ", "nach ", "vor ")) and cursor.led_by(
+    lead = cursor.before.lower().endswith(("past ", "to ", "halb ", "nach ", "vor ")) and cursor.led_by(
         _FRACTION_LEAD
     )
     if lead and not cursor.counts(first.end()):
