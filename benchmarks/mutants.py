@@ -221,7 +221,8 @@ class Bench:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             with contextlib.suppress(ValueError):
                 resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
-            if mutant.lines & self.on_import:
+            # A method that calls super() needs its class, and cannot be swapped in alone.
+            if mutant.lines & self.on_import or "super()" in ast.unparse(mutant.function):
                 self._try_on_import(mutant)
             if not (names := {name for line in mutant.lines for name in self.reach.get(line, ())}):
                 os._exit(Fate.NOT_REACHED)
@@ -229,8 +230,9 @@ class Bench:
             self._run({name: self.tests[name] for name in names})
             os._exit(Fate.SURVIVED)
         except BaseException:
+            # A mutant that could not be tried counts against the score.
             traceback.print_exc()
-            os._exit(1)
+            os._exit(Fate.SURVIVED)
 
     def _run(self, tests: dict[str, Test]) -> None:
         """Exits at the first failure. The limit is on processor time, so a busy machine kills nothing."""

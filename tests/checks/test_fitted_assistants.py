@@ -7,9 +7,11 @@ read its diff:
     python tests/checks/test_fitted_assistants.py
 """
 
+import io
 import json
 import re
 import tempfile
+from contextlib import redirect_stdout
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -31,7 +33,7 @@ LAST_DIGIT = re.compile(r"\d(?!\d)")
 
 @cache
 def first_settings(assistant):
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, redirect_stdout(io.StringIO()):
         path = Path(folder) / "gradeloop.toml"
         assert main(["init", "--from", str(FITTED / f"{assistant}.jsonl"), "--config", str(path)]) == 0
         return load_settings(path)
