@@ -58,7 +58,8 @@ def add_feedback(session: Session, hashed: Sequence[tuple[str, Feedback]], now: 
     known: dict[str, list[FeedbackRow]] = defaultdict(list)
     for row in session.exec(query):
         known[row.run_id].append(row)
-    rows, are_new = [], []
+    rows: list[dict[str, Any]] = []
+    are_new = []
     for hash, feedback in hashed:
         hashes = hash, stored_hash[hash]
         is_new = not any(_repeats(feedback, hashes, row, now) for row in known[feedback.run])

@@ -109,7 +109,8 @@ def add_runs(
     connection = session.connection()
     encoded = list(map(EncodedRun.of, runs))
     hashes = content_hashes(session, [run.id for run in encoded])
-    statuses, rows, new = [], [], []
+    rows: list[dict[str, Any]] = []
+    statuses, new = [], []
     for run in encoded:
         if run.id in hashes:
             is_known = hashes[run.id] == run.hash or is_stored_as(run.run, hashes[run.id])
