@@ -20,6 +20,8 @@ _LEAST_SHARE_OF_LENGTH = 1 / 3
 _LONGEST_VALUE = 60
 _MOST_VALUES = 200
 _NUMBER = re.compile(r"\d++(?:[.,]\d++)*+")
+# A word to reply with, such as YES or STOP.
+_KEYWORD = re.compile(r"\b[A-Z]{3,20}\b")
 _NO_CENTS = re.compile(r"[.,]00?$|(?<=[.,]\d)0$")
 
 
@@ -44,6 +46,8 @@ def screened(recorded: RecordedRun, side: Side, *, must_sign: bool) -> Screened:
     text = "\n".join(f"{message.subject or ''}\n{message.text}" for message in side.messages)
     said, at_fault = _Words(text), _Words("\n".join(fault.quote for fault in faults))
     values = [(label, value) for label, value in _values(recorded) if value in said]
+    keywords = set(_KEYWORD.findall(recorded.run.instructions or "")).intersection(_KEYWORD.findall(text))
+    values += ((f'"{keyword}"', keyword) for keyword in keywords)
     stated = {label for label, _ in values}
     sound = {label for label, value in values if value not in at_fault}
     if signature := next(filter(None, (signature_in(message.text) for message in side.messages)), None):

@@ -160,9 +160,18 @@ def test_a_draft_whose_messages_say_less_does_not_win(project, model, shorter, l
     assert candidate["attempts"][0]["detail"] == f"Its messages lose {lost}."
 
 
-@pytest.mark.parametrize(("kept", "lost"), [("Call 4100.", '"tomorrow"'), ("Come tomorrow.", '"4100"')])
+@pytest.mark.parametrize(
+    ("kept", "lost"),
+    [
+        ("Say YES or call 4100.", '"tomorrow"'),
+        ("Come tomorrow. Say YES.", '"4100"'),
+        ("Come tomorrow, yes? Call 4100.", '"YES"'),
+    ],
+)
 def test_a_draft_whose_messages_lose_what_the_instructions_state_does_not_win(kept, lost):
-    instructions = "Remind them of tomorrow's visit. Our extension is 4100. We close on Sunday."
+    instructions = (
+        "Remind them of tomorrow's visit. Ask for a YES. Our extension is 4100. We close on Sunday."
+    )
     recorded = RecordedRun(Run(id="r", assistant="a", instructions=instructions), AssistantSettings())
 
     def arm(text):
@@ -176,7 +185,7 @@ def test_a_draft_whose_messages_lose_what_the_instructions_state_does_not_win(ke
         )
         return dict.fromkeys("ab", screened(recorded, side, must_sign=False))
 
-    assert what_is_lost(arm("Come tomorrow, or call 4100."), arm(kept)) == lost
+    assert what_is_lost(arm("Come tomorrow. Say YES or call 4100."), arm(kept)) == lost
 
 
 def test_a_round_of_repeats_does_not_end_the_search_and_one_turn_in_three_sees_what_failed(project, model):
