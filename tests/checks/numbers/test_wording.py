@@ -53,7 +53,6 @@ def read(marked, language=Language.EN):
         ("Today, we took [5] trips", "near_stems", {"trip"}),
         ("On the tour, we took [5] trips", "sentence_stems", {"tour", "trip"}),
     ],
-    ids=lambda value: str(value)[:40],
 )
 def test_each_part_of_the_wording(marked, part, expected):
     text, numeral = read(marked)
