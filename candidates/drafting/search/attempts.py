@@ -145,9 +145,7 @@ class Attempts:
         before = entrant.parent.proposal.text if entrant.parent else self.request.text
         found = self.find_contradictions(before, entrant.proposal.text)
         if not isinstance(found, ModelFailure):
-            inherited = entrant.parent.contradictions or () if entrant.parent else ()
-            text = " ".join(entrant.proposal.text.split())
-            return (*(pair for pair in inherited if pair.added in text and pair.existing in text), *found)
+            return found
         # A stock remedy needs no model, so it does not wait for one.
         if entrant.drafter.source.is_deterministic or found.reason in BAD_ANSWERS | SETUP_ERRORS:
             return None
