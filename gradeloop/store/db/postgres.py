@@ -40,6 +40,8 @@ _APPLY_SETTINGS = """
 
 # The driver logs a second time what it raises, and Python prints a log that has no handler.
 logging.getLogger("psycopg").addHandler(logging.NullHandler())
+# That one would still reach a handler on the root logger, such as the one that Prefect sets.
+logging.getLogger("psycopg").addFilter(lambda record: not str(record.msg).startswith("error ignored"))
 
 
 def postgres_engine(url: URL, seconds_to_wait: int) -> Engine:
